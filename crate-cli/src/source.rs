@@ -1,0 +1,49 @@
+//! Finds the scenario that an argument names, and says what is wrong with it.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use lookaside_core::Scenario;
+use lookaside_core::scenario::{BuiltIn, Location, ScenarioError, limits};
+
+/// A longer line is not worth quoting under an error.
+const LONGEST_QUOTE: usize = 200;
+
+pub fn load(name: &str, overrides: &[String]) -> Result<Scenario, String> {
+    let overrides: Vec<&str> = overrides.iter().map(String::as_str).collect();
+    Scenario::parse_with(&text_of(name)?, &overrides).map_err(|error| explain(name, error))
+}
+
+/// A file wins over a built-in scenario of the same name.
+fn text_of(name: &str) -> Result<String, String> {
+    let mut text = String::new();
+    let most = limits::FILE_BYTES as u64 + 1;
+    let Err(error) = File::open(name).and_then(|file| file.take(most).read_to_string(&mut text)) else {
+        return Ok(text);
+    };
+    match (error.kind(), BuiltIn::named(name)) {
+        (io::ErrorKind::NotFound | io::ErrorKind::IsADirectory, Ok(built_in)) => Ok(built_in.text.into()),
+        (io::ErrorKind::NotFound, Err(message)) if !name.contains(['.', '/', '\\']) => {
+            Err(format!("there is no such file, and {message}"))
+        }
+        (io::ErrorKind::InvalidData, _) => Err(format!("{name}: this is not UTF-8 text: save it as UTF-8")),
+        _ => Err(format!("{name}: {error}")),
+    }
+}
+
+fn explain(name: &str, ScenarioError { message, location }: ScenarioError) -> String {
+    match location {
+        Location::Override(given) => format!("--set {given}: {message}"),
+        Location::File { line, column, text } => {
+            let mut explained = format!("{name}:{line}:{column}: {message}");
+            if (1..=LONGEST_QUOTE).contains(&text.len()) {
+                explained += &format!(
+                    "\n{line:>5} | {}\n      | {:>column$}",
+                    text.replace(char::is_control, " "),
+                    "^"
+                );
+            }
+            explained
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The event queue, storage and random draws that a timed simulation runs on.
+
+mod random;
+mod slab;
+mod wheel;
+mod zipf;
+
+pub use random::{Chance, Purpose, Random, mix};
+pub use slab::Slab;
+pub use wheel::Wheel;
+pub use zipf::Zipf;

@@ -1,0 +1,129 @@
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use crate::Time;
+
+/// Each purpose has a stream of its own, so that flipping a switch leaves the load as it was.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Arrivals,
+    Keys,
+    Network,
+    Service,
+}
+
+#[derive(Clone)]
+pub struct Random(Xoshiro256PlusPlus);
+
+/// A probability, out of 2³².
+#[derive(Clone, Copy)]
+pub struct Chance(u64);
+
+impl Chance {
+    pub fn of(probability: f64) -> Chance {
+        Chance((probability * (1u64 << 32) as f64) as u64)
+    }
+
+    pub fn comes_up(self, bits: u32) -> bool {
+        u64::from(bits) < self.0
+    }
+}
+
+const FRACTION_BITS: u32 = 24;
+const ONE: f64 = (1 << FRACTION_BITS) as f64;
+const STEP_BITS: u32 = 10;
+
+/// `ln(2 / m)` in fixed point, at the middle of each step of `m` from 1 to 2.
+static LOGARITHMS: [u32; 1 << STEP_BITS] = {
+    let mut table = [0; 1 << STEP_BITS];
+    let mut step = 0;
+    while step < table.len() {
+        // ln(1 / (1 - x)) = x + x²/2 + x³/3 + …
+        let x = 0.5 - 0.5 * (step as f64 + 0.5) / table.len() as f64;
+        let (mut sum, mut power, mut term) = (0.0, x, 1.0);
+        while term < 32.0 {
+            sum += power / term;
+            power *= x;
+            term += 1.0;
+        }
+        table[step] = (sum * ONE + 0.5) as u32;
+        step += 1;
+    }
+    table
+};
+
+impl Random {
+    pub fn new(seed: u64, purpose: Purpose) -> Random {
+        let mut generator = Xoshiro256PlusPlus::seed_from_u64(seed);
+        (0..purpose as u8).for_each(|_| generator.jump());
+        Random(generator)
+    }
+
+    /// Two independent sets of random bits.
+    #[inline]
+    pub fn pair(&mut self) -> (u32, u32) {
+        let bits = self.0.next_u64();
+        ((bits >> 32) as u32, bits as u32)
+    }
+
+    /// An exponentially distributed time. The mean may be anything up to [`Time::LONGEST`].
+    #[inline]
+    pub fn delay(&mut self, mean: Time) -> Time {
+        const DROPPED: u32 = 4; // keeps the product within 64 bits
+        const KEPT: u32 = FRACTION_BITS - DROPPED;
+        let draw = u64::from(fixed_exponential(self.pair().0) >> DROPPED);
+        Time((draw * mean.0 + (1 << (KEPT - 1))) >> KEPT)
+    }
+
+    /// An exponential of mean 1.
+    #[inline]
+    pub fn exponential(bits: u32) -> f64 {
+        f64::from(fixed_exponential(bits)) / ONE
+    }
+
+    /// A uniform choice from `0..count`.
+    #[inline]
+    pub fn below(bits: u32, count: u32) -> u32 {
+        ((u64::from(bits) * u64::from(count)) >> 32) as u32
+    }
+}
+
+/// `-ln(bits / 2³²)` from a count of zeros and a table: no branch, and the same bits on every platform.
+#[inline]
+fn fixed_exponential(bits: u32) -> u32 {
+    const LN_2: u32 = (std::f64::consts::LN_2 * ONE) as u32;
+    let zeros = (bits | 1).leading_zeros();
+    let step = (bits << zeros << 1) >> (32 - STEP_BITS);
+    zeros * LN_2 + LOGARITHMS[step as usize]
+}
+
+/// Scrambles a word, so that each bit of the result depends on all of it.
+#[inline]
+pub fn mix(word: u64) -> u64 {
+    const ODD: u64 = 0xd6e8_feb8_6659_fd93;
+    let word = (word ^ (word >> 32)).wrapping_mul(ODD);
+    let word = (word ^ (word >> 32)).wrapping_mul(ODD);
+    word ^ (word >> 32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_agrees_with_the_logarithm() {
+        for bits in (4_096..=u32::MAX).step_by(1_000_003) {
+            let exact = -(f64::from(bits) / 2f64.powi(32)).ln();
+            assert!((Random::exponential(bits) - exact).abs() < 0.0005, "{bits}");
+        }
+    }
+
+    #[test]
+    fn delays_have_their_mean_at_every_scale() {
+        let mut random = Random::new(1, Purpose::Network);
+        for mean in [Time(50), Time::millis(1), Time::LONGEST] {
+            let total: f64 = (0..200_000).map(|_| random.delay(mean).0 as f64).sum();
+            assert!((total / 200_000.0 / mean.0 as f64 - 1.0).abs() < 0.01, "{mean}");
+        }
+    }
+}

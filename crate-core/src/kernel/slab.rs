@@ -1,0 +1,63 @@
+use std::ops::{Index, IndexMut};
+
+/// Plain values addressed by number. A freed place keeps its last value until it is used again, so a
+/// look-up needs no test for vacancy.
+#[derive(Clone)]
+pub struct Slab<T> {
+    values: Vec<T>,
+    free: Vec<u32>,
+}
+
+impl<T> Slab<T> {
+    pub fn new() -> Self {
+        Slab { values: Vec::new(), free: Vec::new() }
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.values.reserve_exact(more);
+    }
+
+    #[inline]
+    pub fn insert(&mut self, value: T) -> u32 {
+        match self.free.pop() {
+            Some(place) => {
+                self[place] = value;
+                place
+            }
+            None => {
+                self.values.push(value);
+                self.values.len() as u32 - 1
+            }
+        }
+    }
+
+    #[inline]
+    pub fn free(&mut self, place: u32) {
+        self.free.push(place);
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len() - self.free.len()
+    }
+
+    /// Every place, the freed ones too.
+    pub fn places(&self) -> &[T] {
+        &self.values
+    }
+}
+
+impl<T> Index<u32> for Slab<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, place: u32) -> &T {
+        &self.values[place as usize]
+    }
+}
+
+impl<T> IndexMut<u32> for Slab<T> {
+    #[inline]
+    fn index_mut(&mut self, place: u32) -> &mut T {
+        &mut self.values[place as usize]
+    }
+}

@@ -1,0 +1,143 @@
+use std::hint::select_unpredictable;
+
+use super::Slab;
+use crate::Time;
+
+/// Microseconds that have a bucket each.
+const NEAR: usize = 1 << 13;
+/// Later events wait in lists that each cover this long, and move to the buckets a list at a time.
+const EPOCH: u64 = NEAR as u64 / 2;
+const FAR_LISTS: usize = 512;
+/// Ends a list. It is also a real node, which takes the link that a push to an empty bucket writes.
+const NIL: u32 = 0;
+
+/// A timing wheel: a queue by time, first in first out among equals, at constant cost.
+#[derive(Clone)]
+pub struct Wheel<E> {
+    nodes: Slab<Node<E>>,
+    buckets: Box<[Bucket; NEAR]>,
+    occupied: [u64; NEAR / 64],
+    cursor: u64,
+    near_end: u64,
+    far: Vec<Vec<(Time, E)>>,
+}
+
+#[derive(Clone)]
+struct Node<E> {
+    event: E,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Bucket {
+    head: u32,
+    tail: u32,
+}
+
+impl<E: Copy> Wheel<E> {
+    /// `filler` is any event. It is never given back.
+    pub fn new(filler: E) -> Self {
+        let mut nodes = Slab::new();
+        nodes.insert(Node { event: filler, next: NIL });
+        Wheel {
+            nodes,
+            buckets: Box::new([Bucket { head: NIL, tail: NIL }; NEAR]),
+            occupied: [0; NEAR / 64],
+            cursor: 0,
+            near_end: NEAR as u64,
+            far: vec![Vec::new(); FAR_LISTS],
+        }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, at: Time, event: E) {
+        debug_assert!(at.0 >= self.cursor, "an event was scheduled in the past");
+        if at.0 >= self.near_end {
+            return self.push_far(at, event);
+        }
+        let node = self.nodes.insert(Node { event, next: NIL });
+        let index = at.0 as usize % NEAR;
+        let bucket = &mut self.buckets[index];
+        self.nodes[bucket.tail].next = node;
+        *bucket = Bucket { head: select_unpredictable(bucket.tail == NIL, node, bucket.head), tail: node };
+        self.occupied[index / 64] |= 1 << (index % 64);
+    }
+
+    /// Takes the earliest event, if it is due before `end`.
+    #[inline(always)]
+    pub fn pop_before(&mut self, end: Time) -> Option<(Time, E)> {
+        loop {
+            let index = self.cursor as usize % NEAR;
+            let ahead = self.occupied[index / 64] >> (index % 64);
+            let due = self.cursor + u64::from(ahead.trailing_zeros());
+            if ahead != 0 && due < end.0 {
+                self.cursor = due;
+                return Some((Time(due), self.pop_bucket(due as usize % NEAR)));
+            }
+            self.cursor = end.0.min((self.cursor | 63) + 1);
+            if self.cursor + EPOCH >= self.near_end {
+                self.open_epoch();
+            }
+            if self.cursor == end.0 {
+                return None;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn pop_bucket(&mut self, index: usize) -> E {
+        let bucket = &mut self.buckets[index];
+        let Node { event, next } = self.nodes[bucket.head];
+        self.nodes.free(bucket.head);
+        *bucket = Bucket { head: next, tail: select_unpredictable(next == NIL, NIL, bucket.tail) };
+        self.occupied[index / 64] ^= u64::from(next == NIL) << (index % 64);
+        event
+    }
+
+    #[inline(never)]
+    fn push_far(&mut self, at: Time, event: E) {
+        if !at.is_never() {
+            self.far[(at.0 / EPOCH) as usize % FAR_LISTS].push((at, event));
+        }
+    }
+
+    #[inline(never)]
+    fn open_epoch(&mut self) {
+        let waiting = std::mem::take(&mut self.far[(self.near_end / EPOCH) as usize % FAR_LISTS]);
+        self.near_end += EPOCH;
+        for (at, event) in waiting {
+            self.push(at, event);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::kernel::{Purpose, Random};
+
+    #[test]
+    fn events_come_out_by_time_and_then_in_the_order_of_scheduling() {
+        let mut random = Random::new(1, Purpose::Network);
+        let (mut wheel, mut sorted) = (Wheel::new(0), BTreeSet::new());
+        let (mut now, mut popped) = (Time::ZERO, 0);
+        for number in 0..60_000 {
+            // Whole milliseconds make ties between events that waited far and near.
+            let delay = random.delay(Time([0, 3, 200, 9_000, 2_000_000][number % 5]));
+            let at =
+                if number % 2 == 0 { now + delay } else { Time((now + delay).0.next_multiple_of(1_000)) };
+            wheel.push(at, number);
+            sorted.insert((at, number));
+            let end = now + random.delay(Time(400));
+            while let Some(event) = wheel.pop_before(end) {
+                assert_eq!(Some(event), sorted.pop_first());
+                popped += 1;
+            }
+            assert!(sorted.first().is_none_or(|next| next.0 >= end));
+            now = end;
+        }
+        assert!(popped > 55_000);
+    }
+}

@@ -1,0 +1,31 @@
+//! Lookaside's engine. It has no I/O, clock, DOM or threads, so the same code runs natively and in wasm.
+//!
+//! Text becomes a [`Scenario`], which starts a [`Site`]. The site is a [`Simulation`]: its owner advances
+//! it, hands it [`Action`]s, and takes frames of measures from it. [`Run`] does that for a whole scenario.
+//!
+//! # Order
+//!
+//! 1. Time is a whole number of microseconds. Events due in the same one happen in the order in which
+//!    they were scheduled, after any action due then.
+//! 2. Replication keeps commit order for each shard and region. A database serves its queue in order.
+//!    Any other two messages may overtake each other.
+//! 3. The scenario, its seed and the timed actions decide a run, bit for bit, on every platform.
+//!    Taking frames, following a key and cloning change nothing.
+
+mod kernel;
+pub mod measure;
+pub mod node;
+pub mod path;
+mod report;
+pub mod scenario;
+mod simulation;
+pub mod site;
+mod suggest;
+mod time;
+pub mod words;
+
+pub use report::{Report, Run};
+pub use scenario::{Action, Part, Scenario};
+pub use simulation::{Figures, Frame, Simulation, TICK};
+pub use site::Site;
+pub use time::Time;

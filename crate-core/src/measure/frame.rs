@@ -1,0 +1,181 @@
+use super::Tally;
+use crate::scenario::{ClusterId, RegionId};
+use crate::{Figures, Frame, Part, Time};
+
+/// What a site did over a span of time, and its state at the end.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SiteFrame {
+    pub span: Time,
+    pub regions: Vec<RegionFrame>,
+    /// In the order in which they were created.
+    pub clusters: Vec<ClusterFrame>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RegionFrame {
+    pub id: RegionId,
+    pub shards: Vec<ShardFrame>,
+    pub cut: bool,
+    /// The lag that replication is set to. Each shard has the lag that it really has.
+    pub set_lag: Time,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ShardFrame {
+    pub reads: u64,
+    pub writes: u64,
+    /// Queries a second.
+    pub capacity: f64,
+    pub queued: u64,
+    pub unapplied: u64,
+    /// The age of the oldest write that this replica has not applied.
+    pub lag: Time,
+    pub down: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClusterFrame {
+    pub id: ClusterId,
+    pub servers: Vec<ServerFrame>,
+    pub gutter: Vec<ServerFrame>,
+    pub traffic: [Flow; Wire::ALL.len()],
+    pub cold: bool,
+    pub down: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ServerFrame {
+    pub tally: Tally,
+    /// Gets sent to this server, from any cluster, answered or not.
+    pub gets: u64,
+    pub gets_found: u64,
+    pub items: u64,
+    pub room: u64,
+    pub stale_items: u64,
+    pub down: bool,
+}
+
+/// A kind of message from or to a cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wire {
+    CacheMiss,
+    CacheHit,
+    CacheStale,
+    CacheDown,
+    GutterMiss,
+    GutterHit,
+    WarmMiss,
+    WarmHit,
+    DbRead,
+    /// A read that goes to the primary from another region.
+    FarRead,
+    Write,
+    Invalidation,
+}
+
+impl Wire {
+    pub const ALL: [Wire; 12] = {
+        use Wire::*;
+        [
+            CacheMiss,
+            CacheHit,
+            CacheStale,
+            CacheDown,
+            GutterMiss,
+            GutterHit,
+            WarmMiss,
+            WarmHit,
+            DbRead,
+            FarRead,
+            Write,
+            Invalidation,
+        ]
+    };
+}
+
+/// The messages on one wire: how many, and the latest as a sample.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flow {
+    pub count: u64,
+    /// Which of its cluster's cache servers holds the key of the latest message.
+    pub latest_server: u16,
+}
+
+impl ClusterFrame {
+    pub fn flow(&self, wire: Wire) -> Flow {
+        self.traffic[wire as usize]
+    }
+
+    pub fn all_servers(&self) -> impl Iterator<Item = (Part, &ServerFrame)> {
+        let servers = (0..).map(|number| Part::Server(self.id, number)).zip(&self.servers);
+        servers.chain((0..).map(|number| Part::Gutter(self.id, number)).zip(&self.gutter))
+    }
+
+    fn merge(&mut self, later: &ClusterFrame) {
+        let servers = self.servers.iter_mut().chain(&mut self.gutter);
+        for (server, (_, later)) in servers.zip(later.all_servers()) {
+            let mut tally = std::mem::take(&mut server.tally);
+            tally.merge(&later.tally);
+            let (gets, gets_found) = (server.gets + later.gets, server.gets_found + later.gets_found);
+            *server = ServerFrame { tally, gets, gets_found, ..*later };
+        }
+        for (flow, later) in self.traffic.iter_mut().zip(later.traffic).filter(|(_, later)| later.count > 0) {
+            *flow = Flow { count: flow.count + later.count, ..later };
+        }
+        (self.cold, self.down) = (later.cold, later.down);
+    }
+}
+
+impl RegionFrame {
+    pub fn all_shards(&self) -> impl Iterator<Item = (Part, &ShardFrame)> {
+        (0..).map(|number| Part::Shard(self.id, number)).zip(&self.shards)
+    }
+
+    fn merge(&mut self, later: &RegionFrame) {
+        for (shard, later) in self.shards.iter_mut().zip(&later.shards) {
+            *shard = ShardFrame {
+                reads: shard.reads + later.reads,
+                writes: shard.writes + later.writes,
+                ..*later
+            };
+        }
+        (self.cut, self.set_lag) = (later.cut, later.set_lag);
+    }
+}
+
+impl SiteFrame {
+    pub fn cluster(&self, id: ClusterId) -> Option<&ClusterFrame> {
+        self.clusters.iter().find(|cluster| cluster.id == id)
+    }
+
+    pub fn per_second(&self, count: u64) -> f64 {
+        super::totals::share(count as f64, self.span.as_secs())
+    }
+}
+
+impl Frame for SiteFrame {
+    fn merge(&mut self, later: &SiteFrame) {
+        self.span += later.span;
+        self.regions.iter_mut().zip(&later.regions).for_each(|(region, later)| region.merge(later));
+        self.clusters.iter_mut().zip(&later.clusters).for_each(|(cluster, later)| cluster.merge(later));
+        self.clusters.extend_from_slice(&later.clusters[self.clusters.len()..]);
+    }
+
+    fn figures(&self) -> Figures {
+        self.totals().figures()
+    }
+
+    fn parts(&self) -> Vec<(String, Figures)> {
+        let mut parts = Vec::new();
+        for region in &self.regions {
+            parts.push(Part::Region(region.id));
+            for cluster in self.clusters.iter().filter(|cluster| cluster.id.region == region.id) {
+                parts.push(Part::Cluster(cluster.id));
+                parts.extend(cluster.all_servers().map(|(part, _)| part));
+            }
+            parts.push(Part::Database(region.id));
+            parts.extend(region.all_shards().map(|(part, _)| part));
+        }
+        parts.into_iter().map(|part| (part.to_string(), self.totals_of(part).figures())).collect()
+    }
+}

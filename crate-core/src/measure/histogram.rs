@@ -1,0 +1,62 @@
+use crate::Time;
+
+/// Each doubling of time is split into 2⁴ bins, so a quantile is within about 3% of the truth.
+const PRECISION: u32 = 4;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Histogram {
+    bins: Vec<u64>,
+}
+
+impl Histogram {
+    #[inline]
+    pub fn record(&mut self, time: Time) {
+        let shift = (time.0 | (1 << PRECISION)).ilog2() - PRECISION;
+        let bin = ((shift << PRECISION) as u64 + (time.0 >> shift)) as usize;
+        self.cover(bin + 1);
+        self.bins[bin] += 1;
+    }
+
+    #[inline]
+    fn cover(&mut self, bins: usize) {
+        if self.bins.len() < bins {
+            self.bins.resize(bins, 0);
+        }
+    }
+
+    pub fn merge(&mut self, other: &Histogram) {
+        self.cover(other.bins.len());
+        self.bins.iter_mut().zip(&other.bins).for_each(|(sum, count)| *sum += count);
+    }
+
+    /// The middle of the bin by whose end this share of the times had come. It is 0 with no times.
+    pub fn quantile(&self, share: f64) -> Time {
+        let wanted = share * self.bins.iter().sum::<u64>() as f64;
+        let mut seen = 0;
+        let reaches = |count: &u64| {
+            seen += count;
+            seen as f64 >= wanted
+        };
+        let bin = self.bins.iter().position(reaches).unwrap_or(0) as u64;
+        let shift = (bin >> PRECISION).saturating_sub(1);
+        Time(((bin - (shift << PRECISION)) << shift) + (1 << shift) / 2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_are_close_at_every_scale() {
+        for step in [1, 37, 1_000, 86_400_000] {
+            let mut histogram = Histogram::default();
+            (1..=1_000).for_each(|rank| histogram.record(Time(rank * step)));
+            for share in [0.01, 0.5, 0.99] {
+                let exact = share * 1_000.0 * step as f64;
+                assert!((histogram.quantile(share).0 as f64 / exact - 1.0).abs() < 0.032, "{step} {share}");
+            }
+        }
+        assert_eq!(Histogram::default().quantile(0.5), Time::ZERO);
+    }
+}

@@ -1,0 +1,13 @@
+//! What is measured, and the record of truth that judges reads. No node can see any of it.
+
+mod frame;
+mod histogram;
+mod ledger;
+mod tally;
+mod totals;
+
+pub use frame::{ClusterFrame, Flow, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Wire};
+pub use histogram::Histogram;
+pub use ledger::Ledger;
+pub use tally::Tally;
+pub use totals::Totals;

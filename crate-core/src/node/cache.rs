@@ -1,0 +1,274 @@
+use rustc_hash::FxHashMap;
+
+use super::{Key, Op, Reply, Slot, Token, Value};
+use crate::Time;
+use crate::kernel::Slab;
+
+/// The entry that joins both ends of the LRU list.
+const ENDS: u32 = 0;
+
+/// One cache server: a [`Slot`] for each key that it knows, and an exact LRU over those that hold items.
+/// Leases and hold-offs take no room.
+#[derive(Clone)]
+pub struct Cache {
+    index: FxHashMap<Key, u32>,
+    entries: Slab<Entry>,
+    room: u32,
+    used: u32,
+    last_token: u32,
+    /// With more entries than this, it is worth looking for leases and hold-offs that have ended.
+    sweep_above: usize,
+    outdated: u32,
+    outdated_and_expiring: Vec<u32>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    slot: Slot,
+    key: Key,
+    newer: u32,
+    older: u32,
+    /// The room that the item takes. It is 0 exactly when the entry is off the LRU list.
+    weight: u16,
+    /// A note for the measures. No reply depends on it.
+    outdated: bool,
+}
+
+impl Entry {
+    fn blank(key: Key) -> Entry {
+        Entry { slot: Slot::EMPTY, key, newer: ENDS, older: ENDS, weight: 0, outdated: false }
+    }
+}
+
+pub struct Served {
+    pub reply: Reply,
+    /// The item in the reply has been marked by [`Cache::mark_outdated`].
+    pub outdated: bool,
+}
+
+impl Cache {
+    pub fn new(room: u32) -> Cache {
+        let mut entries = Slab::new();
+        entries.insert(Entry::blank(Key(u32::MAX)));
+        Cache {
+            index: FxHashMap::default(),
+            entries,
+            room,
+            used: 0,
+            last_token: 0,
+            sweep_above: 0,
+            outdated: 0,
+            outdated_and_expiring: Vec::new(),
+        }
+    }
+
+    /// Makes space for this many items at once, where growing step by step would overshoot.
+    pub fn reserve(&mut self, items: usize) {
+        let entries = items + items / 16;
+        self.index.reserve(entries);
+        self.entries.reserve(entries);
+    }
+
+    /// Serves `op`. An item that it stores takes `weight` of the room.
+    #[inline(always)]
+    pub fn serve(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
+        let place = *self.index.entry(key).or_insert_with(|| self.entries.insert(Entry::blank(key)));
+        self.last_token = self.last_token.wrapping_add(1).max(1);
+        let entry = &mut self.entries[place];
+        let reply = entry.slot.apply(op, now, Token(self.last_token));
+        if reply.value.is_item() {
+            let outdated = entry.outdated;
+            self.unlink(place);
+            self.link_as_newest(place);
+            return Served { reply, outdated };
+        }
+        if !entry.slot.takes_room() {
+            self.release(place);
+            self.forget_if_blank(place, now);
+        } else if reply.value == Value::OK {
+            self.release(place);
+            self.admit(place, weight, now);
+        }
+        Served { reply, outdated: false }
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, place: u32, weight: u16, now: Time) {
+        self.entries[place].weight = weight;
+        self.used += u32::from(weight);
+        self.link_as_newest(place);
+        while self.used > self.room {
+            self.evict(self.entries[ENDS].newer, now);
+        }
+    }
+
+    #[inline(always)]
+    fn evict(&mut self, place: u32, now: Time) {
+        self.entries[place].slot.clear();
+        self.release(place);
+        self.forget_if_blank(place, now);
+    }
+
+    /// Gives back the room of the entry's item, if it had one.
+    #[inline(always)]
+    fn release(&mut self, place: u32) {
+        let entry = &mut self.entries[place];
+        if entry.weight > 0 {
+            self.used -= u32::from(std::mem::take(&mut entry.weight));
+            self.outdated -= u32::from(std::mem::take(&mut entry.outdated));
+            self.unlink(place);
+        }
+    }
+
+    #[inline(always)]
+    fn forget_if_blank(&mut self, place: u32, now: Time) {
+        let entry = &self.entries[place];
+        if entry.slot.is_blank(now) {
+            self.index.remove(&entry.key);
+            self.entries.free(place);
+        }
+    }
+
+    #[inline(always)]
+    fn unlink(&mut self, place: u32) {
+        let Entry { newer, older, .. } = self.entries[place];
+        self.entries[newer].older = older;
+        self.entries[older].newer = newer;
+    }
+
+    #[inline(always)]
+    fn link_as_newest(&mut self, place: u32) {
+        let newest = std::mem::replace(&mut self.entries[ENDS].older, place);
+        self.entries[newest].newer = place;
+        let entry = &mut self.entries[place];
+        (entry.newer, entry.older) = (ENDS, newest);
+    }
+
+    /// The key's item, without counting as a use.
+    pub fn peek(&self, key: Key, now: Time) -> Option<Value> {
+        self.entries[*self.index.get(&key)?].slot.item(now)
+    }
+
+    /// Notes that the key's item, if it has one, is no longer the latest version.
+    pub fn mark_outdated(&mut self, key: Key, now: Time) {
+        let Some(&place) = self.index.get(&key) else { return };
+        let entry = &mut self.entries[place];
+        if !entry.outdated && entry.slot.item(now).and_then(Value::version).is_some() {
+            entry.outdated = true;
+            self.outdated += 1;
+            if entry.slot.expires() {
+                self.outdated_and_expiring.push(place);
+            }
+        }
+    }
+
+    /// How many marked items a get could still find.
+    pub fn count_outdated(&mut self, now: Time) -> u32 {
+        self.outdated_and_expiring.retain(|&place| {
+            let entry = &mut self.entries[place];
+            if entry.slot.item(now).is_none() {
+                self.outdated -= u32::from(std::mem::take(&mut entry.outdated));
+            }
+            entry.outdated
+        });
+        self.outdated
+    }
+
+    /// Frees the memory of what has expired. It changes no reply.
+    pub fn tidy(&mut self, now: Time) {
+        while self.used > 0 && self.entries[self.entries[ENDS].newer].slot.item(now).is_none() {
+            self.evict(self.entries[ENDS].newer, now);
+        }
+        self.count_outdated(now);
+        if self.index.len() > self.sweep_above {
+            self.index.retain(|_, &mut place| {
+                let entry = &self.entries[place];
+                let blank = entry.weight == 0 && entry.slot.is_blank(now);
+                if blank {
+                    self.entries.free(place);
+                }
+                !blank
+            });
+            self.sweep_above = self.index.len() * 3 / 2 + 64;
+        }
+    }
+
+    pub fn flush(&mut self) {
+        // Tokens go on from where they were, so that one from before the flush matches nothing.
+        *self = Cache { last_token: self.last_token, ..Cache::new(self.room) };
+    }
+
+    pub fn used(&self) -> u32 {
+        self.used
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::{Purpose, Random};
+    use crate::node::{Condition, LEASE_LIFETIME, Version};
+
+    fn store(condition: Condition, token: Token, ttl: Time) -> Op {
+        Op::Store { condition, value: Value::of(Version(0)), token, ttl }
+    }
+
+    #[test]
+    fn eviction_agrees_with_a_list_in_order_of_use() {
+        let (mut cache, mut list) = (Cache::new(40), Vec::<(Key, u16)>::new());
+        let mut random = Random::new(1, Purpose::Keys);
+        for _ in 0..50_000 {
+            let (key, choice) = random.pair();
+            let (key, weight) = (Key(key % 60), 1 + (key % 3) as u16);
+            let set = store(Condition::Always, Token::NONE, Time::NEVER);
+            let op =
+                [Op::Get, Op::LeaseGet, set, set, Op::Delete { hold_off: Time::ZERO }][choice as usize % 5];
+            let found = list.iter().position(|item| item.0 == key).map(|at| list.remove(at));
+            let reply = cache.serve(key, weight, op, Time::ZERO).reply;
+            match op {
+                Op::Get | Op::LeaseGet => {
+                    assert_eq!(reply.value.is_item(), found.is_some());
+                    list.extend(found);
+                }
+                Op::Store { .. } => list.push((key, weight)),
+                Op::Delete { .. } => {}
+            }
+            while list.iter().map(|item| item.1).sum::<u16>() > 40 {
+                list.remove(0);
+            }
+        }
+    }
+
+    #[test]
+    fn an_outdated_item_counts_until_it_is_replaced_or_expires() {
+        let mut cache = Cache::new(10);
+        for key in [Key(1), Key(2)] {
+            cache.serve(key, 1, store(Condition::Always, Token::NONE, Time(100)), Time::ZERO);
+            cache.mark_outdated(key, Time::ZERO);
+        }
+        assert!(cache.serve(Key(1), 1, Op::Get, Time(1)).outdated);
+        assert_eq!(cache.count_outdated(Time(1)), 2);
+        cache.serve(Key(1), 1, store(Condition::Always, Token::NONE, Time(100)), Time(2));
+        assert_eq!([Time(99), Time(100)].map(|now| cache.count_outdated(now)), [1, 0]);
+    }
+
+    #[test]
+    fn abandoned_leases_are_forgotten_once_they_end() {
+        let mut cache = Cache::new(10);
+        for key in 0..1_000 {
+            cache.serve(Key(key), 1, Op::LeaseGet, Time::ZERO);
+        }
+        cache.tidy(LEASE_LIFETIME);
+        assert_eq!(cache.entries.len(), 1);
+    }
+
+    #[test]
+    fn a_lease_from_before_a_flush_is_void() {
+        let mut cache = Cache::new(10);
+        let old = cache.serve(Key(1), 1, Op::LeaseGet, Time::ZERO).reply.token;
+        cache.flush();
+        cache.serve(Key(1), 1, Op::LeaseGet, Time::ZERO);
+        let fill = store(Condition::Leased, old, Time::NEVER);
+        assert_eq!(cache.serve(Key(1), 1, fill, Time::ZERO).reply.value, Value::REFUSED);
+    }
+}

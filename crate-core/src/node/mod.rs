@@ -1,0 +1,11 @@
+//! Cache servers and databases, as state machines that know no driver. Time is an argument.
+
+mod cache;
+mod database;
+mod slot;
+mod value;
+
+pub use cache::{Cache, Served};
+pub use database::{Admission, Database};
+pub use slot::{Condition, LEASE_LIFETIME, Op, Reply, Slot, Token};
+pub use value::{Key, Value, Version};

@@ -1,0 +1,248 @@
+//! The rules for one key on one cache server. Every driver goes through [`Slot::apply`].
+
+use super::Value;
+use crate::Time;
+
+pub const LEASE_LIFETIME: Time = Time::secs(10);
+
+/// Names one lease or one stored item.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Token(pub u32);
+
+impl Token {
+    /// Matches no lease and no item.
+    pub const NONE: Token = Token(0);
+}
+
+/// When a store goes ahead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    Always,
+    Absent,
+    Unchanged,
+    Leased,
+    Newer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Get,
+    LeaseGet,
+    Store { condition: Condition, value: Value, token: Token, ttl: Time },
+    Delete { hold_off: Time },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reply {
+    pub value: Value,
+    /// The lease granted or the item found, if either.
+    pub token: Token,
+}
+
+impl From<Value> for Reply {
+    fn from(value: Value) -> Reply {
+        Reply { value, token: Token::NONE }
+    }
+}
+
+/// A key holds an item, or has a lease out, or neither. A hold-off runs beside any of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    /// The item, or `WAIT` for a lease, or `MISS`.
+    holds: Value,
+    token: Token,
+    until: Time,
+    hold_off_until: Time,
+}
+
+impl Slot {
+    pub const EMPTY: Slot =
+        Slot { holds: Value::MISS, token: Token::NONE, until: Time::NEVER, hold_off_until: Time::ZERO };
+
+    /// Serves `op`. A new lease or item is named `fresh`, which nobody may hold yet.
+    #[inline(always)]
+    pub fn apply(&mut self, op: Op, now: Time, fresh: Token) -> Reply {
+        self.expire(now);
+        match op {
+            Op::Get | Op::LeaseGet if self.holds.is_item() => Reply { value: self.holds, token: self.token },
+            Op::Get => Value::MISS.into(),
+            Op::LeaseGet if self.holds == Value::WAIT => Value::WAIT.into(),
+            Op::LeaseGet => {
+                self.hold(Value::WAIT, fresh, now + LEASE_LIFETIME);
+                Reply { value: Value::MISS, token: fresh }
+            }
+            Op::Store { condition, value, token, ttl } => {
+                if !(value.is_item() && self.meets(condition, value, token, now)) {
+                    return Value::REFUSED.into();
+                }
+                self.hold(value, fresh, now + ttl);
+                Value::OK.into()
+            }
+            Op::Delete { hold_off } => {
+                self.clear();
+                self.hold_off_until = self.hold_off_until.max(now + hold_off);
+                Value::OK.into()
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn meets(&self, condition: Condition, value: Value, token: Token, now: Time) -> bool {
+        match condition {
+            Condition::Always => true,
+            Condition::Absent => !self.holds.is_item() && now >= self.hold_off_until,
+            Condition::Unchanged => self.holds.is_item() && token == self.token,
+            Condition::Leased => self.holds == Value::WAIT && token == self.token,
+            Condition::Newer => self.holds.version().is_none_or(|held| Some(held) < value.version()),
+        }
+    }
+
+    fn hold(&mut self, holds: Value, token: Token, until: Time) {
+        *self = Slot { holds, token, until, ..*self };
+    }
+
+    /// Drops the item or the lease.
+    pub fn clear(&mut self) {
+        self.hold(Value::MISS, Token::NONE, Time::NEVER);
+    }
+
+    #[inline]
+    fn expire(&mut self, now: Time) {
+        if now >= self.until {
+            self.clear();
+        }
+    }
+
+    /// The item that a get would find.
+    pub fn item(&self, now: Time) -> Option<Value> {
+        (self.takes_room() && now < self.until).then_some(self.holds)
+    }
+
+    /// An expired item takes room until something notices it.
+    #[inline]
+    pub fn takes_room(&self) -> bool {
+        self.holds.is_item()
+    }
+
+    pub fn expires(&self) -> bool {
+        !self.until.is_never()
+    }
+
+    /// Whether forgetting this slot would change no reply.
+    #[inline]
+    pub fn is_blank(&self, now: Time) -> bool {
+        (self.holds == Value::MISS || now >= self.until) && now >= self.hold_off_until
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::node::Version;
+
+    const DELETE: Op = Op::Delete { hold_off: Time::ZERO };
+
+    struct Server {
+        slot: Slot,
+        now: Time,
+        tokens: u32,
+    }
+
+    impl Server {
+        fn new() -> Server {
+            Server { slot: Slot::EMPTY, now: Time::ZERO, tokens: 0 }
+        }
+
+        fn ask(&mut self, op: Op) -> Reply {
+            self.tokens += 1;
+            self.slot.apply(op, self.now, Token(self.tokens))
+        }
+
+        fn stores(&mut self, condition: Condition, value: Value, token: Token) -> bool {
+            self.ask(Op::Store { condition, value, token, ttl: Time::secs(60) }).value == Value::OK
+        }
+    }
+
+    fn v(version: u32) -> Value {
+        Value::of(Version(version))
+    }
+
+    #[test]
+    fn one_reader_gets_the_lease_and_can_use_it_once() {
+        let mut server = Server::new();
+        let lease = server.ask(Op::LeaseGet);
+        assert_eq!(lease.value, Value::MISS);
+        assert_eq!(server.ask(Op::LeaseGet), Value::WAIT.into());
+        assert_eq!(server.ask(Op::Get), Value::MISS.into());
+        assert!(!server.stores(Condition::Leased, v(1), Token::NONE));
+        assert!(server.stores(Condition::Leased, v(1), lease.token));
+        assert!(!server.stores(Condition::Leased, v(2), lease.token));
+        assert_eq!(server.ask(Op::LeaseGet).value, v(1));
+    }
+
+    #[test]
+    fn a_delete_voids_the_lease_and_frees_the_key_for_another() {
+        let mut server = Server::new();
+        let first = server.ask(Op::LeaseGet).token;
+        server.ask(DELETE);
+        let second = server.ask(Op::LeaseGet).token;
+        assert!(!server.stores(Condition::Leased, v(0), first));
+        assert!(server.stores(Condition::Leased, v(1), second));
+    }
+
+    #[test]
+    fn a_lease_lasts_ten_seconds() {
+        let mut server = Server::new();
+        let lease = server.ask(Op::LeaseGet).token;
+        server.now = LEASE_LIFETIME - Time(1);
+        assert_eq!(server.ask(Op::LeaseGet).value, Value::WAIT);
+        server.now = LEASE_LIFETIME;
+        assert!(!server.stores(Condition::Leased, v(0), lease));
+        assert_eq!(server.ask(Op::LeaseGet).value, Value::MISS);
+    }
+
+    #[test]
+    fn a_hold_off_refuses_only_adds_and_outlives_stores_and_deletes() {
+        let mut server = Server::new();
+        server.ask(Op::Delete { hold_off: Time(2_000) });
+        assert!(server.stores(Condition::Always, v(1), Token::NONE));
+        server.ask(DELETE);
+        server.now = Time(1_999);
+        assert!(!server.stores(Condition::Absent, v(1), Token::NONE));
+        server.now = Time(2_000);
+        assert!(server.stores(Condition::Absent, v(1), Token::NONE));
+        assert!(!server.stores(Condition::Absent, v(2), Token::NONE));
+    }
+
+    #[test]
+    fn cas_needs_the_item_that_a_get_found() {
+        let mut server = Server::new();
+        let lease = server.ask(Op::LeaseGet).token;
+        assert!(!server.stores(Condition::Unchanged, v(1), lease));
+        server.stores(Condition::Always, Value::PENDING, Token::NONE);
+        let found = server.ask(Op::Get);
+        assert_eq!(found.value, Value::PENDING);
+        assert!(!server.stores(Condition::Always, Value::MISS, Token::NONE), "a refusal changes nothing");
+        assert!(server.stores(Condition::Unchanged, v(1), found.token));
+        assert!(!server.stores(Condition::Unchanged, v(2), found.token));
+    }
+
+    #[test]
+    fn set_if_newer_only_moves_forward() {
+        let mut server = Server::new();
+        let stored = [Value::PENDING, v(2), v(2), v(1), Value::PENDING, v(3)]
+            .map(|value| server.stores(Condition::Newer, value, Token::NONE));
+        assert_eq!(stored, [true, true, false, false, false, true]);
+    }
+
+    #[test]
+    fn an_item_expires_its_ttl_after_the_store() {
+        let mut server = Server::new();
+        server.now = Time(5);
+        server.stores(Condition::Always, v(1), Token::NONE);
+        server.now = Time::secs(60) + Time(4);
+        assert_eq!(server.ask(Op::Get).value, v(1));
+        server.now += Time(1);
+        assert_eq!(server.ask(Op::Get).value, Value::MISS);
+    }
+}

@@ -1,0 +1,60 @@
+use std::fmt;
+
+/// A key, by its rank in popularity. `Key(0)` is the hottest, and people call it key 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key(pub u32);
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "key {}", self.0 + 1)
+    }
+}
+
+/// How many times a key has been written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version(pub u32);
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "v{}", self.0)
+    }
+}
+
+/// What a call gives and a name holds: a version or one of a few words, packed in 32 bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Value(u32);
+
+impl Value {
+    /// What a name holds before it is assigned.
+    pub const UNSET: Value = Value(0);
+    pub const MISS: Value = Value(1);
+    pub const WAIT: Value = Value(2);
+    pub const DOWN: Value = Value(3);
+    pub const OK: Value = Value(4);
+    pub const REFUSED: Value = Value(5);
+    pub const PENDING: Value = Value(6);
+    /// A remote marker that is set. It is a `hit`, but has no version to store or return.
+    pub const MARKER: Value = Value(7);
+    const FIRST_VERSION: u32 = 8;
+
+    pub const fn of(version: Version) -> Value {
+        Value(Self::FIRST_VERSION + version.0)
+    }
+
+    #[inline]
+    pub fn version(self) -> Option<Version> {
+        self.0.checked_sub(Self::FIRST_VERSION).map(Version)
+    }
+
+    /// Whether a cache can hold this.
+    #[inline]
+    pub fn is_item(self) -> bool {
+        self.0 >= Self::PENDING.0
+    }
+
+    /// One bit for each word that a path can test for. Markers and versions share that of `hit`.
+    #[inline]
+    pub fn kind(self) -> u8 {
+        1 << self.0.min(Self::MARKER.0)
+    }
+}

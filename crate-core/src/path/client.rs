@@ -1,0 +1,116 @@
+use super::program::{Instruction, MOST_NESTED_REPEATS, Operand, REGISTERS};
+use super::{Call, Place, Program, Verb};
+use crate::Time;
+use crate::node::{Op, Reply, Token, Value};
+
+/// One run of a path: where it is, and what its names hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Client {
+    next: u16,
+    repeats_left: [u16; MOST_NESTED_REPEATS],
+    /// For each kind of cache, the lease or the item that the latest get gave. One is enough, because
+    /// being given a new one means that the old one is void.
+    tokens: [Token; 3],
+    names: [Value; REGISTERS],
+}
+
+/// What a client can know about where it runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Situation {
+    pub cold: bool,
+    pub remote: bool,
+    /// In a region's first cluster, `warm` and `cache` are the same server.
+    pub first_cluster: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Next<'a> {
+    /// The client stays at this call until it is given a reply.
+    Call(&'a Call),
+    Sleep(Time),
+    Return(Value),
+}
+
+impl Client {
+    /// Runs up to the next thing that takes time.
+    #[inline(always)]
+    pub fn step<'a>(&mut self, program: &'a Program, situation: Situation) -> Next<'a> {
+        let mut at = self.next;
+        loop {
+            at = match program.instructions[usize::from(at)] {
+                Instruction::Call(ref call) => {
+                    self.next = at;
+                    return Next::Call(call);
+                }
+                Instruction::Sleep(time) => {
+                    self.next = at + 1;
+                    return Next::Sleep(time);
+                }
+                Instruction::Return(name) => return Next::Return(self.name(name)),
+                Instruction::IfName { name, kinds, otherwise } if self.name(name).kind() & kinds == 0 => {
+                    otherwise
+                }
+                Instruction::IfCold { otherwise } if !situation.cold => otherwise,
+                Instruction::IfRemote { otherwise } if !situation.remote => otherwise,
+                Instruction::IfName { .. } | Instruction::IfCold { .. } | Instruction::IfRemote { .. } => {
+                    at + 1
+                }
+                Instruction::Jump(to) => to,
+                Instruction::Repeat { depth, times } => {
+                    self.repeats_left[usize::from(depth)] = times;
+                    at + 1
+                }
+                Instruction::EndRepeat { depth, start } => {
+                    let left = &mut self.repeats_left[usize::from(depth)];
+                    *left -= 1;
+                    if *left > 0 { start } else { at + 1 }
+                }
+            }
+        }
+    }
+
+    /// What `call` asks of a cache server. A store that names no TTL gets `default_ttl`.
+    #[inline(always)]
+    pub fn cache_op(&self, call: &Call, situation: Situation, default_ttl: Time) -> Op {
+        match call.verb {
+            Verb::Get => Op::Get,
+            Verb::LeaseGet => Op::LeaseGet,
+            Verb::Store(condition) => Op::Store {
+                condition,
+                value: match call.operand {
+                    Operand::Name(name) => self.name(name).version().map_or(Value::UNSET, Value::of),
+                    Operand::Pending => Value::PENDING,
+                    Operand::Marker => Value::MARKER,
+                },
+                token: self.tokens[token_index(call.place, situation)],
+                ttl: call.duration.unwrap_or(default_ttl),
+            },
+            Verb::Delete => Op::Delete { hold_off: call.duration.unwrap_or_default() },
+            Verb::Read | Verb::Write => unreachable!("only databases are read and written"),
+        }
+    }
+
+    /// Ends the call that the client is at.
+    #[inline(always)]
+    pub fn receive(&mut self, call: &Call, situation: Situation, reply: Reply) {
+        self.names[usize::from(call.into) % REGISTERS] = reply.value;
+        if reply.token != Token::NONE {
+            self.tokens[token_index(call.place, situation)] = reply.token;
+        }
+        self.next += 1;
+    }
+
+    #[inline(always)]
+    fn name(&self, name: u8) -> Value {
+        self.names[usize::from(name) % REGISTERS]
+    }
+}
+
+#[inline(always)]
+fn token_index(place: Place, situation: Situation) -> usize {
+    match place {
+        Place::Warm if !situation.first_cluster => 1,
+        Place::Gutter => 2,
+        _ => 0,
+    }
+}

@@ -1,0 +1,361 @@
+use super::lexer::{Kind, Lexeme, lex};
+use super::program::{DISCARD, Instruction, MOST_NAMES, MOST_NESTED_REPEATS, NOTHING, Operand};
+use super::{Call, Place, Program, Role, Verb};
+use crate::node::{Condition, Value};
+use crate::words::grouped;
+use crate::{Time, suggest};
+
+const LONGEST_TEXT: usize = 16_384;
+const DEEPEST_NESTING: usize = 32;
+/// Statements that one run could execute, counting each as often as its repeats allow.
+const MOST_STEPS: u64 = 10_000;
+
+const PLACES: [(&str, Place); 7] = [
+    ("cache", Place::Cache),
+    ("warm", Place::Warm),
+    ("gutter", Place::Gutter),
+    ("everywhere", Place::Everywhere),
+    ("markers", Place::Markers),
+    ("db", Place::Db),
+    ("primary", Place::Primary),
+];
+
+const TESTS: [(&str, Value); 7] = [
+    ("hit", Value::MARKER),
+    ("miss", Value::MISS),
+    ("wait", Value::WAIT),
+    ("pending", Value::PENDING),
+    ("down", Value::DOWN),
+    ("ok", Value::OK),
+    ("refused", Value::REFUSED),
+];
+
+const KEYWORDS: [&str; 11] =
+    ["if", "else", "repeat", "break", "sleep", "return", "is", "not", "cold", "remote", "pending"];
+
+fn verbs_of(place: Place) -> &'static [(&'static str, Verb)] {
+    const GET: (&str, Verb) = ("get", Verb::Get);
+    const SET: (&str, Verb) = ("set", Verb::Store(Condition::Always));
+    const DELETE: (&str, Verb) = ("delete", Verb::Delete);
+    const READ: (&str, Verb) = ("read", Verb::Read);
+    match place {
+        Place::Cache | Place::Warm | Place::Gutter => &[
+            GET,
+            ("lease_get", Verb::LeaseGet),
+            SET,
+            ("add", Verb::Store(Condition::Absent)),
+            ("cas", Verb::Store(Condition::Unchanged)),
+            ("lease_set", Verb::Store(Condition::Leased)),
+            ("set_if_newer", Verb::Store(Condition::Newer)),
+            DELETE,
+        ],
+        Place::Everywhere => &[DELETE],
+        Place::Markers => &[GET, SET, DELETE],
+        Place::Db => &[READ],
+        Place::Primary => &[READ, ("write", Verb::Write)],
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PathError {
+    /// In bytes from the start of the path.
+    pub offset: usize,
+    pub message: String,
+}
+
+type Compiled<T = ()> = Result<T, PathError>;
+
+fn fail<T>(at: Lexeme, message: impl Into<String>) -> Compiled<T> {
+    Err(PathError { offset: at.offset, message: message.into() })
+}
+
+impl Program {
+    pub fn compile(text: &str, role: Role) -> Compiled<Program> {
+        let refuse = |message: String| Err(PathError { offset: 0, message });
+        if text.len() > LONGEST_TEXT {
+            return refuse(format!("a path may be at most {} bytes long", grouped(LONGEST_TEXT as u64)));
+        }
+        let mut compiler = Compiler { lexemes: lex(text), ..Compiler::default() };
+        compiler.statements()?;
+        if compiler.peek().kind != Kind::End {
+            return fail(compiler.peek(), "this `}` closes nothing");
+        }
+        if let Some(name) = compiler.names.iter().find(|name| !name.assigned) {
+            return fail(name.first_use, format!("`{}` is never given a value", name.first_use.text));
+        }
+        let writes =
+            |instruction: &_| matches!(instruction, Instruction::Call(Call { verb: Verb::Write, .. }));
+        if role == Role::Write && !compiler.code.iter().any(writes) {
+            return refuse("a write path must call `primary.write()`".into());
+        }
+        compiler.code.push(Instruction::Return(NOTHING));
+        Ok(Program { instructions: compiler.code, text: text.into() })
+    }
+}
+
+#[derive(Default)]
+struct Compiler<'a> {
+    lexemes: Vec<Lexeme<'a>>,
+    position: usize,
+    code: Vec<Instruction>,
+    names: Vec<Name<'a>>,
+    repeats: Vec<OpenRepeat>,
+    nesting: usize,
+    steps: u64,
+}
+
+struct Name<'a> {
+    first_use: Lexeme<'a>,
+    assigned: bool,
+}
+
+struct OpenRepeat {
+    times: u16,
+    breaks: Vec<usize>,
+}
+
+impl<'a> Compiler<'a> {
+    fn statements(&mut self) -> Compiled {
+        loop {
+            self.skip_separators();
+            if matches!(self.peek().text, "" | "}") {
+                return Ok(());
+            }
+            self.statement()?;
+            let after_block = self.lexemes[self.position - 1].text == "}";
+            if !after_block && !self.at_end_of_statement() {
+                return self.expected("`;` or a new line");
+            }
+        }
+    }
+
+    fn statement(&mut self) -> Compiled {
+        let first = self.take();
+        self.steps += self.repeats.iter().map(|repeat| u64::from(repeat.times)).product::<u64>();
+        if self.steps > MOST_STEPS {
+            return fail(first, format!("a path may run at most {} statements", grouped(MOST_STEPS)));
+        }
+        let instruction = match first.text {
+            "if" => return self.conditional(),
+            "repeat" => return self.repeat(),
+            "else" => return fail(first, "this `else` follows no `if`"),
+            "break" => {
+                let Some(repeat) = self.repeats.last_mut() else {
+                    return fail(first, "`break` works only inside `repeat`");
+                };
+                repeat.breaks.push(self.code.len());
+                Instruction::Jump(0)
+            }
+            "sleep" => match self.duration()? {
+                time if time.is_never() => return fail(first, "a path cannot sleep for ever"),
+                time => Instruction::Sleep(time),
+            },
+            "return" if self.at_end_of_statement() => Instruction::Return(NOTHING),
+            "return" => Instruction::Return(self.used_name()?),
+            _ if self.accept("=") => {
+                let into = self.register(first)?;
+                self.names[usize::from(into)].assigned = true;
+                let place = self.take();
+                Instruction::Call(self.call(place, into)?)
+            }
+            _ if self.peek().text == "." => Instruction::Call(self.call(first, DISCARD)?),
+            _ => {
+                let starts = ["if", "repeat", "break", "sleep", "return", "NAME = CALL", "PLACE.OPERATION()"];
+                let hint = suggest::hint(first.text, starts);
+                return fail(first, format!("{} starts no statement: {hint}", first.described()));
+            }
+        };
+        self.code.push(instruction);
+        Ok(())
+    }
+
+    fn conditional(&mut self) -> Compiled {
+        let test = self.test()?;
+        let branch = self.emit(test);
+        self.block()?;
+        let after_block = self.position;
+        self.skip_separators();
+        if !self.accept("else") {
+            self.position = after_block;
+            self.land(branch);
+            return Ok(());
+        }
+        let over_else = self.emit(Instruction::Jump(0));
+        self.land(branch);
+        if self.peek().text == "if" { self.nested(Self::statement) } else { self.block() }?;
+        self.land(over_else);
+        Ok(())
+    }
+
+    fn test(&mut self) -> Compiled<Instruction> {
+        if self.accept("cold") {
+            return Ok(Instruction::IfCold { otherwise: 0 });
+        }
+        if self.accept("remote") {
+            return Ok(Instruction::IfRemote { otherwise: 0 });
+        }
+        let name = self.used_name()?;
+        self.expect("is")?;
+        let negated = self.accept("not");
+        let kind = choose(self.take(), &TESTS, "something to test for")?.kind();
+        Ok(Instruction::IfName { name, kinds: if negated { !kind } else { kind }, otherwise: 0 })
+    }
+
+    fn repeat(&mut self) -> Compiled {
+        let count = self.take();
+        let times = count.text.replace('_', "").parse().ok();
+        let Some(times) = times.filter(|&times| (1..=MOST_STEPS).contains(&u64::from(times))) else {
+            return fail(count, format!("`repeat` needs a count from 1 to {}", grouped(MOST_STEPS)));
+        };
+        if self.repeats.len() == MOST_NESTED_REPEATS {
+            return fail(count, format!("repeats nest at most {MOST_NESTED_REPEATS} deep"));
+        }
+        let depth = self.repeats.len() as u8;
+        let start = self.emit(Instruction::Repeat { depth, times }) as u16 + 1;
+        self.repeats.push(OpenRepeat { times, breaks: Vec::new() });
+        self.block()?;
+        self.code.push(Instruction::EndRepeat { depth, start });
+        for jump in self.repeats.pop().into_iter().flat_map(|repeat| repeat.breaks) {
+            self.land(jump);
+        }
+        Ok(())
+    }
+
+    fn block(&mut self) -> Compiled {
+        self.skip_separators();
+        let open = self.peek();
+        self.expect("{")?;
+        self.nested(Self::statements)?;
+        if self.accept("}") { Ok(()) } else { fail(open, "this `{` is never closed") }
+    }
+
+    fn nested(&mut self, inside: fn(&mut Self) -> Compiled) -> Compiled {
+        if self.nesting == DEEPEST_NESTING {
+            return fail(self.peek(), format!("blocks nest at most {DEEPEST_NESTING} deep"));
+        }
+        self.nesting += 1;
+        inside(self)?;
+        self.nesting -= 1;
+        Ok(())
+    }
+
+    fn call(&mut self, place_name: Lexeme, into: u8) -> Compiled<Call> {
+        let place = choose(place_name, &PLACES, "a place")?;
+        self.expect(".")?;
+        let verb = choose(self.take(), verbs_of(place), &format!("an operation of `{}`", place_name.text))?;
+        self.expect("(")?;
+        let mut call = Call { place, verb, operand: Operand::Marker, into, duration: None };
+        match verb {
+            _ if place == Place::Markers => {}
+            Verb::Store(_) => {
+                call.operand =
+                    if self.accept("pending") { Operand::Pending } else { Operand::Name(self.used_name()?) };
+                if self.accept(",") {
+                    call.duration = Some(self.option("ttl")?);
+                }
+            }
+            Verb::Delete if self.peek().kind == Kind::Word => call.duration = Some(self.option("hold_off")?),
+            Verb::Get | Verb::LeaseGet | Verb::Delete | Verb::Read | Verb::Write => {}
+        }
+        self.expect(")")?;
+        Ok(call)
+    }
+
+    fn option(&mut self, name: &str) -> Compiled<Time> {
+        self.expect(name)?;
+        self.expect("=")?;
+        self.duration()
+    }
+
+    fn duration(&mut self) -> Compiled<Time> {
+        if !matches!(self.peek().kind, Kind::Number | Kind::Word) {
+            return self.expected("a duration such as 2ms");
+        }
+        let first = self.take();
+        let unit = if self.peek().kind == Kind::Word { self.take().text } else { "" };
+        format!("{} {unit}", first.text).trim_end().parse().or_else(|message| fail(first, message))
+    }
+
+    fn used_name(&mut self) -> Compiled<u8> {
+        let name = self.take();
+        self.register(name)
+    }
+
+    fn register(&mut self, name: Lexeme<'a>) -> Compiled<u8> {
+        if name.kind != Kind::Word || KEYWORDS.contains(&name.text) {
+            return fail(name, format!("expected a name, but found {}", name.described()));
+        }
+        if self.peek().text == "." {
+            return fail(name, "give this call's result a name first, as in `v = db.read()`");
+        }
+        if let Some(known) = self.names.iter().position(|known| known.first_use.text == name.text) {
+            return Ok(known as u8);
+        }
+        if self.names.len() == MOST_NAMES {
+            return fail(name, format!("a path may use at most {MOST_NAMES} names"));
+        }
+        self.names.push(Name { first_use: name, assigned: false });
+        Ok(self.names.len() as u8 - 1)
+    }
+
+    fn emit(&mut self, instruction: Instruction) -> usize {
+        self.code.push(instruction);
+        self.code.len() - 1
+    }
+
+    /// Points an earlier jump at the next instruction.
+    fn land(&mut self, jump: usize) {
+        let here = self.code.len() as u16;
+        if let Instruction::Jump(to)
+        | Instruction::IfName { otherwise: to, .. }
+        | Instruction::IfCold { otherwise: to }
+        | Instruction::IfRemote { otherwise: to } = &mut self.code[jump]
+        {
+            *to = here;
+        }
+    }
+
+    fn peek(&self) -> Lexeme<'a> {
+        self.lexemes[self.position.min(self.lexemes.len() - 1)]
+    }
+
+    fn take(&mut self) -> Lexeme<'a> {
+        let lexeme = self.peek();
+        self.position += 1;
+        lexeme
+    }
+
+    fn accept(&mut self, text: &str) -> bool {
+        let found = self.peek().text == text;
+        self.position += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, text: &str) -> Compiled {
+        if self.accept(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
+    }
+
+    fn expected<T>(&self, what: &str) -> Compiled<T> {
+        fail(self.peek(), format!("expected {what}, but found {}", self.peek().described()))
+    }
+
+    fn skip_separators(&mut self) {
+        while self.peek().kind == Kind::Separator {
+            self.position += 1;
+        }
+    }
+
+    fn at_end_of_statement(&self) -> bool {
+        matches!(self.peek().kind, Kind::Separator | Kind::End) || self.peek().text == "}"
+    }
+}
+
+fn choose<T: Copy>(word: Lexeme, choices: &[(&str, T)], what: &str) -> Compiled<T> {
+    match choices.iter().find(|choice| choice.0 == word.text) {
+        Some(choice) => Ok(choice.1),
+        None => {
+            let hint = suggest::hint(word.text, choices.iter().map(|choice| choice.0));
+            fail(word, format!("{} is not {what}: {hint}", word.described()))
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The path language: what a web server does to read or write one key.
+//!
+//! Text compiles to a flat [`Program`]. A [`Client`] steps through it to its next call and leaves the
+//! call to its driver, so the same program can run in simulated time or under any other scheduler.
+
+mod client;
+mod compile;
+mod lexer;
+mod program;
+mod switches;
+#[cfg(test)]
+mod tests;
+
+pub use client::{Client, Next, Situation};
+pub use compile::PathError;
+pub use program::{Call, Place, Program, Role, Verb};
+pub use switches::{Reach, path_text};

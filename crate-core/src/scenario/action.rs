@@ -1,0 +1,178 @@
+use std::fmt;
+
+use super::{ClusterId, Part, Protocol, RegionId, Scenario, Shape, limits};
+use crate::Time;
+use crate::node::Key;
+use crate::words::{compact, grouped, percent};
+
+/// Something done to a run. A file's `[[event]]` and a button on the page hold the same thing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Write {
+        key: Key,
+        from: ClusterId,
+    },
+    /// Sends this share of all operations to one key. A share of 0 ends that.
+    HotKey {
+        key: Key,
+        share: f64,
+    },
+    Set(Change),
+    /// Messages on their way to the part get no reply, and neither do the queries that it has taken.
+    Fail(Part),
+    Recover(Part, Contents),
+    Flush(Part),
+    AddCluster(RegionId),
+    EndWarmUp(ClusterId),
+    /// Applies to the writes already in the log too.
+    LagReplication(RegionId, Time),
+    CutReplication(RegionId),
+    /// Ends a cut, and goes back to the scenario's own lag.
+    HealReplication(RegionId),
+}
+
+/// What a cache server holds when it comes back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contents {
+    Empty,
+    Old,
+}
+
+/// A new value for one of the settings that can change during a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    Rate(f64),
+    WriteShare(f64),
+    Queue(u32),
+    GutterTtl(Time),
+    HoldOff(Time),
+    Switch(Switch, bool),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    Leases,
+    DbInvalidation,
+    Gutter,
+    WarmUp,
+    HoldOff,
+    RemoteMarkers,
+}
+
+impl Switch {
+    pub fn name(self) -> &'static str {
+        match self {
+            Switch::Leases => "Leases",
+            Switch::DbInvalidation => "DB invalidation",
+            Switch::Gutter => "Gutter",
+            Switch::WarmUp => "Warm-up",
+            Switch::HoldOff => "Hold-off",
+            Switch::RemoteMarkers => "Remote markers",
+        }
+    }
+}
+
+impl Protocol {
+    pub fn is_on(&self, switch: Switch) -> bool {
+        match switch {
+            Switch::Leases => self.leases,
+            Switch::DbInvalidation => self.db_invalidation,
+            Switch::Gutter => self.gutter,
+            Switch::WarmUp => self.warm_up,
+            Switch::HoldOff => self.hold_off > Time::ZERO,
+            Switch::RemoteMarkers => self.remote_markers,
+        }
+    }
+
+    pub fn flip(&mut self, switch: Switch, on: bool) {
+        match switch {
+            Switch::Leases => self.leases = on,
+            Switch::DbInvalidation => self.db_invalidation = on,
+            Switch::Gutter => self.gutter = on,
+            Switch::WarmUp => self.warm_up = on,
+            Switch::HoldOff => self.hold_off = if on { Protocol::default().hold_off } else { Time::ZERO },
+            Switch::RemoteMarkers => self.remote_markers = on,
+        }
+    }
+}
+
+impl Change {
+    pub fn apply(self, scenario: &mut Scenario) {
+        match self {
+            Change::Rate(rate) => scenario.load.rate = rate,
+            Change::WriteShare(share) => scenario.load.write_share = share,
+            Change::Queue(length) => scenario.db.queue = length,
+            Change::GutterTtl(ttl) => scenario.protocol.gutter_ttl = ttl,
+            Change::HoldOff(time) => scenario.protocol.hold_off = time,
+            Change::Switch(switch, on) => scenario.protocol.flip(switch, on),
+        }
+    }
+}
+
+impl Action {
+    /// The share of all operations that a hot key gets, unless an event says otherwise.
+    pub const HOT_SHARE: f64 = 0.5;
+
+    /// Checks that the action makes sense on a site of this shape.
+    pub fn check(self, scenario: &Scenario, shape: &Shape) -> Result<(), String> {
+        let check_key = |key: Key| match key.0 < scenario.load.keys {
+            true => Ok(()),
+            false => Err(format!("there is no {key}: the last is {}", grouped(scenario.load.keys.into()))),
+        };
+        match self {
+            Action::Write { key, from } => check_key(key).and(shape.check(Part::Cluster(from))),
+            Action::HotKey { key, .. } => check_key(key),
+            Action::Set(_) => Ok(()),
+            Action::Flush(part @ (Part::Database(_) | Part::Shard(..))) => {
+                Err(format!("{part} is a database, and only caches can be flushed"))
+            }
+            Action::Fail(part) | Action::Recover(part, _) | Action::Flush(part) => shape.check(part),
+            Action::EndWarmUp(cluster) => shape.check(Part::Cluster(cluster)),
+            Action::AddCluster(region) => {
+                shape.check(Part::Region(region))?;
+                if shape.clusters[region.index()] == limits::CLUSTERS {
+                    return Err(format!("a region may have at most {} clusters", limits::CLUSTERS));
+                }
+                limits::check_items(scenario, shape.clusters.iter().sum::<u32>() + 1)
+            }
+            Action::LagReplication(region, _)
+            | Action::CutReplication(region)
+            | Action::HealReplication(region) => {
+                if region == RegionId::PRIMARY {
+                    return Err(
+                        "region A holds the primary databases: name the region that it replicates to".into(),
+                    );
+                }
+                shape.check(Part::Region(region))
+            }
+        }
+    }
+}
+
+/// The label of the action's pin.
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Action::Write { key, from } => write!(f, "Wrote {key} from {from}"),
+            Action::HotKey { key, share: 0.0 } => write!(f, "Cooled {key}"),
+            Action::HotKey { key, .. } => write!(f, "Made {key} hot"),
+            Action::Set(Change::Rate(rate)) => write!(f, "Load {}/s", compact(rate)),
+            Action::Set(Change::WriteShare(share)) => write!(f, "Writes {}", percent(share)),
+            Action::Set(Change::Queue(length)) => write!(f, "Queue limit {}", grouped(length.into())),
+            Action::Set(Change::GutterTtl(ttl)) => write!(f, "Gutter TTL {ttl}"),
+            Action::Set(Change::HoldOff(time)) => write!(f, "Hold-off {time}"),
+            Action::Set(Change::Switch(switch, on)) => {
+                write!(f, "{} {}", switch.name(), if on { "on" } else { "off" })
+            }
+            Action::Fail(part) => write!(f, "Failed {part}"),
+            Action::Recover(part, Contents::Empty) => write!(f, "Recovered {part}"),
+            Action::Recover(part, Contents::Old) => write!(f, "Recovered {part} as it was"),
+            Action::Flush(part) => write!(f, "Flushed {part}"),
+            Action::AddCluster(region) => write!(f, "Added a cluster to {region}"),
+            Action::EndWarmUp(cluster) => write!(f, "Ended warm-up of {cluster}"),
+            Action::LagReplication(region, lag) => write!(f, "Lagged {region} by {lag}"),
+            Action::CutReplication(region) => write!(f, "Cut replication to {region}"),
+            Action::HealReplication(region) => write!(f, "Healed replication to {region}"),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Reads `[[event]]` tables into actions.
+
+use super::field::{Field, Read};
+use super::{Action, Change, ClusterId, Contents, Part, RegionId, Scenario, Shape, Switch, limits, settings};
+use crate::node::Key;
+use crate::{Time, suggest};
+
+type Reader = fn(&Event) -> Read<Vec<Action>>;
+
+/// Each kind of event, with the keys that it takes beside `at` and `do`.
+const KINDS: [(&str, (&[&str], Reader)); 11] = [
+    (
+        "write",
+        (&["key", "target"], |event| Ok(vec![Action::Write { key: event.key()?, from: event.writer()? }])),
+    ),
+    ("hot-key", (&["key", "share"], hot_key)),
+    ("set", (&CHANGE_NAMES, changes)),
+    ("fail", (&["target"], |event| Ok(vec![Action::Fail(event.part()?)]))),
+    ("recover", (&["target", "contents"], recover)),
+    ("flush", (&["target"], |event| Ok(vec![Action::Flush(event.part()?)]))),
+    ("add-cluster", (&["target"], |event| Ok(vec![Action::AddCluster(event.region()?)]))),
+    ("end-warm-up", (&["target"], |event| Ok(vec![Action::EndWarmUp(event.cluster()?)]))),
+    ("lag-replication", (&["target", "lag"], lag_replication)),
+    ("cut-replication", (&["target"], |event| Ok(vec![Action::CutReplication(event.region()?)]))),
+    ("heal-replication", (&["target"], |event| Ok(vec![Action::HealReplication(event.region()?)]))),
+];
+
+type ChangeOf = fn(&Scenario) -> Change;
+
+/// The settings that `do = "set"` can change, each with its table.
+const CHANGES: [(&str, &str, ChangeOf); 10] = [
+    ("rate", "load", |new| Change::Rate(new.load.rate)),
+    ("write_share", "load", |new| Change::WriteShare(new.load.write_share)),
+    ("queue", "db", |new| Change::Queue(new.db.queue)),
+    ("leases", "protocol", |new| Change::Switch(Switch::Leases, new.protocol.leases)),
+    ("db_invalidation", "protocol", |new| {
+        Change::Switch(Switch::DbInvalidation, new.protocol.db_invalidation)
+    }),
+    ("gutter", "protocol", |new| Change::Switch(Switch::Gutter, new.protocol.gutter)),
+    ("gutter_ttl", "protocol", |new| Change::GutterTtl(new.protocol.gutter_ttl)),
+    ("warm_up", "protocol", |new| Change::Switch(Switch::WarmUp, new.protocol.warm_up)),
+    ("hold_off", "protocol", |new| Change::HoldOff(new.protocol.hold_off)),
+    ("remote_markers", "protocol", |new| Change::Switch(Switch::RemoteMarkers, new.protocol.remote_markers)),
+];
+
+const CHANGE_NAMES: [&str; CHANGES.len()] = {
+    let mut names = [""; CHANGES.len()];
+    let mut index = 0;
+    while index < names.len() {
+        names[index] = CHANGES[index].0;
+        index += 1;
+    }
+    names
+};
+
+/// Gives the actions in order of time, each checked against the site as it will be by then.
+pub(super) fn read_all(list: &Field, scenario: &Scenario) -> Read<Vec<(Time, Action)>> {
+    let mut timed = Vec::new();
+    for table in list.tables()? {
+        let event = Event { fields: table.table()?, table };
+        let actions = event.actions()?;
+        let at = event.required("at")?.time()?;
+        let blamed = event.optional("target").unwrap_or(&event.table);
+        timed.extend(actions.into_iter().map(|action| (at, action, blamed.clone())));
+    }
+    timed.sort_by_key(|event| event.0);
+    let mut shape = Shape::new(scenario.topology);
+    let check = |(at, action, blamed): (Time, Action, Field)| {
+        action.check(scenario, &shape).map_err(|message| blamed.fault(message))?;
+        if let Action::AddCluster(region) = action {
+            shape.add_cluster(region);
+        }
+        Ok((at, action))
+    };
+    timed.into_iter().map(check).collect()
+}
+
+struct Event<'a> {
+    table: Field<'a>,
+    fields: Vec<Field<'a>>,
+}
+
+impl<'a> Event<'a> {
+    fn actions(&self) -> Read<Vec<Action>> {
+        let kind = self.required("do")?;
+        let (keys, reader) = kind.choice(&KINDS)?;
+        let known = || ["at", "do"].iter().chain(keys).copied();
+        if let Some(stray) = self.fields.iter().find(|field| known().all(|key| key != field.name)) {
+            let hint = suggest::hint(stray.name, known());
+            return Err(stray.fault_in_name(format!(
+                "a \"{}\" event has no `{}`: {hint}",
+                kind.text()?,
+                stray.name
+            )));
+        }
+        reader(self)
+    }
+
+    fn optional(&self, name: &str) -> Option<&Field<'a>> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    fn required(&self, name: &str) -> Read<&Field<'a>> {
+        self.optional(name).ok_or_else(|| self.table.fault(format!("this event needs `{name}`")))
+    }
+
+    fn key(&self) -> Read<Key> {
+        Ok(Key(self.optional("key").map_or(Ok(1), |key| key.count(1..=limits::KEYS))? - 1))
+    }
+
+    fn part(&self) -> Read<Part> {
+        let target = self.required("target")?;
+        target.text()?.parse().map_err(|message: String| target.fault(message))
+    }
+
+    fn region(&self) -> Read<RegionId> {
+        match self.part()? {
+            Part::Region(region) => Ok(region),
+            other => {
+                Err(self.required("target")?.fault(format!("expected a region, such as {}", other.region())))
+            }
+        }
+    }
+
+    fn cluster(&self) -> Read<ClusterId> {
+        match self.part()? {
+            Part::Cluster(cluster) => Ok(cluster),
+            other => Err(self
+                .required("target")?
+                .fault(format!("expected a cluster, such as {}1", other.region()))),
+        }
+    }
+
+    fn writer(&self) -> Read<ClusterId> {
+        self.optional("target")
+            .map_or(Ok(ClusterId { region: RegionId::PRIMARY, number: 0 }), |_| self.cluster())
+    }
+}
+
+fn hot_key(event: &Event) -> Read<Vec<Action>> {
+    let share = event.optional("share").map_or(Ok(Action::HOT_SHARE), |share| share.number(1.0))?;
+    Ok(vec![Action::HotKey { key: event.key()?, share }])
+}
+
+fn recover(event: &Event) -> Read<Vec<Action>> {
+    let choices = [("empty", Contents::Empty), ("old", Contents::Old)];
+    let contents = event.optional("contents").map_or(Ok(Contents::Empty), |field| field.choice(&choices))?;
+    Ok(vec![Action::Recover(event.part()?, contents)])
+}
+
+fn lag_replication(event: &Event) -> Read<Vec<Action>> {
+    Ok(vec![Action::LagReplication(event.region()?, event.required("lag")?.time()?)])
+}
+
+fn changes(event: &Event) -> Read<Vec<Action>> {
+    let (mut new, mut actions) = (Scenario::default(), Vec::new());
+    for (name, table, change_of) in CHANGES {
+        if let Some(field) = event.optional(name) {
+            settings::set(&mut new, table, field)?;
+            actions.push(Action::Set(change_of(&new)));
+        }
+    }
+    if actions.is_empty() {
+        return Err(event
+            .table
+            .fault(format!("this event sets nothing: give one of {}", CHANGE_NAMES.join(", "))));
+    }
+    Ok(actions)
+}

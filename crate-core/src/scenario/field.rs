@@ -1,0 +1,146 @@
+use std::ops::{Range, RangeInclusive};
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::path::{Program, Role};
+use crate::words::grouped;
+use crate::{Time, suggest};
+
+/// An error at a byte of the text being read.
+pub struct Fault {
+    pub offset: usize,
+    pub message: String,
+}
+
+pub type Read<T = ()> = Result<T, Fault>;
+
+/// One `name = value`, to be read as the type that its setting needs.
+#[derive(Clone)]
+pub struct Field<'a> {
+    pub name: &'a str,
+    pub name_offset: usize,
+    value: &'a DeValue<'a>,
+    span: Range<usize>,
+    source: &'a str,
+}
+
+impl<'a> Field<'a> {
+    pub fn new(name: &'a str, name_offset: usize, value: &'a Spanned<DeValue<'a>>, source: &'a str) -> Self {
+        Field { name, name_offset, value: value.get_ref(), span: value.span(), source }
+    }
+
+    /// The fields of a table, in the order in which they were written.
+    pub fn all_in(table: &'a DeTable<'a>, source: &'a str) -> Vec<Field<'a>> {
+        let mut fields: Vec<_> = table
+            .iter()
+            .map(|(name, value)| Field::new(name.get_ref(), name.span().start, value, source))
+            .collect();
+        fields.sort_unstable_by_key(|field| field.name_offset);
+        fields
+    }
+
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        Fault { offset: self.span.start, message: message.into() }
+    }
+
+    pub fn fault_in_name(&self, message: String) -> Fault {
+        Fault { offset: self.name_offset, message }
+    }
+
+    fn must_be(&self, what: &str) -> Fault {
+        let quoted = if self.value.is_str() { ", without quotes" } else { "" };
+        self.fault(format!("`{}` must be {what}{quoted}", self.name))
+    }
+
+    pub fn table(&self) -> Read<Vec<Field<'a>>> {
+        let table =
+            self.value.as_table().ok_or_else(|| self.must_be(&format!("a table: write [{}]", self.name)))?;
+        Ok(Field::all_in(table, self.source))
+    }
+
+    pub fn tables(&self) -> Read<Vec<Field<'a>>> {
+        let list =
+            self.value.as_array().ok_or_else(|| self.must_be(&format!("a list: write [[{}]]", self.name)))?;
+        Ok(list.iter().map(|item| Field::new(self.name, item.span().start, item, self.source)).collect())
+    }
+
+    pub fn boolean(&self) -> Read<bool> {
+        self.value.as_bool().ok_or_else(|| self.must_be("true or false"))
+    }
+
+    pub fn text(&self) -> Read<&'a str> {
+        self.value.as_str().ok_or_else(|| self.must_be("text in quotes"))
+    }
+
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Read<T> {
+        let given = self.text()?;
+        let word = given.trim().to_lowercase().replace(['_', ' '], "-");
+        choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1).ok_or_else(|| {
+            let hint = suggest::hint(&word, choices.iter().map(|choice| choice.0));
+            self.fault(format!("`{}` cannot be \"{given}\": {hint}", self.name))
+        })
+    }
+
+    fn integer(&self) -> Option<u64> {
+        let integer = self.value.as_integer()?;
+        u64::from_str_radix(integer.as_str(), integer.radix()).ok()
+    }
+
+    fn float(&self) -> Option<f64> {
+        self.integer().map(|whole| whole as f64).or_else(|| self.value.as_float()?.as_str().parse().ok())
+    }
+
+    /// A number from 0 to `most`.
+    pub fn number(&self, most: f64) -> Read<f64> {
+        let number = self.float().filter(|number| (0.0..=most).contains(number));
+        number
+            .map(f64::abs)
+            .ok_or_else(|| self.must_be(&format!("a number from 0 to {}", grouped(most as u64))))
+    }
+
+    pub fn whole(&self, range: RangeInclusive<u64>) -> Read<u64> {
+        let from_float =
+            || self.float().filter(|&number| number as u64 as f64 == number).map(|number| number as u64);
+        self.integer().or_else(from_float).filter(|whole| range.contains(whole)).ok_or_else(|| {
+            self.must_be(&format!("a whole number from {} to {}", range.start(), grouped(*range.end())))
+        })
+    }
+
+    pub fn count(&self, range: RangeInclusive<u32>) -> Read<u32> {
+        Ok(self.whole((*range.start()).into()..=(*range.end()).into())? as u32)
+    }
+
+    pub fn time_or_never(&self) -> Read<Time> {
+        match self.value.as_str() {
+            Some(text) => text.parse().map_err(|message: String| self.fault(message)),
+            None => Err(self.must_be("a duration with its unit, in quotes, such as \"10s\" or \"10ms\"")),
+        }
+    }
+
+    pub fn time(&self) -> Read<Time> {
+        let time = self.time_or_never()?;
+        if time.is_never() {
+            Err(self.fault(format!("`{}` cannot be \"never\"", self.name)))
+        } else {
+            Ok(time)
+        }
+    }
+
+    pub fn above_zero(&self, time: Time) -> Read<Time> {
+        if time > Time::ZERO {
+            Ok(time)
+        } else {
+            Err(self.fault(format!("`{}` must be longer than 0s", self.name)))
+        }
+    }
+
+    pub fn path(&self, role: Role) -> Read<String> {
+        let text = self.text()?;
+        let Err(error) = Program::compile(text, role) else { return Ok(text.into()) };
+        // A path written with escapes is not in the file as such, so the error points at its start.
+        let inside = self.source[self.span.clone()].find(text).map_or(0, |start| start + error.offset);
+        let message = format!("in the {} path, {}", self.name, error.message);
+        Err(Fault { offset: self.span.start + inside, message })
+    }
+}

@@ -1,0 +1,33 @@
+//! The largest input that is accepted. Anything past these is refused before it costs time or memory.
+
+use super::Scenario;
+use crate::words::grouped;
+
+pub const FILE_BYTES: usize = 1 << 20;
+pub const REGIONS: u32 = 8;
+/// In one region, added ones included.
+pub const CLUSTERS: u32 = 16;
+pub const CACHE_SERVERS: u32 = 256;
+pub const GUTTER_SERVERS: u32 = 16;
+pub const DB_SHARDS: u32 = 64;
+pub const RATE: f64 = 1e7;
+pub const KEYS: u32 = 100_000_000;
+pub const ZIPF: f64 = 10.0;
+pub const DB_SLOTS: u32 = 100_000;
+pub const DB_QUEUE: u32 = 1_000_000;
+/// In all caches together.
+pub const ITEMS: u32 = 20_000_000;
+
+/// Checks that `clusters` full clusters stay within [`ITEMS`].
+pub fn check_items(scenario: &Scenario, clusters: u32) -> Result<(), String> {
+    let room = u64::from(scenario.topology.cache_servers) * u64::from(scenario.cache.items);
+    let items = u64::from(clusters) * room.min(scenario.load.keys.into());
+    if items <= ITEMS.into() {
+        return Ok(());
+    }
+    Err(format!(
+        "the caches would hold {} items in all, over the limit of {}: use fewer items, keys or servers",
+        grouped(items),
+        grouped(ITEMS.into())
+    ))
+}

@@ -1,0 +1,141 @@
+//! The scenario file: its settings, defaults, limits and errors.
+
+mod action;
+mod built_in;
+mod error;
+mod events;
+mod field;
+pub mod limits;
+mod parse;
+mod part;
+mod settings;
+
+pub use action::{Action, Change, Contents, Switch};
+pub use built_in::{BUILT_INS, BuiltIn};
+pub use error::{Location, ScenarioError};
+pub use part::{ClusterId, Part, RegionId, Shape};
+pub use settings::setting_names;
+
+use crate::Time;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scenario {
+    pub title: String,
+    pub about: String,
+    pub seed: u64,
+    pub duration: Time,
+    pub topology: Topology,
+    pub load: Load,
+    pub cache: CacheSettings,
+    pub network: Network,
+    pub db: DbSettings,
+    pub protocol: Protocol,
+    /// In order of time.
+    pub events: Vec<(Time, Action)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Topology {
+    pub regions: u32,
+    pub clusters: u32,
+    pub cache_servers: u32,
+    pub gutter_servers: u32,
+    pub db_shards: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Load {
+    pub rate: f64,
+    pub keys: u32,
+    pub zipf: f64,
+    pub write_share: f64,
+    /// `None` follows `zipf`.
+    pub write_zipf: Option<f64>,
+    pub read_back: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CacheSettings {
+    pub items: u32,
+    pub ttl: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Network {
+    pub latency: Time,
+    pub between_regions: Time,
+    pub jitter: Time,
+    pub timeout: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DbSettings {
+    pub slots: u32,
+    pub service: Time,
+    pub queue: u32,
+    pub replication_lag: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Protocol {
+    pub leases: bool,
+    pub db_invalidation: bool,
+    pub gutter: bool,
+    pub gutter_ttl: Time,
+    pub warm_up: bool,
+    pub hold_off: Time,
+    pub remote_markers: bool,
+    pub read: Option<String>,
+    pub write: Option<String>,
+}
+
+impl Default for Scenario {
+    fn default() -> Scenario {
+        Scenario {
+            title: String::new(),
+            about: String::new(),
+            seed: 1,
+            duration: Time::secs(60),
+            topology: Topology { regions: 2, clusters: 2, cache_servers: 8, gutter_servers: 1, db_shards: 4 },
+            load: Load {
+                rate: 20_000.0,
+                keys: 100_000,
+                zipf: 0.99,
+                write_share: 0.01,
+                write_zipf: None,
+                read_back: 0.0,
+            },
+            cache: CacheSettings { items: 20_000, ttl: Time::NEVER },
+            network: Network {
+                latency: Time(100),
+                between_regions: Time::millis(35),
+                jitter: Time(50),
+                timeout: Time::secs(1),
+            },
+            db: DbSettings {
+                slots: 32,
+                service: Time::millis(1),
+                queue: 10_000,
+                replication_lag: Time::millis(500),
+            },
+            protocol: Protocol::default(),
+            events: Vec::new(),
+        }
+    }
+}
+
+impl Default for Protocol {
+    fn default() -> Protocol {
+        Protocol {
+            leases: true,
+            db_invalidation: true,
+            gutter: true,
+            gutter_ttl: Time::secs(10),
+            warm_up: true,
+            hold_off: Time::secs(2),
+            remote_markers: true,
+            read: None,
+            write: None,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+use super::field::{Fault, Field, Read};
+use super::{Scenario, limits};
+use crate::path::Role;
+use crate::{TICK, suggest};
+
+type Setter = fn(&mut Scenario, &Field) -> Read;
+
+macro_rules! settings {
+    ($($($part:ident).+ = |$field:ident| $value:expr;)+) => {
+        &[$((settings!(@name $($part)+), |scenario, $field| {
+            scenario.$($part).+ = $value;
+            Ok(())
+        })),+]
+    };
+    (@name $first:ident $($rest:ident)*) => { concat!(stringify!($first) $(, ".", stringify!($rest))*) };
+}
+
+/// Each setting is named as its field of [`Scenario`] is.
+const SETTINGS: &[(&str, Setter)] = settings! {
+    title = |field| field.text()?.into();
+    about = |field| field.text()?.into();
+    seed = |field| field.whole(0..=u64::MAX)?;
+    duration = |field| match field.above_zero(field.time()?)? {
+        time if time.0.is_multiple_of(TICK.0) => time,
+        _ => return Err(field.fault(format!("`duration` must be a multiple of {TICK}"))),
+    };
+    topology.regions = |field| field.count(1..=limits::REGIONS)?;
+    topology.clusters = |field| field.count(1..=limits::CLUSTERS)?;
+    topology.cache_servers = |field| field.count(1..=limits::CACHE_SERVERS)?;
+    topology.gutter_servers = |field| field.count(0..=limits::GUTTER_SERVERS)?;
+    topology.db_shards = |field| field.count(1..=limits::DB_SHARDS)?;
+    load.rate = |field| field.number(limits::RATE)?;
+    load.keys = |field| field.count(1..=limits::KEYS)?;
+    load.zipf = |field| field.number(limits::ZIPF)?;
+    load.write_share = |field| field.number(1.0)?;
+    load.write_zipf = |field| Some(field.number(limits::ZIPF)?);
+    load.read_back = |field| field.number(1.0)?;
+    cache.items = |field| field.count(0..=limits::KEYS)?;
+    cache.ttl = |field| field.above_zero(field.time_or_never()?)?;
+    network.latency = |field| field.time()?;
+    network.between_regions = |field| field.time()?;
+    network.jitter = |field| field.time()?;
+    network.timeout = |field| field.above_zero(field.time_or_never()?)?;
+    db.slots = |field| field.count(1..=limits::DB_SLOTS)?;
+    db.service = |field| field.above_zero(field.time()?)?;
+    db.queue = |field| field.count(0..=limits::DB_QUEUE)?;
+    db.replication_lag = |field| field.time_or_never()?;
+    protocol.leases = |field| field.boolean()?;
+    protocol.db_invalidation = |field| field.boolean()?;
+    protocol.gutter = |field| field.boolean()?;
+    protocol.gutter_ttl = |field| field.above_zero(field.time_or_never()?)?;
+    protocol.warm_up = |field| field.boolean()?;
+    protocol.hold_off = |field| field.time_or_never()?;
+    protocol.remote_markers = |field| field.boolean()?;
+    protocol.read = |field| Some(field.path(Role::Read)?);
+    protocol.write = |field| Some(field.path(Role::Write)?);
+};
+
+/// Every setting, as `table.key`.
+pub fn setting_names() -> impl Iterator<Item = &'static str> {
+    SETTINGS.iter().map(|setting| setting.0)
+}
+
+fn split(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').unwrap_or(("", name))
+}
+
+pub(super) fn is_table(name: &str) -> bool {
+    !name.is_empty() && setting_names().any(|known| split(known).0 == name)
+}
+
+/// Sets `field`, which stands in `table`. The top of the file is the table with no name.
+pub(super) fn set(scenario: &mut Scenario, table: &str, field: &Field) -> Read {
+    match SETTINGS.iter().find(|setting| split(setting.0) == (table, field.name)) {
+        Some((_, setter)) => setter(scenario, field),
+        None => Err(unknown(table, field)),
+    }
+}
+
+fn unknown(table: &str, field: &Field) -> Fault {
+    let key = field.name;
+    let place = |table: &str| {
+        if table.is_empty() { "at the top of the file".into() } else { format!("in [{table}]") }
+    };
+    if let Some((home, _)) = setting_names().map(split).find(|known| known.1 == key) {
+        return field.fault_in_name(format!("`{key}` belongs {}", place(home)));
+    }
+    let mut known: Vec<&str> =
+        setting_names().map(split).filter(|known| known.0 == table).map(|known| known.1).collect();
+    if table.is_empty() {
+        known.extend(["format", "event"]);
+        known.extend(setting_names().map(|name| split(name).0).filter(|table| !table.is_empty()));
+        known.dedup();
+    }
+    field.fault_in_name(format!("unknown key `{key}` {}: {}", place(table), suggest::hint(key, known)))
+}

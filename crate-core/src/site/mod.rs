@@ -1,0 +1,233 @@
+//! The timed site: web servers run paths against caches and databases over a network with delays.
+//!
+//! An event is a message reaching a server. The reply is no event: the client takes its next step at
+//! once, on a clock of its own, and only its next call is queued. A client never runs past the end of the
+//! current tick, so everything is settled whenever a caller can look.
+
+mod actions;
+mod build;
+mod caches;
+mod clients;
+mod databases;
+mod follow;
+mod frames;
+mod load;
+mod placement;
+mod replication;
+mod transport;
+mod warm_up;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+pub use follow::{KeyChange, KeyEvent};
+
+use self::clients::Request;
+use self::databases::Shard;
+use self::load::Load;
+use self::placement::Placement;
+use self::warm_up::WarmUp;
+use crate::kernel::{Random, Slab, Wheel};
+use crate::measure::{Flow, Ledger, ServerFrame, SiteFrame, Wire};
+use crate::node::{Cache, Key, Version};
+use crate::path::{Program, Role, Situation};
+use crate::scenario::{ClusterId, RegionId, Shape};
+use crate::{Action, Scenario, Simulation, TICK, Time};
+
+/// Arrivals are drawn this far ahead at a time, in a loop of their own.
+const BATCH: Time = Time(500);
+const HOUSEKEEPING: Time = Time::secs(1);
+
+#[derive(Clone)]
+pub struct Site {
+    /// The scenario, with every change made since it started.
+    settings: Scenario,
+    shape: Shape,
+    placement: Arc<Placement>,
+
+    now: Time,
+    tick_end: Time,
+    events: Wheel<Event>,
+    script: VecDeque<(Time, Action)>,
+    actions: Vec<(Time, Action)>,
+
+    load: Load,
+    network_random: Random,
+    service_random: Random,
+
+    /// Every program so far, because a request ends on the one that it began with.
+    programs: Vec<Arc<Program>>,
+    /// Which of them new reads and writes run.
+    paths: [u16; 2],
+    requests: Slab<Request>,
+
+    regions: Vec<Region>,
+    clusters: Vec<Cluster>,
+    /// The clusters that users are sent to.
+    serving: Vec<u8>,
+    servers: Vec<Server>,
+    shards: Vec<Shard>,
+
+    ledger: Ledger,
+    digest: u64,
+    frame_began: Time,
+    followed: Option<Key>,
+    key_events: Vec<KeyEvent>,
+}
+
+#[derive(Clone, Copy)]
+enum Event {
+    /// A request's call reaches a cache server.
+    AtCache {
+        request: u32,
+        server: u16,
+    },
+    AtMarkers {
+        request: u32,
+    },
+    AtDatabase {
+        request: u32,
+        shard: u16,
+    },
+    QueryDone {
+        request: u32,
+        shard: u16,
+    },
+    /// The timeout of a call that a database may still be holding.
+    Deadline {
+        request: u32,
+    },
+    /// A client goes on from where the end of a tick stopped it.
+    Resume {
+        request: u32,
+    },
+    /// A delete that nobody waits for.
+    Delete {
+        key: Key,
+        server: u16,
+        hold_off: Time,
+    },
+    ClearMarker {
+        key: Key,
+        region: RegionId,
+    },
+    Replicate {
+        shard: u16,
+    },
+}
+
+#[derive(Clone)]
+struct Region {
+    markers: Cache,
+    /// A replica's rows. The primary's are the ledger's.
+    rows: rustc_hash::FxHashMap<Key, Version>,
+    first_cluster: u8,
+    lag: Time,
+    cut: bool,
+}
+
+#[derive(Clone)]
+struct Cluster {
+    id: ClusterId,
+    /// Its cache servers start here in `Site::servers`, and its Gutter servers follow them.
+    first_server: u16,
+    situation: Situation,
+    warm_up: WarmUp,
+    down: bool,
+    traffic: [Flow; Wire::ALL.len()],
+}
+
+#[derive(Clone)]
+struct Server {
+    cache: Cache,
+    cluster: u8,
+    frame: ServerFrame,
+    down: bool,
+}
+
+impl Site {
+    /// The scenario, with every setting as it is now.
+    pub fn settings(&self) -> &Scenario {
+        &self.settings
+    }
+
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// The path that new requests run.
+    pub fn path(&self, role: Role) -> &str {
+        self.programs[usize::from(self.paths[role as usize])].text()
+    }
+
+    /// Operations that have begun and not ended, and calls that servers still hold for ones that gave up.
+    pub fn in_flight(&self) -> usize {
+        self.requests.len()
+    }
+
+    fn run_events(&mut self, until: Time) {
+        while let Some((now, event)) = self.events.pop_before(until) {
+            self.now = now;
+            match event {
+                Event::AtCache { request, server } => self.call_cache(request, server),
+                Event::AtMarkers { request } => self.call_markers(request),
+                Event::AtDatabase { request, shard } => self.admit_query(request, shard),
+                Event::QueryDone { request, shard } => self.finish_query(request, shard),
+                Event::Deadline { request } => self.check_deadline(request),
+                Event::Resume { request } => self.resume(request, now),
+                Event::Delete { key, server, hold_off } => self.deliver_delete(key, server, hold_off),
+                Event::ClearMarker { key, region } => self.clear_marker(key, region),
+                Event::Replicate { shard } => self.replicate(shard),
+            }
+        }
+        self.now = until;
+    }
+
+    fn keep_house(&mut self) {
+        let now = self.now;
+        self.servers.iter_mut().for_each(|server| server.cache.tidy(now));
+        self.regions.iter_mut().for_each(|region| region.markers.tidy(now));
+        self.ledger
+            .tidy(now, || self.requests.places().iter().map(Request::running_since).fold(now, Time::min));
+        self.end_finished_warm_ups();
+    }
+}
+
+impl Simulation for Site {
+    type Frame = SiteFrame;
+
+    fn now(&self) -> Time {
+        self.now
+    }
+
+    fn advance(&mut self) {
+        self.tick_end = self.now + TICK;
+        while self.now < self.tick_end {
+            self.run_script();
+            let next_action = self.script.front().map_or(Time::NEVER, |event| event.0);
+            let until = (self.now + BATCH).min(self.tick_end).min(next_action);
+            self.start_arrivals(until);
+            self.run_events(until);
+        }
+        if self.now.0.is_multiple_of(HOUSEKEEPING.0) {
+            self.keep_house();
+        }
+    }
+
+    fn act(&mut self, action: Action) -> Result<(), String> {
+        self.run_script();
+        self.perform(action)
+    }
+
+    fn actions(&self) -> &[(Time, Action)] {
+        &self.actions
+    }
+
+    fn take_frame(&mut self) -> SiteFrame {
+        self.frame()
+    }
+
+    fn digest(&self) -> u64 {
+        crate::kernel::mix(self.digest)
+    }
+}

@@ -1,0 +1,22 @@
+/// The end of an error about an unknown word: the nearest known word, or else all of them.
+pub fn hint<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    match nearest(unknown, known.iter().copied()) {
+        Some(word) => format!("did you mean `{word}`?"),
+        None => format!("expected one of {}", known.join(", ")),
+    }
+}
+
+pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let unknown = unknown.to_lowercase();
+    known
+        .into_iter()
+        .map(|word| {
+            let edits = strsim::osa_distance(&unknown, word);
+            let abbreviates = unknown.len() > 3 && word.contains(&unknown);
+            (if abbreviates { edits.min(2) } else { edits }, word)
+        })
+        .filter(|(edits, word)| *edits <= word.len().div_ceil(3))
+        .min_by_key(|(edits, _)| *edits)
+        .map(|(_, word)| word)
+}

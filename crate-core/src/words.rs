@@ -1,0 +1,82 @@
+//! Figures as people read them, the same on the page and on the command line.
+
+/// A whole number with thousands separators.
+pub fn grouped(count: u64) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1_000), count % 1_000),
+    }
+}
+
+/// A count or a rate in about three characters: `0.4`, `610`, `1.2k`, `30k`, `2.5M`.
+pub fn compact(value: f64) -> String {
+    match value {
+        ..999.5 => short(value),
+        ..999_500.0 => short(value / 1e3) + "k",
+        _ => short(value / 1e6) + "M",
+    }
+}
+
+/// A share, with the digits that tell it from none and from all.
+pub fn percent(share: f64) -> String {
+    let value = share * 100.0;
+    match value {
+        ..=0.0 => "0%".into(),
+        ..0.005 => "<0.01%".into(),
+        ..0.995 => format!("{value:.2}%"),
+        ..9.95 => format!("{value:.1}%"),
+        ..95.0 => format!("{value:.0}%"),
+        ..100.0 => format!("{:.1}%", value.min(99.9)),
+        _ => "100%".into(),
+    }
+}
+
+/// A multiple, such as load against capacity.
+pub fn times(ratio: f64) -> String {
+    match ratio {
+        ..=0.0 => "0×".into(),
+        ..0.005 => "<0.01×".into(),
+        ..0.995 => format!("{ratio:.2}×"),
+        ..9.95 => format!("{ratio:.1}×"),
+        _ => compact(ratio) + "×",
+    }
+}
+
+/// A duration, given in milliseconds.
+pub fn duration(millis: f64) -> String {
+    match millis {
+        ..=0.0 => "0 ms".into(),
+        ..0.095 => format!("{millis:.2} ms"),
+        ..999.5 => short(millis) + " ms",
+        _ => short(millis / 1e3) + " s",
+    }
+}
+
+/// `1 server`, `2 servers`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
+fn short(value: f64) -> String {
+    if value < 9.95 { format!("{value:.1}").replace(".0", "") } else { format!("{value:.0}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_never_makes_some_look_like_none_or_all() {
+        assert_eq!(
+            [0.0, 1e-6, 0.0003, 0.84, 0.99999, 1.0].map(percent),
+            ["0%", "<0.01%", "0.03%", "84%", "99.9%", "100%"]
+        );
+    }
+
+    #[test]
+    fn units_change_where_rounding_would_carry() {
+        assert_eq!([0.42, 9.96, 999.6, 1_240.0, 999_600.0].map(compact), ["0.4", "10", "1k", "1.2k", "1M"]);
+        assert_eq!([0.3, 999.7, 1_200.0].map(duration), ["0.3 ms", "1 s", "1.2 s"]);
+        assert_eq!(grouped(10_002_003), "10,002,003");
+    }
+}
