@@ -66,15 +66,6 @@ impl Random {
         ((bits >> 32) as u32, bits as u32)
     }
 
-    /// An exponentially distributed time. The mean may be anything up to [`Time::LONGEST`].
-    #[inline]
-    pub fn delay(&mut self, mean: Time) -> Time {
-        const DROPPED: u32 = 4; // keeps the product within 64 bits
-        const KEPT: u32 = FRACTION_BITS - DROPPED;
-        let draw = u64::from(fixed_exponential(self.pair().0) >> DROPPED);
-        Time((draw * mean.0 + (1 << (KEPT - 1))) >> KEPT)
-    }
-
     /// An exponential of mean 1.
     #[inline]
     pub fn exponential(bits: u32) -> f64 {
@@ -85,6 +76,43 @@ impl Random {
     #[inline]
     pub fn below(bits: u32, count: u32) -> u32 {
         ((u64::from(bits) * u64::from(count)) >> 32) as u32
+    }
+}
+
+/// Exponentially distributed times, drawn many at once because that is several times faster.
+#[derive(Clone)]
+pub struct Delays {
+    mean: Time,
+    random: Random,
+    drawn: [Time; 256],
+    used: u8,
+}
+
+impl Delays {
+    /// The mean may be anything up to [`Time::LONGEST`].
+    pub fn new(mean: Time, random: Random) -> Delays {
+        Delays { mean, random, drawn: [Time::ZERO; 256], used: 0 }
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self) -> Time {
+        if self.used == 0 {
+            self.draw();
+        }
+        self.used = self.used.wrapping_add(1);
+        self.drawn[usize::from(self.used)]
+    }
+
+    #[inline(never)]
+    fn draw(&mut self) {
+        const DROPPED: u32 = 4; // keeps the product within 64 bits
+        const KEPT: u32 = FRACTION_BITS - DROPPED;
+        let mean = self.mean.0;
+        let scale =
+            |bits| Time((u64::from(fixed_exponential(bits) >> DROPPED) * mean + (1 << (KEPT - 1))) >> KEPT);
+        for two in self.drawn.as_chunks_mut().0 {
+            *two = <[u32; 2]>::from(self.random.pair()).map(scale);
+        }
     }
 }
 
@@ -120,9 +148,9 @@ mod tests {
 
     #[test]
     fn delays_have_their_mean_at_every_scale() {
-        let mut random = Random::new(1, Purpose::Network);
         for mean in [Time(50), Time::millis(1), Time::LONGEST] {
-            let total: f64 = (0..200_000).map(|_| random.delay(mean).0 as f64).sum();
+            let mut delays = Delays::new(mean, Random::new(1, Purpose::Network));
+            let total: f64 = (0..200_000).map(|_| delays.next().0 as f64).sum();
             assert!((total / 200_000.0 / mean.0 as f64 - 1.0).abs() < 0.01, "{mean}");
         }
     }

@@ -39,11 +39,6 @@ impl<T> Slab<T> {
     pub fn len(&self) -> usize {
         self.values.len() - self.free.len()
     }
-
-    /// Every place, the freed ones too.
-    pub fn places(&self) -> &[T] {
-        &self.values
-    }
 }
 
 impl<T> Index<u32> for Slab<T> {

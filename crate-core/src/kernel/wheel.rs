@@ -121,16 +121,16 @@ mod tests {
     #[test]
     fn events_come_out_by_time_and_then_in_the_order_of_scheduling() {
         let mut random = Random::new(1, Purpose::Network);
+        let mut delay = |mean: f64| Time((mean * Random::exponential(random.pair().0)) as u64);
         let (mut wheel, mut sorted) = (Wheel::new(0), BTreeSet::new());
         let (mut now, mut popped) = (Time::ZERO, 0);
         for number in 0..60_000 {
             // Whole milliseconds make ties between events that waited far and near.
-            let delay = random.delay(Time([0, 3, 200, 9_000, 2_000_000][number % 5]));
-            let at =
-                if number % 2 == 0 { now + delay } else { Time((now + delay).0.next_multiple_of(1_000)) };
+            let at = now + delay([0.0, 3.0, 200.0, 9e3, 2e6][number % 5]);
+            let at = if number % 2 == 0 { at } else { Time(at.0.next_multiple_of(1_000)) };
             wheel.push(at, number);
             sorted.insert((at, number));
-            let end = now + random.delay(Time(400));
+            let end = now + delay(400.0);
             while let Some(event) = wheel.pop_before(end) {
                 assert_eq!(Some(event), sorted.pop_first());
                 popped += 1;

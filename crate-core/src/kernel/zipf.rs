@@ -38,7 +38,7 @@ impl Zipf {
         Zipf { exponent, columns: alias_table(bands.iter().map(mass).collect()), bands }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, random: &mut Random) -> u32 {
         loop {
             let ((pick, toss), (offset, accept)) = (random.pair(), random.pair());

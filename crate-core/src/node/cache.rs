@@ -1,18 +1,15 @@
-use rustc_hash::FxHashMap;
-
 use super::{Key, Op, Reply, Slot, Token, Value};
 use crate::Time;
-use crate::kernel::Slab;
+use crate::kernel::{SPARE, Table};
 
 /// The entry that joins both ends of the LRU list.
-const ENDS: u32 = 0;
+const ENDS: u32 = SPARE;
 
 /// One cache server: a [`Slot`] for each key that it knows, and an exact LRU over those that hold items.
 /// Leases and hold-offs take no room.
 #[derive(Clone)]
 pub struct Cache {
-    index: FxHashMap<Key, u32>,
-    entries: Slab<Entry>,
+    entries: Table<Entry>,
     room: u32,
     used: u32,
     last_token: u32,
@@ -25,7 +22,6 @@ pub struct Cache {
 #[derive(Clone)]
 struct Entry {
     slot: Slot,
-    key: Key,
     newer: u32,
     older: u32,
     /// The room that the item takes. It is 0 exactly when the entry is off the LRU list.
@@ -34,11 +30,7 @@ struct Entry {
     outdated: bool,
 }
 
-impl Entry {
-    fn blank(key: Key) -> Entry {
-        Entry { slot: Slot::EMPTY, key, newer: ENDS, older: ENDS, weight: 0, outdated: false }
-    }
-}
+const BLANK: Entry = Entry { slot: Slot::EMPTY, newer: ENDS, older: ENDS, weight: 0, outdated: false };
 
 pub struct Served {
     pub reply: Reply,
@@ -48,11 +40,8 @@ pub struct Served {
 
 impl Cache {
     pub fn new(room: u32) -> Cache {
-        let mut entries = Slab::new();
-        entries.insert(Entry::blank(Key(u32::MAX)));
         Cache {
-            index: FxHashMap::default(),
-            entries,
+            entries: Table::new(BLANK),
             room,
             used: 0,
             last_token: 0,
@@ -64,15 +53,16 @@ impl Cache {
 
     /// Makes space for this many items at once, where growing step by step would overshoot.
     pub fn reserve(&mut self, items: usize) {
-        let entries = items + items / 16;
-        self.index.reserve(entries);
-        self.entries.reserve(entries);
+        self.entries.reserve(items + items / 16);
     }
 
     /// Serves `op`. An item that it stores takes `weight` of the room.
     #[inline(always)]
     pub fn serve(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
-        let place = *self.index.entry(key).or_insert_with(|| self.entries.insert(Entry::blank(key)));
+        let place = match self.entries.find(key.0) {
+            Some(place) => place,
+            None => self.entries.insert(key.0, BLANK),
+        };
         self.last_token = self.last_token.wrapping_add(1).max(1);
         let entry = &mut self.entries[place];
         let reply = entry.slot.apply(op, now, Token(self.last_token));
@@ -122,10 +112,8 @@ impl Cache {
 
     #[inline(always)]
     fn forget_if_blank(&mut self, place: u32, now: Time) {
-        let entry = &self.entries[place];
-        if entry.slot.is_blank(now) {
-            self.index.remove(&entry.key);
-            self.entries.free(place);
+        if self.entries[place].slot.is_blank(now) {
+            self.entries.remove(place);
         }
     }
 
@@ -146,12 +134,12 @@ impl Cache {
 
     /// The key's item, without counting as a use.
     pub fn peek(&self, key: Key, now: Time) -> Option<Value> {
-        self.entries[*self.index.get(&key)?].slot.item(now)
+        self.entries[self.entries.find(key.0)?].slot.item(now)
     }
 
     /// Notes that the key's item, if it has one, is no longer the latest version.
     pub fn mark_outdated(&mut self, key: Key, now: Time) {
-        let Some(&place) = self.index.get(&key) else { return };
+        let Some(place) = self.entries.find(key.0) else { return };
         let entry = &mut self.entries[place];
         if !entry.outdated && entry.slot.item(now).and_then(Value::version).is_some() {
             entry.outdated = true;
@@ -180,17 +168,21 @@ impl Cache {
             self.evict(self.entries[ENDS].newer, now);
         }
         self.count_outdated(now);
-        if self.index.len() > self.sweep_above {
-            self.index.retain(|_, &mut place| {
-                let entry = &self.entries[place];
-                let blank = entry.weight == 0 && entry.slot.is_blank(now);
-                if blank {
-                    self.entries.free(place);
+        if self.entries.len() > self.sweep_above {
+            for place in self.entries.places() {
+                if self.entries[place].weight == 0 {
+                    self.forget_if_blank(place, now);
                 }
-                !blank
-            });
-            self.sweep_above = self.index.len() * 3 / 2 + 64;
+            }
+            self.sweep_above = self.entries.len() * 3 / 2 + 64;
         }
+    }
+
+    /// Reads the memory that serving `key` will need, and gives a word of it that means nothing.
+    #[inline(always)]
+    pub fn prefetch(&self, key: Key) -> u32 {
+        let entry = self.entries.prefetch(key.0);
+        self.entries[entry.newer].older ^ self.entries[entry.older].newer ^ u32::from(entry.slot.expires())
     }
 
     pub fn flush(&mut self) {
@@ -259,7 +251,7 @@ mod tests {
             cache.serve(Key(key), 1, Op::LeaseGet, Time::ZERO);
         }
         cache.tidy(LEASE_LIFETIME);
-        assert_eq!(cache.entries.len(), 1);
+        assert_eq!(cache.entries.len(), 0);
     }
 
     #[test]

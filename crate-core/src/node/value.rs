@@ -35,6 +35,7 @@ impl Value {
     pub const PENDING: Value = Value(6);
     /// A remote marker that is set. It is a `hit`, but has no version to store or return.
     pub const MARKER: Value = Value(7);
+    pub const KINDS: usize = 8;
     const FIRST_VERSION: u32 = 8;
 
     pub const fn of(version: Version) -> Value {
@@ -52,9 +53,9 @@ impl Value {
         self.0 >= Self::PENDING.0
     }
 
-    /// One bit for each word that a path can test for. Markers and versions share that of `hit`.
+    /// Which of the words that a path can test for this is. Markers and versions are both `hit`.
     #[inline]
-    pub fn kind(self) -> u8 {
-        1 << self.0.min(Self::MARKER.0)
+    pub fn kind(self) -> usize {
+        self.0.min(Self::MARKER.0) as usize
     }
 }

@@ -47,14 +47,10 @@ impl Client {
                     return Next::Sleep(time);
                 }
                 Instruction::Return(name) => return Next::Return(self.name(name)),
-                Instruction::IfName { name, kinds, otherwise } if self.name(name).kind() & kinds == 0 => {
-                    otherwise
-                }
+                Instruction::IfName { name, ref next } => next[self.name(name).kind()],
                 Instruction::IfCold { otherwise } if !situation.cold => otherwise,
                 Instruction::IfRemote { otherwise } if !situation.remote => otherwise,
-                Instruction::IfName { .. } | Instruction::IfCold { .. } | Instruction::IfRemote { .. } => {
-                    at + 1
-                }
+                Instruction::IfCold { .. } | Instruction::IfRemote { .. } => at + 1,
                 Instruction::Jump(to) => to,
                 Instruction::Repeat { depth, times } => {
                     self.repeats_left[usize::from(depth)] = times;

@@ -10,6 +10,9 @@ const DEEPEST_NESTING: usize = 32;
 /// Statements that one run could execute, counting each as often as its repeats allow.
 const MOST_STEPS: u64 = 10_000;
 
+/// The target of a jump to code that is not compiled yet.
+const LATER: u16 = u16::MAX;
+
 const PLACES: [(&str, Place); 7] = [
     ("cache", Place::Cache),
     ("warm", Place::Warm),
@@ -89,7 +92,7 @@ impl Program {
             return refuse("a write path must call `primary.write()`".into());
         }
         compiler.code.push(Instruction::Return(NOTHING));
-        Ok(Program { instructions: compiler.code, text: text.into() })
+        Ok(Program::new(compiler.code, text))
     }
 }
 
@@ -144,7 +147,7 @@ impl<'a> Compiler<'a> {
                     return fail(first, "`break` works only inside `repeat`");
                 };
                 repeat.breaks.push(self.code.len());
-                Instruction::Jump(0)
+                Instruction::Jump(LATER)
             }
             "sleep" => match self.duration()? {
                 time if time.is_never() => return fail(first, "a path cannot sleep for ever"),
@@ -180,7 +183,7 @@ impl<'a> Compiler<'a> {
             self.land(branch);
             return Ok(());
         }
-        let over_else = self.emit(Instruction::Jump(0));
+        let over_else = self.emit(Instruction::Jump(LATER));
         self.land(branch);
         if self.peek().text == "if" { self.nested(Self::statement) } else { self.block() }?;
         self.land(over_else);
@@ -189,16 +192,20 @@ impl<'a> Compiler<'a> {
 
     fn test(&mut self) -> Compiled<Instruction> {
         if self.accept("cold") {
-            return Ok(Instruction::IfCold { otherwise: 0 });
+            return Ok(Instruction::IfCold { otherwise: LATER });
         }
         if self.accept("remote") {
-            return Ok(Instruction::IfRemote { otherwise: 0 });
+            return Ok(Instruction::IfRemote { otherwise: LATER });
         }
         let name = self.used_name()?;
         self.expect("is")?;
         let negated = self.accept("not");
         let kind = choose(self.take(), &TESTS, "something to test for")?.kind();
-        Ok(Instruction::IfName { name, kinds: if negated { !kind } else { kind }, otherwise: 0 })
+        let inside = self.code.len() as u16 + 1;
+        Ok(Instruction::IfName {
+            name,
+            next: std::array::from_fn(|other| if (other == kind) != negated { inside } else { LATER }),
+        })
     }
 
     fn repeat(&mut self) -> Compiled {
@@ -306,13 +313,7 @@ impl<'a> Compiler<'a> {
     /// Points an earlier jump at the next instruction.
     fn land(&mut self, jump: usize) {
         let here = self.code.len() as u16;
-        if let Instruction::Jump(to)
-        | Instruction::IfName { otherwise: to, .. }
-        | Instruction::IfCold { otherwise: to }
-        | Instruction::IfRemote { otherwise: to } = &mut self.code[jump]
-        {
-            *to = here;
-        }
+        self.code[jump].targets().iter_mut().filter(|to| **to == LATER).for_each(|to| *to = here);
     }
 
     fn peek(&self) -> Lexeme<'a> {

@@ -1,5 +1,7 @@
+use std::sync::Arc;
+
 use crate::Time;
-use crate::node::Condition;
+use crate::node::{Condition, Value};
 
 /// A client's registers. The last two are not names: one stays unset, and one takes unwanted replies.
 pub(super) const REGISTERS: usize = 16;
@@ -64,14 +66,14 @@ impl Call {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)] // a plain tag is quicker to dispatch on than one packed into a field
 pub(super) enum Instruction {
     Call(Call),
     Sleep(Time),
-    /// Goes on if the name's value is of one of these kinds.
+    /// Where to go for each kind of value that the name may hold.
     IfName {
         name: u8,
-        kinds: u8,
-        otherwise: u16,
+        next: [u16; Value::KINDS],
     },
     IfCold {
         otherwise: u16,
@@ -91,14 +93,48 @@ pub(super) enum Instruction {
     Return(u8),
 }
 
+impl Instruction {
+    pub fn targets(&mut self) -> &mut [u16] {
+        match self {
+            Instruction::IfName { next, .. } => next,
+            Instruction::Jump(to)
+            | Instruction::IfCold { otherwise: to }
+            | Instruction::IfRemote { otherwise: to }
+            | Instruction::EndRepeat { start: to, .. } => std::slice::from_mut(to),
+            Instruction::Call(_)
+            | Instruction::Sleep(_)
+            | Instruction::Repeat { .. }
+            | Instruction::Return(_) => &mut [],
+        }
+    }
+}
+
 /// A compiled path. It never changes, and its last instruction returns.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
-    pub(super) instructions: Vec<Instruction>,
-    pub(super) text: String,
+    pub(super) instructions: Arc<[Instruction]>,
+    text: Arc<str>,
 }
 
 impl Program {
+    /// A test goes straight past the jumps and further tests of the same name that it leads to.
+    pub(super) fn new(mut code: Vec<Instruction>, text: &str) -> Program {
+        for at in (0..code.len()).rev() {
+            let Instruction::IfName { name, mut next } = code[at] else { continue };
+            for (kind, to) in next.iter_mut().enumerate() {
+                loop {
+                    *to = match code[usize::from(*to)] {
+                        Instruction::Jump(further) => further,
+                        Instruction::IfName { name: same, next } if same == name => next[kind],
+                        _ => break,
+                    }
+                }
+            }
+            code[at] = Instruction::IfName { name, next };
+        }
+        Program { instructions: code.into(), text: text.into() }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -1,7 +1,7 @@
 //! What each action does to a running site.
 
-use super::load::Operation;
-use super::{Event, Site};
+use super::Site;
+use super::load::{Arrival, Operation};
 use crate::node::Key;
 use crate::scenario::{Change, ClusterId, Contents, RegionId};
 use crate::{Action, Part, Time};
@@ -26,8 +26,10 @@ impl Site {
         let tick_end = std::mem::replace(&mut self.tick_end, self.now);
         match action {
             Action::Write { key, from } => {
-                let request = self.begin(Operation::Write, key, self.cluster_index(from) as u8, self.now);
-                self.events.push(self.now, Event::Resume { request });
+                let (at, home, cluster) =
+                    (self.now, self.placement.home(key), self.cluster_index(from) as u8);
+                let request = self.begin(&Arrival { at, key, home, cluster, operation: Operation::Write });
+                self.resume_at(request, at);
             }
             Action::HotKey { key, share } => self.load.set_hot(key, share),
             Action::Set(change) => self.change(change),
@@ -108,9 +110,11 @@ impl Site {
         self.steer_users();
     }
 
-    fn steer_users(&mut self) {
-        self.serving =
-            (0..).zip(&self.clusters).filter(|(_, cluster)| !cluster.down).map(|(index, _)| index).collect();
+    /// Users go to the clusters that are up. With none up, they try all of them in vain.
+    pub(super) fn steer_users(&mut self) {
+        let all_down = self.clusters.iter().all(|cluster| cluster.down);
+        let serving = (0..).zip(&self.clusters).filter(|(_, cluster)| all_down || !cluster.down);
+        self.load.clusters = serving.map(|(index, _)| index).collect();
     }
 
     fn set_replication(&mut self, id: RegionId, lag: Time, cut: bool) {

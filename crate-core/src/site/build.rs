@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::caches::ITEM_WEIGHT;
-use super::{Cluster, Event, Load, Placement, Region, Server, Shard, Site, WarmUp};
-use crate::kernel::{Purpose, Random, Slab, Wheel};
+use super::{Cluster, Event, Load, Placement, Region, Requests, Server, Shard, Site, WarmUp};
+use crate::kernel::{Delays, Purpose, Random, Wheel};
 use crate::measure::Ledger;
 use crate::node::{Cache, Condition, Key, Op, Token, Value, Version};
 use crate::path::{Program, Reach, Role, Situation, path_text};
@@ -32,14 +32,16 @@ impl Site {
             script: scenario.events.iter().copied().collect(),
             actions: Vec::new(),
             load: Load::new(scenario),
-            network_random: Random::new(scenario.seed, Purpose::Network),
-            service_random: Random::new(scenario.seed, Purpose::Service),
+            arrivals: Vec::new(),
+            prefetched: 0,
+            jitter: Delays::new(scenario.network.jitter, Random::new(scenario.seed, Purpose::Network)),
+            service: Delays::new(scenario.db.service, Random::new(scenario.seed, Purpose::Service)),
             programs: Vec::new(),
             paths: [0; 2],
-            requests: Slab::new(),
+            requests: Requests::default(),
             regions: (0..topology.regions).map(region).collect(),
             clusters: Vec::new(),
-            serving: Vec::new(),
+
             servers: Vec::new(),
             shards: shape.regions().flat_map(shards_of).collect(),
             ledger: Ledger::default(),
@@ -66,13 +68,14 @@ impl Site {
             down: false,
             traffic: Default::default(),
         });
-        self.serving.push(index);
+
         caches.resize(
             (topology.cache_servers + topology.gutter_servers) as usize,
             Cache::new(self.settings.cache.items),
         );
         let server = |cache| Server { cache, cluster: index, frame: Default::default(), down: false };
         self.servers.extend(caches.into_iter().map(server));
+        self.steer_users();
     }
 
     /// One cluster's caches, each with its hottest keys, the hottest most recently used.
@@ -112,7 +115,7 @@ impl Site {
             self.paths[role as usize] = known.unwrap_or_else(|| {
                 let program =
                     Program::compile(&text, role).expect("paths are checked when a scenario is read");
-                self.programs.push(Arc::new(program));
+                self.programs.push(program);
                 self.programs.len() - 1
             }) as u16;
         }

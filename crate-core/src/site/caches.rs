@@ -1,6 +1,7 @@
 //! What happens when calls and deletes reach cache servers and markers.
 
 use super::placement::Home;
+use super::request::Request;
 use super::{Cluster, Event, KeyChange, Site};
 use crate::Time;
 use crate::measure::{Flow, Wire};
@@ -26,8 +27,7 @@ impl Cluster {
 
 impl Site {
     #[inline(always)]
-    pub(super) fn call_cache(&mut self, id: u32, server: u16) {
-        let request = &self.requests[id];
+    pub(super) fn call_cache(&mut self, mut request: Box<Request>, server: u16) {
         let (key, home, place, cluster) =
             (request.key, request.home, request.call.place, usize::from(request.cluster));
         let is_get = matches!(request.call.verb, Verb::Get | Verb::LeaseGet);
@@ -37,7 +37,7 @@ impl Site {
             if place == Place::Cache {
                 self.clusters[cluster].note(Wire::CacheDown, home);
             }
-            return self.stay_silent(id);
+            return self.stay_silent(request);
         }
         let op =
             request.client.cache_op(&request.call, self.clusters[cluster].situation, self.settings.cache.ttl);
@@ -45,7 +45,7 @@ impl Site {
         if is_get {
             let found = reply.value.version().is_some();
             self.servers[usize::from(server)].frame.gets_found += u64::from(found);
-            self.requests[id].suspect |= outdated;
+            request.suspect |= outdated;
             let wires = match place {
                 Place::Warm => [Wire::WarmMiss, Wire::WarmHit, Wire::WarmHit],
                 Place::Gutter => [Wire::GutterMiss, Wire::GutterHit, Wire::GutterHit],
@@ -53,7 +53,7 @@ impl Site {
             };
             self.clusters[cluster].note(wires[usize::from(found) + usize::from(outdated)], home);
         }
-        self.reply(id, reply, false);
+        self.reply(request, reply, false);
     }
 
     #[inline(always)]
@@ -77,11 +77,11 @@ impl Site {
         served
     }
 
-    pub(super) fn call_markers(&mut self, id: u32) {
-        let (request, region) = (&self.requests[id], self.region_of(id));
+    pub(super) fn call_markers(&mut self, request: Box<Request>) {
+        let region = self.region_of(&request);
         let op = request.client.cache_op(&request.call, Default::default(), Time::NEVER);
         let served = self.regions[region.index()].markers.serve(request.key, ITEM_WEIGHT, op, self.now);
-        self.reply(id, served.reply.value.into(), false);
+        self.reply(request, served.reply.value.into(), false);
     }
 
     pub(super) fn clear_marker(&mut self, key: Key, region: RegionId) {
@@ -93,24 +93,18 @@ impl Site {
         );
     }
 
-    #[inline(never)]
-    pub(super) fn delete_everywhere(&mut self, id: u32, at: Time) {
-        let (request, from) = (&self.requests[id], self.region_of(id));
-        let (key, home, hold_off) = (request.key, request.home, request.call.duration.unwrap_or_default());
-        for cluster in 0..self.clusters.len() {
-            self.send_delete(key, home, cluster, from, at, hold_off);
-        }
-    }
-
     /// What a region's database does once it has a write, with `db_invalidation` on.
     pub(super) fn invalidate(&mut self, key: Key, home: Home, region: RegionId, clears_marker: bool) {
         if !self.settings.protocol.db_invalidation {
             return;
         }
         for cluster in 0..self.clusters.len() {
-            if self.clusters[cluster].id.region == region {
+            if self.clusters[cluster].id.region == region
+                && let Some(server) = self.route(Place::Cache, home, cluster as u8)
+            {
                 self.clusters[cluster].note(Wire::Invalidation, home);
-                self.send_delete(key, home, cluster, region, self.now, Time::ZERO);
+                let arrives = self.now + self.hop(false);
+                self.events.push(arrives, Event::Invalidate { key, server });
             }
         }
         if clears_marker {
@@ -119,24 +113,9 @@ impl Site {
         }
     }
 
-    fn send_delete(
-        &mut self,
-        key: Key,
-        home: Home,
-        cluster: usize,
-        from: RegionId,
-        at: Time,
-        hold_off: Time,
-    ) {
-        if let Some(server) = self.route(Place::Cache, home, cluster as u8) {
-            let arrives = at + self.hop(self.clusters[cluster].id.region != from);
-            self.events.push(arrives, Event::Delete { key, server, hold_off });
-        }
-    }
-
-    pub(super) fn deliver_delete(&mut self, key: Key, server: u16, hold_off: Time) {
+    pub(super) fn deliver_invalidation(&mut self, key: Key, server: u16) {
         if !self.servers[usize::from(server)].down {
-            self.serve(server, key, Op::Delete { hold_off });
+            self.serve(server, key, Op::Delete { hold_off: Time::ZERO });
         }
     }
 

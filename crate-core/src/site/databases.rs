@@ -1,7 +1,7 @@
 //! What happens when queries reach a database shard.
 
-use super::clients::Stage;
 use super::replication::Log;
+use super::request::{Request, Stage};
 use super::{Event, KeyChange, Site};
 use crate::Part;
 use crate::measure::{ShardFrame, Wire};
@@ -28,8 +28,8 @@ impl Shard {
 
 impl Site {
     #[inline(always)]
-    pub(super) fn admit_query(&mut self, id: u32, index: u16) {
-        let (request, shard) = (&mut self.requests[id], &mut self.shards[usize::from(index)]);
+    pub(super) fn admit_query(&mut self, mut request: Box<Request>, index: u16) {
+        let shard = &mut self.shards[usize::from(index)];
         let cluster = &mut self.clusters[usize::from(request.cluster)];
         let tally = &mut self.servers[cluster.home_server(request.home)].frame.tally;
         let far = cluster.id.region != shard.region;
@@ -43,47 +43,54 @@ impl Site {
             cluster.note(if far { Wire::FarRead } else { Wire::DbRead }, request.home);
         }
         if shard.down {
-            return self.stay_silent(id);
+            return self.stay_silent(request);
         }
         if request.stage == Stage::Running {
             request.stage = Stage::AtDatabase;
         }
-        match shard.database.admit(id, self.settings.db.queue) {
-            Admission::Served => self.start_query(id, index),
-            Admission::Queued => self.watch_deadline(id),
-            Admission::Refused => self.refuse_query(id, index),
+        match shard.database.admit(request.id(), self.settings.db.queue) {
+            Admission::Served => self.start_query(request, index),
+            Admission::Queued => _ = self.park_with_deadline(request),
+            Admission::Refused => self.refuse_query(request, index),
         }
     }
 
     #[inline(never)]
-    fn refuse_query(&mut self, id: u32, shard: u16) {
-        self.reply(id, Value::DOWN.into(), self.region_of(id) != self.shards[usize::from(shard)].region);
+    fn refuse_query(&mut self, request: Box<Request>, shard: u16) {
+        let far = self.region_of(&request) != self.shards[usize::from(shard)].region;
+        self.reply(request, Value::DOWN.into(), far);
     }
 
     #[inline(always)]
-    fn start_query(&mut self, id: u32, shard: u16) {
-        let done = self.now + self.service_random.delay(self.settings.db.service);
-        self.events.push(done, Event::QueryDone { request: id, shard });
-        if done > self.requests[id].deadline {
-            self.watch_deadline(id);
-        }
+    fn start_query(&mut self, request: Box<Request>, shard: u16) {
+        let done = self.now + self.service.next();
+        let request = if done > request.deadline {
+            self.park_with_deadline(request)
+        } else {
+            self.requests.park(request)
+        };
+        self.events.push(done, Event::QueryDone { request, shard });
     }
 
     #[inline(always)]
-    pub(super) fn finish_query(&mut self, id: u32, index: u16) {
+    pub(super) fn finish_query(&mut self, mut request: Box<Request>, index: u16) {
         let shard = &mut self.shards[usize::from(index)];
         let (region, down) = (shard.region, shard.down);
         if let Some(next) = shard.database.finish() {
+            let next = self.requests.take(next);
             self.start_query(next, index);
         }
         if down {
-            return self.stay_silent(id);
+            return self.stay_silent(request);
         }
-        let key = self.requests[id].key;
-        let version =
-            if self.requests[id].call.verb == Verb::Write { self.commit(id) } else { self.row(region, key) };
-        self.requests[id].suspect |= region != self.master(key);
-        self.reply(id, Value::of(version).into(), self.region_of(id) != region);
+        let version = if request.call.verb == Verb::Write {
+            self.commit(&request)
+        } else {
+            self.row(region, request.key)
+        };
+        request.suspect |= region != self.master(request.key);
+        let far = self.region_of(&request) != region;
+        self.reply(request, Value::of(version).into(), far);
     }
 
     #[inline(always)]
@@ -96,10 +103,9 @@ impl Site {
     }
 
     #[inline(never)]
-    fn commit(&mut self, id: u32) -> Version {
-        let request = &self.requests[id];
+    fn commit(&mut self, request: &Request) -> Version {
         let (key, home, master) = (request.key, request.home, self.master(request.key));
-        let marked = request.set_marker.then(|| self.region_of(id));
+        let marked = request.set_marker.then(|| self.region_of(request));
         let version = self.ledger.commit(key, self.now);
         self.outdate_copies(key, home);
         if self.followed == Some(key) {
@@ -115,10 +121,11 @@ impl Site {
     /// Cuts a queue down to `kept`. A working shard answers the rest `down`, and a failed one says nothing.
     pub(super) fn shed_queue(&mut self, shard: u16, kept: u32) {
         for id in self.shards[usize::from(shard)].database.shed(kept) {
+            let request = self.requests.take(id);
             if self.shards[usize::from(shard)].down {
-                self.stay_silent(id)
+                self.stay_silent(request)
             } else {
-                self.refuse_query(id, shard)
+                self.refuse_query(request, shard)
             }
         }
     }

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::placement::{Home, Placement};
 use crate::kernel::{Chance, Purpose, Random, Zipf};
 use crate::node::Key;
 use crate::{Scenario, Time};
@@ -15,16 +16,19 @@ pub struct Load {
     hot: Option<(Key, Chance)>,
     read_keys: Arc<Zipf>,
     write_keys: Arc<Zipf>,
+    /// The clusters that users are sent to.
+    pub clusters: Vec<u8>,
     timing: Random,
     keys: Random,
 }
 
+#[derive(Clone)]
 pub struct Arrival {
     pub at: Time,
     pub key: Key,
+    pub home: Home,
+    pub cluster: u8,
     pub operation: Operation,
-    /// Random bits that choose the cluster.
-    pub spread: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +49,7 @@ impl Load {
             hot: None,
             read_keys: Arc::new(Zipf::new(settings.keys, settings.zipf)),
             write_keys: Arc::new(Zipf::new(settings.keys, settings.write_zipf.unwrap_or(settings.zipf))),
+            clusters: Vec::new(),
             timing: Random::new(scenario.seed, Purpose::Arrivals),
             keys: Random::new(scenario.seed, Purpose::Keys),
         };
@@ -69,24 +74,27 @@ impl Load {
         self.hot.map(|hot| hot.0)
     }
 
-    #[inline(always)]
-    pub fn next_before(&mut self, end: Time) -> Option<Arrival> {
-        // Signed conversions are one instruction each, and times are far below 2⁶³.
-        if self.next >= end.0 as i64 as f64 {
-            return None;
+    /// Replaces `arrivals` with those that come before `end`.
+    #[inline(never)]
+    pub fn draw(&mut self, end: Time, placement: &Placement, arrivals: &mut Vec<Arrival>) {
+        arrivals.clear();
+        let (mut next, mut timing, mut keys) = (self.next, self.timing.clone(), self.keys.clone());
+        while next < end.0 as f64 {
+            let at = Time(next as i64 as u64);
+            let ((gap, spread), (write, read_back)) = (timing.pair(), timing.pair());
+            next += self.mean_gap * Random::exponential(gap);
+            let (operation, popularity) = match self.write_share.comes_up(write) {
+                false => (Operation::Read, &self.read_keys),
+                true if self.read_back.comes_up(read_back) => (Operation::WriteThenRead, &self.write_keys),
+                true => (Operation::Write, &self.write_keys),
+            };
+            let key = match self.hot {
+                Some((key, share)) if share.comes_up(keys.pair().0) => key,
+                _ => Key(popularity.sample(&mut keys)),
+            };
+            let cluster = self.clusters[Random::below(spread, self.clusters.len() as u32) as usize];
+            arrivals.push(Arrival { at, key, home: placement.home(key), cluster, operation });
         }
-        let at = Time(self.next as i64 as u64);
-        let ((gap, spread), (write, read_back)) = (self.timing.pair(), self.timing.pair());
-        self.next += self.mean_gap * Random::exponential(gap);
-        let (operation, popularity) = match self.write_share.comes_up(write) {
-            false => (Operation::Read, &self.read_keys),
-            true if self.read_back.comes_up(read_back) => (Operation::WriteThenRead, &self.write_keys),
-            true => (Operation::Write, &self.write_keys),
-        };
-        let key = match self.hot {
-            Some((key, share)) if share.comes_up(self.keys.pair().0) => key,
-            _ => Key(popularity.sample(&mut self.keys)),
-        };
-        Some(Arrival { at, key, operation, spread })
+        (self.next, self.timing, self.keys) = (next, timing, keys);
     }
 }

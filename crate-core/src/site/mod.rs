@@ -14,6 +14,7 @@ mod frames;
 mod load;
 mod placement;
 mod replication;
+mod request;
 mod transport;
 mod warm_up;
 
@@ -22,12 +23,12 @@ use std::sync::Arc;
 
 pub use follow::{KeyChange, KeyEvent};
 
-use self::clients::Request;
 use self::databases::Shard;
-use self::load::Load;
+use self::load::{Arrival, Load};
 use self::placement::Placement;
+use self::request::{Request, Requests};
 use self::warm_up::WarmUp;
-use crate::kernel::{Random, Slab, Wheel};
+use crate::kernel::{Delays, Wheel};
 use crate::measure::{Flow, Ledger, ServerFrame, SiteFrame, Wire};
 use crate::node::{Cache, Key, Version};
 use crate::path::{Program, Role, Situation};
@@ -52,19 +53,20 @@ pub struct Site {
     actions: Vec<(Time, Action)>,
 
     load: Load,
-    network_random: Random,
-    service_random: Random,
+    arrivals: Vec<Arrival>,
+    /// Keeps the reads that prefetch for arrivals from being optimised away.
+    prefetched: u32,
+    jitter: Delays,
+    service: Delays,
 
     /// Every program so far, because a request ends on the one that it began with.
-    programs: Vec<Arc<Program>>,
+    programs: Vec<Program>,
     /// Which of them new reads and writes run.
     paths: [u16; 2],
-    requests: Slab<Request>,
+    requests: Requests,
 
     regions: Vec<Region>,
     clusters: Vec<Cluster>,
-    /// The clusters that users are sent to.
-    serving: Vec<u8>,
     servers: Vec<Server>,
     shards: Vec<Shard>,
 
@@ -101,11 +103,10 @@ enum Event {
     Resume {
         request: u32,
     },
-    /// A delete that nobody waits for.
-    Delete {
+    /// A database's delete reaches a cache server.
+    Invalidate {
         key: Key,
         server: u16,
-        hold_off: Time,
     },
     ClearMarker {
         key: Key,
@@ -169,13 +170,19 @@ impl Site {
         while let Some((now, event)) = self.events.pop_before(until) {
             self.now = now;
             match event {
-                Event::AtCache { request, server } => self.call_cache(request, server),
-                Event::AtMarkers { request } => self.call_markers(request),
-                Event::AtDatabase { request, shard } => self.admit_query(request, shard),
-                Event::QueryDone { request, shard } => self.finish_query(request, shard),
+                Event::AtCache { request, server } => {
+                    self.with(request, |site, it| site.call_cache(it, server))
+                }
+                Event::AtMarkers { request } => self.with(request, Site::call_markers),
+                Event::AtDatabase { request, shard } => {
+                    self.with(request, |site, it| site.admit_query(it, shard))
+                }
+                Event::QueryDone { request, shard } => {
+                    self.with(request, |site, it| site.finish_query(it, shard))
+                }
                 Event::Deadline { request } => self.check_deadline(request),
-                Event::Resume { request } => self.resume(request, now),
-                Event::Delete { key, server, hold_off } => self.deliver_delete(key, server, hold_off),
+                Event::Resume { request } => self.with(request, Site::resume),
+                Event::Invalidate { key, server } => self.deliver_invalidation(key, server),
                 Event::ClearMarker { key, region } => self.clear_marker(key, region),
                 Event::Replicate { shard } => self.replicate(shard),
             }
@@ -183,12 +190,17 @@ impl Site {
         self.now = until;
     }
 
+    #[inline(always)]
+    fn with(&mut self, request: u32, handle: impl FnOnce(&mut Site, Box<Request>)) {
+        let request = self.requests.take(request);
+        handle(self, request);
+    }
+
     fn keep_house(&mut self) {
         let now = self.now;
         self.servers.iter_mut().for_each(|server| server.cache.tidy(now));
         self.regions.iter_mut().for_each(|region| region.markers.tidy(now));
-        self.ledger
-            .tidy(now, || self.requests.places().iter().map(Request::running_since).fold(now, Time::min));
+        self.ledger.tidy(now, || self.requests.earliest_beginning());
         self.end_finished_warm_ups();
     }
 }

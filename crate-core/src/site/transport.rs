@@ -1,6 +1,6 @@
 //! Carries calls and replies over the network, and times them out.
 
-use super::clients::Stage;
+use super::request::{Request, Stage};
 use super::{Event, Site};
 use crate::Time;
 use crate::node::{Reply, Value};
@@ -12,97 +12,127 @@ impl Site {
     #[inline(always)]
     pub(super) fn hop(&mut self, between_regions: bool) -> Time {
         let network = &self.settings.network;
-        let base = if between_regions { network.between_regions } else { network.latency };
-        base + self.network_random.delay(network.jitter)
+        self.jitter.next() + if between_regions { network.between_regions } else { network.latency }
     }
 
-    /// Sends the client's call at `at`. A call that nobody waits for gives its value at once.
+    /// Sends the client's call at `at`.
     #[inline(always)]
-    pub(super) fn send(&mut self, id: u32, at: Time) -> Option<Value> {
-        let request = &mut self.requests[id];
-        request.deadline = at + self.settings.network.timeout;
-        let (place, home, cluster, deadline) =
-            (request.call.place, request.home, request.cluster, request.deadline);
-        let mut far = false;
-        let event = match place {
-            Place::Cache | Place::Warm | Place::Gutter => match self.route(place, home, cluster) {
-                Some(server) => Event::AtCache { request: id, server },
-                None => return Some(Value::DOWN),
+    pub(super) fn send(&mut self, mut request: Box<Request>, at: Time) {
+        let (place, home) = (request.call.place, request.home);
+        match place {
+            Place::Cache | Place::Warm | Place::Gutter => match self.route(place, home, request.cluster) {
+                Some(server) => {
+                    self.dispatch(request, at, false, |request| Event::AtCache { request, server })
+                }
+                None => self.answer_at_once(request, Value::DOWN, at),
             },
             Place::Db | Place::Primary => {
-                let (key, mine) = (request.key, self.clusters[usize::from(cluster)].id.region);
+                let mine = self.region_of(&request);
+                let region = if place == Place::Db { mine } else { self.master(request.key) };
+                let shard = self.shard_of(home, region);
                 request.asked_db = true;
-                let region = if place == Place::Db { mine } else { self.master(key) };
-                far = region != mine;
-                Event::AtDatabase { request: id, shard: self.shard_of(home, region) }
+                self.dispatch(request, at, region != mine, |request| Event::AtDatabase { request, shard });
             }
             Place::Markers => {
                 request.set_marker |= matches!(request.call.verb, Verb::Store(_));
-                Event::AtMarkers { request: id }
+                self.dispatch(request, at, false, |request| Event::AtMarkers { request });
             }
-            Place::Everywhere => {
-                self.delete_everywhere(id, at);
-                return Some(Value::OK);
-            }
-        };
-        let arrives = at + self.hop(far);
-        self.events.push(arrives, event);
-        if arrives > deadline {
-            self.abandon(id);
+            Place::Everywhere => self.broadcast(request, at),
         }
-        None
+    }
+
+    #[inline(always)]
+    fn dispatch(
+        &mut self,
+        mut request: Box<Request>,
+        at: Time,
+        far: bool,
+        arrival: impl FnOnce(u32) -> Event,
+    ) {
+        let arrives = at + self.hop(far);
+        request.deadline = at + self.settings.network.timeout;
+        if arrives > request.deadline {
+            self.give_up_on(&mut request);
+        }
+        self.events.push(arrives, arrival(self.requests.park(request)));
+    }
+
+    /// Sends the call to the key's server in every cluster, and waits for none of them.
+    #[inline(never)]
+    fn broadcast(&mut self, request: Box<Request>, at: Time) {
+        for cluster in 0..self.clusters.len() {
+            let Some(server) = self.route(Place::Cache, request.home, cluster as u8) else { continue };
+            let mut call = self.requests.copy(&request);
+            call.abandon();
+            let arrives = at + self.hop(self.clusters[cluster].id.region != self.region_of(&request));
+            self.events.push(arrives, Event::AtCache { request: self.requests.park(call), server });
+        }
+        self.answer_at_once(request, Value::OK, at);
+    }
+
+    #[inline(never)]
+    fn answer_at_once(&mut self, mut request: Box<Request>, value: Value, at: Time) {
+        self.hand_over(&mut request, value.into());
+        self.resume_at(request, at);
     }
 
     /// Sends a server's reply, which the client gets if it is in time.
     #[inline(always)]
-    pub(super) fn reply(&mut self, id: u32, reply: Reply, far: bool) {
+    pub(super) fn reply(&mut self, mut request: Box<Request>, reply: Reply, far: bool) {
         let arrives = self.now + self.hop(far);
-        let request = &mut self.requests[id];
         if arrives > request.deadline {
-            return self.stay_silent(id);
+            return self.stay_silent(request);
         }
         if request.call.verb == Verb::Write && reply.value.is_item() {
             request.wrote = reply.value;
         }
-        self.answer(id, reply, arrives);
+        self.hand_over(&mut request, reply);
+        self.run(request, arrives);
     }
 
     /// The call gets no reply in time, so its client waits out the timeout.
     #[inline(never)]
-    pub(super) fn stay_silent(&mut self, id: u32) {
-        if self.requests[id].stage == Stage::Abandoned {
-            return self.discard(id);
+    pub(super) fn stay_silent(&mut self, request: Box<Request>) {
+        if request.stage == Stage::Abandoned {
+            return self.requests.end(request);
         }
-        self.hand_over(id, Value::DOWN.into());
-        self.events.push(self.requests[id].deadline, Event::Resume { request: id });
+        let deadline = request.deadline;
+        self.answer_at_once(request, Value::DOWN, deadline);
     }
 
-    /// The client gives up at its deadline, while the call stays where it is and is still served.
+    /// The client goes on at its deadline, as a copy. The call stays where it is, and is still served.
     #[inline(never)]
-    fn abandon(&mut self, id: u32) {
-        let goes_on = self.requests.insert(self.requests[id].clone());
-        self.requests[id].stage = Stage::Abandoned;
-        // Any reply is then too late, which spares the common path a test.
-        self.requests[id].deadline = Time::ZERO;
-        self.stay_silent(goes_on);
+    fn give_up_on(&mut self, call: &mut Request) {
+        let client = self.requests.copy(call);
+        self.stay_silent(client);
+        call.abandon();
     }
 
-    pub(super) fn watch_deadline(&mut self, id: u32) {
-        let request = &self.requests[id];
-        if request.stage == Stage::AtDatabase {
-            self.events.push(request.deadline, Event::Deadline { request: id });
+    /// Parks a request that a database may hold past its deadline.
+    pub(super) fn park_with_deadline(&mut self, request: Box<Request>) -> u32 {
+        let (stage, deadline) = (request.stage, request.deadline);
+        let request = self.requests.park(request);
+        if stage == Stage::AtDatabase {
+            self.events.push(deadline, Event::Deadline { request });
         }
+        request
     }
 
-    /// The number may be another request's by now, but then that one is due as well.
+    /// The number may be another request's by now, but only one that is due as well can match.
     pub(super) fn check_deadline(&mut self, id: u32) {
-        let request = &self.requests[id];
-        if request.stage == Stage::AtDatabase && request.deadline == self.now {
-            self.abandon(id);
+        if self
+            .requests
+            .peek(id)
+            .is_some_and(|call| call.stage == Stage::AtDatabase && call.deadline == self.now)
+        {
+            let mut call = self.requests.take(id);
+            self.give_up_on(&mut call);
+            self.requests.park(call);
         }
     }
 
-    pub(super) fn region_of(&self, id: u32) -> RegionId {
-        self.clusters[usize::from(self.requests[id].cluster)].id.region
+    #[inline(always)]
+    pub(super) fn region_of(&self, request: &Request) -> RegionId {
+        self.clusters[usize::from(request.cluster)].id.region
     }
 }

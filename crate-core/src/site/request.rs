@@ -1,0 +1,135 @@
+use super::load::{Arrival, Operation};
+use super::placement::Home;
+use crate::Time;
+use crate::node::{Key, Value};
+use crate::path::{Call, Client};
+
+/// One operation on one key, from its arrival to its end.
+#[derive(Clone)]
+pub struct Request {
+    id: u32,
+    pub client: Client,
+    /// The call that the client is waiting on, and when that times out.
+    pub call: Call,
+    pub deadline: Time,
+    pub stage: Stage,
+    pub key: Key,
+    pub home: Home,
+    pub cluster: u8,
+    pub program: u16,
+    pub operation: Operation,
+    pub began: Time,
+    /// For a write, the version that it made. For a read-back, the version that it should see.
+    pub wrote: Value,
+    /// What the first get at `cache` gave.
+    pub first_get: Value,
+    pub asked_db: bool,
+    pub set_marker: bool,
+    /// Some reply held a version that was not the latest, so the ledger must judge the result.
+    pub suspect: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Running,
+    /// A database has the call in its queue or in a slot.
+    AtDatabase,
+    /// No client waits for this call. A server has yet to serve it all the same.
+    Abandoned,
+}
+
+impl Request {
+    #[inline(always)]
+    fn new(id: u32, &Arrival { at, key, home, cluster, operation }: &Arrival, program: u16) -> Request {
+        Request {
+            id,
+            client: Client::default(),
+            call: Call::NONE,
+            deadline: at,
+            stage: Stage::Running,
+            key,
+            home,
+            cluster,
+            program,
+            operation,
+            began: at,
+            wrote: Value::UNSET,
+            first_get: Value::UNSET,
+            asked_db: false,
+            set_marker: false,
+            suspect: false,
+        }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    pub fn abandon(&mut self) {
+        // Any reply is then too late, which spares the common path a test of the stage.
+        (self.stage, self.deadline) = (Stage::Abandoned, Time::ZERO);
+    }
+}
+
+/// Requests, parked by number between their events. Whoever takes one out must park it or end it.
+#[derive(Clone, Default)]
+pub struct Requests {
+    parked: Vec<Option<Box<Request>>>,
+    #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
+    ended: Vec<Box<Request>>,
+}
+
+impl Requests {
+    #[inline(always)]
+    fn vacant(&mut self, like: impl FnOnce() -> Request) -> Box<Request> {
+        self.ended.pop().unwrap_or_else(|| self.allocate(like()))
+    }
+
+    #[inline(never)]
+    fn allocate(&mut self, request: Request) -> Box<Request> {
+        self.parked.push(None);
+        Box::new(Request { id: self.parked.len() as u32 - 1, ..request })
+    }
+
+    #[inline(always)]
+    pub fn begin(&mut self, arrival: &Arrival, program: u16) -> Box<Request> {
+        let mut request = self.vacant(|| Request::new(0, arrival, program));
+        *request = Request::new(request.id, arrival, program);
+        request
+    }
+
+    pub fn copy(&mut self, original: &Request) -> Box<Request> {
+        let mut request = self.vacant(|| original.clone());
+        *request = Request { id: request.id, ..*original };
+        request
+    }
+
+    #[inline(always)]
+    pub fn park(&mut self, request: Box<Request>) -> u32 {
+        let id = request.id;
+        self.parked[id as usize] = Some(request);
+        id
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, id: u32) -> Box<Request> {
+        self.parked[id as usize].take().expect("one event at a time names a request")
+    }
+
+    pub fn peek(&self, id: u32) -> Option<&Request> {
+        self.parked[id as usize].as_deref()
+    }
+
+    #[inline(always)]
+    pub fn end(&mut self, request: Box<Request>) {
+        self.ended.push(request);
+    }
+
+    pub fn len(&self) -> usize {
+        self.parked.len() - self.ended.len()
+    }
+
+    pub fn earliest_beginning(&self) -> Time {
+        self.parked.iter().flatten().map(|request| request.began).fold(Time::NEVER, Time::min)
+    }
+}
