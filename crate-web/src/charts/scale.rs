@@ -1,0 +1,92 @@
+use lookaside_core::words::{compact, duration};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    /// Hangs from 100%.
+    Share,
+    Count,
+    /// Multiples of capacity, which is always in view.
+    Load,
+    /// Milliseconds, logarithmic.
+    Latency,
+}
+
+/// A vertical axis: evenly spaced round values that take in the data.
+pub struct Ticks {
+    scale: Scale,
+    low: f64,
+    step: f64,
+    steps: u32,
+}
+
+impl Ticks {
+    pub fn around(scale: Scale, values: impl Iterator<Item = f64>) -> Ticks {
+        let (least, most) =
+            values.fold((f64::MAX, 0.0_f64), |(least, most), value| (least.min(value), most.max(value)));
+        let (low, step, steps) = match scale {
+            Scale::Share => {
+                let step = round_up(((1.0 - least) / 2.0).max(0.02));
+                (1.0 - 2.0 * step, step, 2)
+            }
+            Scale::Count | Scale::Load => {
+                let most = most.max(if scale == Scale::Load { 1.2 } else { 4.0 });
+                let step = round_up(most / 4.0);
+                (0.0, step, (most / step).ceil() as u32)
+            }
+            Scale::Latency => {
+                let decades = most.max(50.0).log10().ceil() + 1.0;
+                let step = (decades / 4.0).ceil();
+                (-1.0, step, (decades / step).ceil() as u32)
+            }
+        };
+        Ticks { scale, low, step, steps }
+    }
+
+    /// From 0 at the bottom to 1 at the top.
+    pub fn height(&self, value: f64) -> f64 {
+        let value = if self.scale == Scale::Latency { value.log10() } else { value };
+        ((value - self.low) / (self.step * f64::from(self.steps))).clamp(0.0, 1.0)
+    }
+
+    pub fn labels(&self) -> Vec<(f64, String)> {
+        let label = |index: u32| {
+            let value = self.low + self.step * f64::from(index);
+            let text = match self.scale {
+                Scale::Share => format!("{:.0}%", 100.0 * value),
+                Scale::Load if index > 0 => compact(value) + "×",
+                Scale::Count | Scale::Load => compact(value),
+                Scale::Latency => duration(10f64.powi(value as i32)),
+            };
+            (f64::from(index) / f64::from(self.steps), text)
+        };
+        (0..=self.steps).map(label).collect()
+    }
+}
+
+/// The least of 1, 2 or 5 times a power of ten that is at least `value`.
+fn round_up(value: f64) -> f64 {
+    let power = 10f64.powi(value.log10().floor() as i32);
+    power * [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= value * 0.999_999).unwrap_or(10.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn axes_take_in_their_data_on_round_values() {
+        let cases: [(_, &[f64], _); 7] = [
+            (Scale::Share, &[0.99, 1.0], "96% 98% 100%"),
+            (Scale::Share, &[0.84], "80% 90% 100%"),
+            (Scale::Share, &[0.0], "0% 50% 100%"),
+            (Scale::Count, &[23.0], "0 10 20 30"),
+            (Scale::Load, &[0.1], "0 0.5× 1× 1.5×"),
+            (Scale::Load, &[3.1], "0 1× 2× 3× 4×"),
+            (Scale::Latency, &[0.3, 980.0], "0.1 ms 1 ms 10 ms 100 ms 1 s"),
+        ];
+        for (scale, values, expected) in cases {
+            let labels = Ticks::around(scale, values.iter().copied()).labels();
+            assert_eq!(labels.into_iter().map(|label| label.1).collect::<Vec<_>>().join(" "), expected);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The line under the sentence: the followed key's story, or else one thing worth trying next.
+
+use lookaside_core::scenario::{Contents, Switch};
+use lookaside_core::{Action, Part};
+use yew::prelude::*;
+
+use super::buttons::{self, Offer};
+use super::narration::{Cause, Diagnosis};
+use super::session::{Command, Session};
+use crate::ui::Sentence;
+
+pub struct Advice {
+    pub text: Sentence,
+    pub offers: Vec<Offer>,
+}
+
+impl Advice {
+    fn new(text: &str, offers: impl IntoIterator<Item = Offer>) -> Advice {
+        Advice { text: Sentence::default().plain(text), offers: offers.into_iter().collect() }
+    }
+
+    pub fn view(&self, send: &Callback<Command>) -> Html {
+        html! {
+            <div class="advice">
+                <p role="status">{self.text.view()}</p>
+                {for self.offers.iter().map(|offer| offer.button("link", Html::default(), send))}
+            </div>
+        }
+    }
+}
+
+pub fn advise(session: &Session, diagnosis: &Diagnosis) -> Advice {
+    if let Some(story) = &session.story {
+        return Advice {
+            text: story.caption.clone(),
+            offers: vec![Offer::new("Stop following", Command::StopFollowing)],
+        };
+    }
+    let (settings, stage) = (session.site().settings(), session.stage());
+    let is_off = |switch| stage.has(switch) && !settings.protocol.is_on(switch);
+    let flip = |switch, text| Advice::new(text, [buttons::flip(&settings.protocol, switch)]);
+    match diagnosis.cause {
+        Cause::Down(Part::Server(..)) if is_off(Switch::Gutter) => {
+            flip(Switch::Gutter, "A spare pool could hold the dead server's keys for a few seconds each.")
+        }
+        Cause::Down(Part::Server(..)) if stage.has(Switch::Gutter) => flip(
+            Switch::Gutter,
+            "Gutter shields the database, but hears of no writes, so its copies can be stale.",
+        ),
+        Cause::Down(part) => Advice::new(
+            "Each call to a failed part waits out its timeout.",
+            [Offer::act("Recover it", Action::Recover(part, Contents::Empty))],
+        ),
+        Cause::Collapse => Advice::new(
+            "Late answers fill no cache. Refusing work at once would let the rest be answered in time.",
+            [buttons::shorten_queue(settings)],
+        ),
+        Cause::Cold(_) if is_off(Switch::WarmUp) => {
+            flip(Switch::WarmUp, "The new cluster could copy from a warm one, and spare the database.")
+        }
+        Cause::Cold(_) => {
+            flip(Switch::WarmUp, "It copies from a warm cluster, so the database hardly notices.")
+        }
+        Cause::HotKey if is_off(Switch::Leases) => flip(
+            Switch::Leases,
+            "After each write, every reader that misses asks the database for the same row.",
+        ),
+        Cause::HotKey => flip(
+            Switch::Leases,
+            "After each write, one reader in each cluster refills the key while the rest wait.",
+        ),
+        Cause::Behind(_) if is_off(Switch::RemoteMarkers) => {
+            flip(Switch::RemoteMarkers, "A marker on each written key would send its misses to the primary.")
+        }
+        Cause::Behind(_) => flip(
+            Switch::RemoteMarkers,
+            "Markers let writers see their own writes. Other readers wait for the replica.",
+        ),
+        Cause::StaleCopies if is_off(Switch::DbInvalidation) => flip(
+            Switch::DbInvalidation,
+            "A writer deletes only in its own cluster. The database could tell the others.",
+        ),
+        Cause::StaleCopies => {
+            Advice::new("A cached copy is stale from a write until a delete removes it.", [])
+        }
+        Cause::Misses => {
+            Advice::new("Each miss goes to the database, and its answer then fills the cache.", [])
+        }
+        Cause::Overload => {
+            Advice::new("Writes and misses go to the database. Lower the load, or add shards.", [])
+        }
+        Cause::Idle => Advice::new("Raise the load to start the site again.", []),
+        Cause::Nothing => invitation(session),
+    }
+}
+
+fn invitation(session: &Session) -> Advice {
+    let broke_something =
+        session.has_acted(|action| !matches!(action, Action::Write { .. } | Action::Set(_)));
+    match session.stage().next() {
+        _ if session.is_untouched_first_screen() => Advice::new(
+            "Web servers look in the cache first, and ask the database on a miss. Press “Write a key” to watch one change.",
+            [],
+        ),
+        Some((stage, name)) if broke_something => Advice::new(
+            "The next stage has more parts, and more ways to break.",
+            [Offer::new(format!("Grow to {}", name.to_lowercase()), Command::Open(stage.built_in()))],
+        ),
+        _ => Advice::new(&format!("{} Click any part for more.", session.site().settings().about), []),
+    }
+}

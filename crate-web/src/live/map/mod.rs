@@ -1,0 +1,150 @@
+//! The map: HTML for the parts, SVG for the wires, and a canvas over both for the dots.
+
+mod dots;
+mod geometry;
+mod layout;
+mod parts;
+mod popover;
+mod routes;
+mod tiles;
+mod wires;
+
+use lookaside_core::Part;
+use lookaside_core::measure::SiteFrame;
+use lookaside_core::scenario::Switch;
+use web_sys::{Element, MediaQueryList, Path2d};
+use yew::prelude::*;
+
+use self::dots::Dots;
+use self::layout::Layout;
+use self::parts::Parts;
+use self::popover::Popover;
+use super::inspector::inspect;
+use super::session::{Command, Session};
+use super::stage::Stage;
+use super::story::Story;
+use crate::ui::{Palette, Tone, media_query};
+
+/// Serves for the first render, which is measured and laid out again before it is painted.
+const GUESSED_WIDTH: f64 = 300.0;
+
+pub struct Map {
+    root: NodeRef,
+    canvas: NodeRef,
+    layout: Layout,
+    run: u32,
+    dots: Dots,
+    palette: Palette,
+    shapes: Vec<Path2d>,
+    reduced_motion: MediaQueryList,
+    select: Callback<Part>,
+}
+
+impl Map {
+    pub fn new(session: &Session, send: &Callback<Command>) -> Map {
+        Map {
+            root: NodeRef::default(),
+            canvas: NodeRef::default(),
+            layout: Layout::new(session.site().shape(), GUESSED_WIDTH),
+            run: session.run,
+            dots: Dots::default(),
+            palette: Palette::default(),
+            shapes: Tone::ALL.iter().flat_map(|tone| Path2d::new_with_path_string(tone.shape())).collect(),
+            reduced_motion: media_query("(prefers-reduced-motion)"),
+            select: send.reform(|part| Command::Select(Some(part))),
+        }
+    }
+
+    /// Lays the map out again if the site or the room for it has changed, and gives whether it did.
+    pub fn fit(&mut self, session: &Session) -> bool {
+        let width = self.root.cast::<Element>().map_or(0, |root| root.client_width());
+        let (width, shape) = (f64::from(width).max(GUESSED_WIDTH), session.site().shape());
+        let changed = (width, shape, session.run) != (self.layout.width, &self.layout.shape, self.run);
+        if changed {
+            (self.layout, self.run, self.dots) = (Layout::new(shape, width), session.run, Dots::default());
+        }
+        changed
+    }
+
+    pub fn sample(&mut self, frame: &SiteFrame) {
+        if !self.reduced_motion.matches() {
+            self.dots.sample(&self.layout, frame);
+        }
+    }
+
+    pub fn move_dots(&mut self, elapsed_ms: f64) {
+        self.dots.advance(elapsed_ms);
+    }
+
+    pub fn draw_dots(&self) {
+        self.dots.draw(&self.canvas, &self.palette, &self.shapes);
+    }
+
+    /// Draws the dots in the theme's present colours.
+    pub fn refresh_dots(&mut self) {
+        self.palette = self.root.cast().as_ref().map(Palette::at).unwrap_or_default();
+        self.draw_dots();
+    }
+
+    pub fn view(&self, session: &Session, send: &Callback<Command>) -> Html {
+        let (layout, stage) = (&self.layout, session.stage());
+        let invalidates = session.site().settings().protocol.is_on(Switch::DbInvalidation);
+        let parts = Parts { session, layout, select: &self.select };
+        let popover = session.selected.and_then(|part| {
+            let (anchor, inspection) = (layout.rect_of(part)?, inspect(session, part));
+            let room = (layout.width, layout.height);
+            Some(
+                html! { <Popover key={part.to_string()} {anchor} {room} {inspection} send={send.clone()} /> },
+            )
+        });
+        html! {
+            <section class="map-and-legend" aria-label="Map">
+                <div class="map" ref={&self.root} style={format!("height:{:.0}px", layout.height)}>
+                    {parts.view()}
+                    {wires::view(layout, session.frame(), invalidates)}
+                    <canvas ref={&self.canvas} aria-hidden="true" />
+                    {session.story.as_ref().map(|story| tags(layout, story))}
+                    {popover}
+                </div>
+                {legend(stage)}
+            </section>
+        }
+    }
+}
+
+/// The followed key's version on each copy.
+fn tags(layout: &Layout, story: &Story) -> Html {
+    let tag = |(part, held, tone): (Part, Option<_>, Tone)| {
+        let place = layout.rect_of(part)?;
+        let (x, y) =
+            if matches!(part, Part::Database(_)) { (place.centre().0, place.y) } else { place.centre() };
+        let text = held.map_or("none".into(), |version: lookaside_core::node::Version| version.to_string());
+        let state = if tone == Tone::Stale { ", stale" } else { "" };
+        Some(html! {
+            <li class={classes!(tone.class(), (story.focus == Some(part)).then_some("in-focus"))}
+                style={format!("left:{x:.0}px;top:{y:.0}px")} aria-label={format!("{part}: {text}{state}")}>
+                {tone.mark()}{text}
+            </li>
+        })
+    };
+    html! { <ul class="tags" aria-label={format!("Copies of {}", story.key())}>{for story.copies().filter_map(tag)}</ul> }
+}
+
+fn legend(stage: Stage) -> Html {
+    let marks = [
+        (Tone::Hit, "hit", Stage::OneCache),
+        (Tone::Miss, "miss", Stage::OneCache),
+        (Tone::Stale, "stale", Stage::OneCache),
+        (Tone::Write, "write", Stage::OneCache),
+        (Tone::Inval, "invalidation", Stage::Region),
+        (Tone::Down, "down", Stage::Cluster),
+    ];
+    let entry = |(tone, name, _): (Tone, &'static str, Stage)| html! { <span>{tone.mark()}{name}</span> };
+    html! {
+        <p class="legend">
+            {for marks.into_iter().filter(|mark| stage >= mark.2).map(entry)}
+            <span><i class="hatched" />{"over capacity"}</span>
+            <span class="quiet">{"Wider wire, more traffic. Dots are sampled requests."}</span>
+        </p>
+    }
+}

@@ -1,0 +1,219 @@
+//! The boxes of the map, with their figures.
+
+use lookaside_core::Part;
+use lookaside_core::measure::{ClusterFrame, RegionFrame, ServerFrame, ShardFrame, Totals, Wire};
+use lookaside_core::scenario::RegionId;
+use lookaside_core::words::{compact, counted, duration, percent, times};
+use yew::prelude::*;
+
+use super::geometry::{Grid, Rect, rect};
+use super::layout::{ClusterLayout, Layout, RegionLayout};
+use super::tiles::{Tile, Tiles};
+use crate::live::session::Session;
+use crate::live::stage::Stage;
+use crate::ui::{Tone, flag};
+
+/// The end of a shard's bar, in multiples of its capacity.
+const BAR_END: f64 = 3.0;
+const LOG_SQUARES: u64 = 8;
+
+pub struct Parts<'a> {
+    pub session: &'a Session,
+    pub layout: &'a Layout,
+    pub select: &'a Callback<Part>,
+}
+
+impl Parts<'_> {
+    pub fn view(&self) -> Html {
+        self.layout
+            .regions
+            .iter()
+            .zip(&self.session.frame().regions)
+            .map(|(place, it)| self.region(place, it))
+            .collect()
+    }
+
+    fn button(
+        &self,
+        part: Part,
+        class: impl Into<Classes>,
+        place: Rect,
+        name: String,
+        content: Html,
+    ) -> Html {
+        html! {
+            <button class={classes!("part", class.into())} style={place.style()} aria-label={name}
+                aria-haspopup="dialog" aria-expanded={flag(self.session.selected == Some(part))}
+                onclick={self.select.reform(move |_| part)}>
+                {content}
+            </button>
+        }
+    }
+
+    fn region(&self, place: &RegionLayout, region: &RegionFrame) -> Html {
+        let (frame, stage, part) = (self.session.frame(), self.session.stage(), Part::Region(region.id));
+        let totals = frame.totals_of(part);
+        let role = match stage {
+            Stage::World if region.id == RegionId::PRIMARY => " primary",
+            Stage::World => " replica",
+            _ => "",
+        };
+        let reads = format!("{} reads/s", compact(totals.per_second(totals.tally.reads)));
+        let title = html! { <><b>{format!("Region {part}")}</b><span class="quiet">{role}</span></> };
+        let clusters =
+            place.clusters.iter().filter_map(|place| Some(self.cluster(place, frame.cluster(place.id)?)));
+        html! {
+            <>
+                if stage >= Stage::Region {
+                    {self.button(part, "region", place.card, format!("Region {part}{role}, {reads}"), heading(title, quiet(reads)))}
+                } else {
+                    <div class="part region" style={place.card.style()} />
+                }
+                {for clusters}
+                {self.database(place, region, &totals)}
+                {place.log.map(|log| self.log(log, region, &totals))}
+            </>
+        }
+    }
+
+    fn cluster(&self, place: &ClusterLayout, cluster: &ClusterFrame) -> Html {
+        let (part, stage) = (Part::Cluster(cluster.id), self.session.stage());
+        let totals = self.session.frame().totals_of(part);
+        let (tone, verdict) = match totals.hit_rate() {
+            _ if cluster.down => (Tone::Down, "down".into()),
+            _ if totals.tally.reads == 0 => (Tone::Wire, "idle".into()),
+            hits @ ..0.8 => (Tone::Miss, format!("{} miss", percent(1.0 - hits))),
+            hits => (Tone::Hit, format!("{} hit", percent(hits))),
+        };
+        let cold = if cluster.cold { " cold" } else { "" };
+        let name = format!("Cluster {part}{cold}, {verdict}");
+        let title = if place.roomy { format!("Cluster {part}") } else { part.to_string() };
+        let title = html! { <><b>{title}</b><span class="quiet">{cold}</span></> };
+        let rate = compact(totals.per_second(totals.tally.reads + totals.tally.writes)) + "/s";
+        let web = heading(
+            if place.roomy || stage == Stage::OneCache { "Web servers" } else { "Web tier" }.into(),
+            quiet(rate.clone()),
+        );
+        let status = match cluster.servers.iter().filter(|server| server.down).count() {
+            0 => quiet(format!(
+                "{}{} full",
+                if place.servers.area.width > 118.0 { "Cache " } else { "" },
+                percent(totals.fullness())
+            )),
+            down => Tone::Down.text(counted(down, "server") + " down"),
+        };
+        let area = place.servers.area;
+        html! {
+            <>
+                if stage == Stage::OneCache {
+                    {self.button(part, "web", place.web, format!("Web servers, {rate}"), web)}
+                } else {
+                    {self.button(part, "cluster", place.card, name, heading(title, tone.text(verdict)))}
+                    <div class="label web" style={place.web.style()}>{web}</div>
+                }
+                {self.tiles(place.servers, Part::Server(cluster.id, 0), &cluster.servers)}
+                <div class="label status" style={rect(area.x, area.bottom(), area.width, 26.0).style()}>{status}</div>
+                {place.gutter.map(|(pool, grid)| self.gutter(pool, grid, cluster))}
+            </>
+        }
+    }
+
+    fn gutter(&self, pool: Rect, grid: Grid, cluster: &ClusterFrame) -> Html {
+        let state = match cluster.flow(Wire::GutterHit).count + cluster.flow(Wire::GutterMiss).count {
+            0 if self.session.site().settings().protocol.gutter => quiet("standing by".into()),
+            0 => quiet("off".into()),
+            gets => Tone::Hit.text(compact(self.session.frame().per_second(gets)) + " gets/s"),
+        };
+        html! {
+            <>
+                <div class="label gutter" style={pool.style()}><b>{"Gutter"}</b>{state}</div>
+                {self.tiles(grid, Part::Gutter(cluster.id, 0), &cluster.gutter)}
+            </>
+        }
+    }
+
+    fn tiles(&self, grid: Grid, first: Part, servers: &[ServerFrame]) -> Html {
+        let tile = |server: &ServerFrame| Tile {
+            percent_full: (server.items * 100).div_ceil(server.room.max(1)) as u8,
+            down: server.down,
+        };
+        let tiles: Vec<Tile> = servers.iter().map(tile).collect();
+        let selected = self.session.selected.filter(|part| part.cluster() == first.cluster());
+        html! { <Tiles {grid} {first} {tiles} {selected} select={self.select.clone()} /> }
+    }
+
+    fn database(&self, place: &RegionLayout, region: &RegionFrame, totals: &Totals) -> Html {
+        let title = match self.session.stage() {
+            Stage::World if region.id == RegionId::PRIMARY => "Primary database",
+            Stage::World => "Replica database",
+            _ => "Database",
+        };
+        let (load, brief) = (times(totals.db_load), place.database.width < 340.0);
+        let (trouble, state) = match totals.db_load > 1.0 {
+            _ if region.shards.iter().all(|shard| shard.down) => (true, "down".into()),
+            true if brief => (true, format!("Overloaded: {load}")),
+            true => (true, format!("Overloaded: {load} capacity")),
+            false => (false, format!("{load} capacity")),
+        };
+        let name = format!("{title} {}, {state}", region.id);
+        let content =
+            heading(Tone::Ink.text(title), if trouble { Tone::Down.text(state) } else { quiet(state) });
+        let class = classes!("database", trouble.then_some("in-trouble"));
+        let shards = (0..)
+            .zip(region.all_shards())
+            .map(|(index, (part, shard))| self.shard(place.shards, index, part, shard));
+        html! { <>{self.button(Part::Database(region.id), class, place.database, name, content)}{for shards}</> }
+    }
+
+    fn shard(&self, grid: Grid, index: u32, part: Part, shard: &ShardFrame) -> Html {
+        let load = self.session.frame().per_second(shard.reads + shard.writes) / shard.capacity;
+        let state = if shard.down { "down".into() } else { times(load) };
+        let queued = compact(shard.queued as f64) + " queued";
+        let name = format!("Shard {part}, {state}, {queued}");
+        let width = |load: f64| format!("width:{:.0}%", 100.0 * load);
+        let (class, content) = if grid.columns > 1 {
+            let fill = html! { <i class={classes!((load > 1.0).then_some("hatched"))} style={width(load.min(1.0))} /> };
+            ("shard-cell", if shard.down { Tone::Down.mark() } else { fill })
+        } else {
+            let content = html! {
+                <>
+                    if grid.rows > 1 { {quiet(format!("shard {}", index + 1))} }
+                    <span class="bar">
+                        <span class="room"><i style={width(load.min(1.0))} /></span>
+                        <span class="excess"><i class="hatched" style={width(((load - 1.0) / (BAR_END - 1.0)).clamp(0.0, 1.0))} /></span>
+                    </span>
+                    <span class="ratio">{if shard.down || load > 1.0 { Tone::Down.text(state) } else { state.into() }}</span>
+                    <span class="queue">{if shard.queued > 9 { Tone::Miss.text(queued) } else { quiet(queued) }}</span>
+                </>
+            };
+            ("shard", content)
+        };
+        self.button(part, class, grid.cell(index), name, content)
+    }
+
+    /// Each square of the log stands for three times as many writes as the one before.
+    fn log(&self, place: Rect, region: &RegionFrame, totals: &Totals) -> Html {
+        let lag = duration(totals.lag.as_millis());
+        let squares =
+            totals.unapplied.checked_ilog(3).map_or(0, |power| u64::from(power) + 1).min(LOG_SQUARES);
+        let name =
+            format!("Replication to {}, {}{lag} behind", region.id, if region.cut { "cut, " } else { "" });
+        let content = html! {
+            <>
+                <b>{"Replication log"}</b>
+                <span class="pipe">{for (0..squares).map(|_| html! { <i /> })}</span>
+                <span>{if region.cut { Tone::Down.text("cut") } else { quiet("lag".into()) }}{" "}<b>{lag}</b></span>
+            </>
+        };
+        let class = classes!("log", (!self.layout.side_by_side).then_some("flat"));
+        self.button(Part::Database(region.id), class, place, name, content)
+    }
+}
+
+fn heading(left: Html, right: Html) -> Html {
+    html! { <span class="heading"><span>{left}</span>{right}</span> }
+}
+
+fn quiet(text: String) -> Html {
+    html! { <span class="quiet">{text}</span> }
+}

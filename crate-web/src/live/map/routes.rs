@@ -1,0 +1,102 @@
+//! The way that each wire takes between the parts.
+
+use lookaside_core::measure::Wire;
+use lookaside_core::scenario::RegionId;
+
+use super::geometry::Route;
+use super::layout::{ClusterLayout, Layout, RegionLayout, SPINE};
+
+impl Layout {
+    /// The way of a message about a key that lives on `server`, in the direction in which its dot moves.
+    pub fn route(&self, cluster: &ClusterLayout, wire: Wire, server: u16) -> Option<Route> {
+        let region = &self.regions[cluster.id.region.index()];
+        let leaving = |lane: usize| Route::from((cluster.lanes[lane], cluster.web.bottom()));
+        Some(match wire {
+            Wire::CacheHit | Wire::CacheMiss | Wire::CacheStale => fan(cluster, server).reversed(),
+            Wire::CacheDown => fan(cluster, server),
+            Wire::GutterHit | Wire::GutterMiss => {
+                let pool = cluster.gutter?.0;
+                leaving(2).along(pool.centre().1).across(pool.x).reversed()
+            }
+            Wire::WarmHit | Wire::WarmMiss => {
+                let warm = &region.clusters[0];
+                let mut route = leaving(2).along(cluster.card.bottom() + 7.0);
+                if warm.card.y != cluster.card.y {
+                    route = route.across(region.card.right() - 26.0).along(warm.card.bottom() + 7.0);
+                }
+                route.across(warm.servers.area.x + 24.0).along(warm.card.bottom()).reversed()
+            }
+            Wire::DbRead => down_to_database(region, cluster, leaving(1), 1.0),
+            Wire::Write if region.id == RegionId::PRIMARY => {
+                down_to_database(region, cluster, leaving(0), 0.0)
+            }
+            Wire::Write | Wire::FarRead => {
+                let primary = self.regions[0].database;
+                let (spine, edge) = match self.side_by_side {
+                    true => (region.card.x - 6.0, primary.right()),
+                    false => (SPINE - 6.0, primary.x),
+                };
+                leaving(0)
+                    .along(cluster.card.bottom() + 13.0)
+                    .across(spine)
+                    .along(primary.y + 13.0)
+                    .across(edge)
+            }
+            Wire::Invalidation => {
+                let mut route = Route::from((cluster.invalidation_lane(), cluster.servers.area.bottom()));
+                if !is_in_last_row(region, cluster) {
+                    route = route.along(cluster.card.bottom() + 14.0).across(region.card.right() - 17.0);
+                }
+                land(route, region, 16.0).reversed()
+            }
+        })
+    }
+
+    /// From the primary database into a replica's log, and from the log on to the replica.
+    pub fn replication(&self, region: &RegionLayout) -> Option<[Route; 2]> {
+        let (primary, log) = (self.regions[0].database, region.log?);
+        let (x, y) = log.centre();
+        Some(if self.side_by_side {
+            [
+                Route::from((primary.right(), y)).across(log.x),
+                Route::from((log.right(), y)).across(region.database.x),
+            ]
+        } else {
+            let into_log =
+                Route::from((primary.x, primary.bottom() - 13.0)).across(5.0).along(y).across(log.x);
+            [into_log, Route::from((x, log.y)).along(region.database.bottom())]
+        })
+    }
+}
+
+/// From the web tier to a cache server.
+pub fn fan(cluster: &ClusterLayout, server: u16) -> Route {
+    let (area, tile) = (cluster.servers.area, cluster.servers.cell(server.into()));
+    Route::bend((area.centre().0, cluster.web.bottom()), (tile.centre().0, area.y)).along(tile.y)
+}
+
+fn is_in_last_row(region: &RegionLayout, cluster: &ClusterLayout) -> bool {
+    region.clusters.last().is_some_and(|last| last.card.y == cluster.card.y)
+}
+
+/// Wires of different `order` keep apart where they run side by side.
+fn down_to_database(region: &RegionLayout, cluster: &ClusterLayout, mut route: Route, order: f64) -> Route {
+    if !is_in_last_row(region, cluster) {
+        route = route
+            .along(cluster.card.bottom() + 9.0 + 11.0 * order)
+            .across(region.card.x + 16.0 + 11.0 * order);
+    }
+    land(route, region, 22.0)
+}
+
+/// Goes down to the database, with a jog at `height` above it where that is not straight below.
+fn land(route: Route, region: &RegionLayout, height: f64) -> Route {
+    let (database, x) = (region.database, route.end().0);
+    if (database.x + 5.0..database.right() - 5.0).contains(&x) {
+        return route.along(database.y);
+    }
+    route
+        .along(database.y - height)
+        .across(x.clamp(database.x + 22.0, database.right() - 22.0))
+        .along(database.y)
+}

@@ -1,0 +1,117 @@
+//! The wires, each as wide as its traffic.
+
+use lookaside_core::measure::{ClusterFrame, SiteFrame, Wire};
+use lookaside_core::words::compact;
+use yew::prelude::*;
+
+use super::geometry::Route;
+use super::layout::{ClusterLayout, Layout};
+use super::routes::fan;
+use crate::ui::Tone;
+
+const THINNEST: f64 = 1.25;
+/// The extra width of a wire that carries all of a cluster's operations.
+const FULL_LOAD: f64 = 10.0;
+const MOST_FAN_WIRES: u32 = 12;
+
+pub fn tone_of(wire: Wire) -> Tone {
+    match wire {
+        Wire::CacheHit | Wire::GutterHit | Wire::WarmHit => Tone::Hit,
+        Wire::CacheMiss | Wire::GutterMiss | Wire::WarmMiss | Wire::DbRead | Wire::FarRead => Tone::Miss,
+        Wire::CacheStale => Tone::Stale,
+        Wire::CacheDown => Tone::Down,
+        Wire::Write => Tone::Write,
+        Wire::Invalidation => Tone::Inval,
+    }
+}
+
+pub fn view(layout: &Layout, frame: &SiteFrame, invalidates: bool) -> Html {
+    let tallies = frame.clusters.iter().flat_map(|cluster| &cluster.servers).map(|server| &server.tally);
+    let operations: u64 = tallies.map(|tally| tally.reads + tally.writes).sum();
+    let full = (operations as f64 / frame.clusters.len() as f64).max(1.0);
+    let width = |count: u64| THINNEST + FULL_LOAD * (count as f64 / full).min(1.0);
+
+    let mut wires = Vec::new();
+    for (place, cluster) in
+        frame.clusters.iter().filter_map(|cluster| Some((layout.cluster(cluster.id)?, cluster)))
+    {
+        let count = |wire| cluster.flow(wire).count;
+        let route = |wire| layout.route(place, wire, 0);
+        wires.extend(fan_wires(place, cluster, width));
+        for (hit, miss) in [(Wire::GutterHit, Wire::GutterMiss), (Wire::WarmHit, Wire::WarmMiss)] {
+            let route = route(hit).filter(|_| count(hit) + count(miss) > 0);
+            wires.extend(route.map(|route| line(&route, Tone::Hit, width(count(hit)))));
+        }
+        let arrows = [Wire::Write, Wire::DbRead].into_iter().chain(invalidates.then_some(Wire::Invalidation));
+        wires.extend(arrows.filter_map(|wire| Some(arrow(&route(wire)?, tone_of(wire), width(count(wire))))));
+        if place.roomy {
+            let rate = |count| compact(frame.per_second(count).round()) + "/s";
+            let hits = count(Wire::CacheHit) + count(Wire::CacheStale);
+            let (beside, below) = (place.web.bottom() + 22.0, place.servers.area.y + 16.0);
+            wires.extend([
+                label((place.lanes[0] + 10.0, below), Tone::Write, "writes", rate(count(Wire::Write))),
+                label((place.lanes[1] + 12.0, below), Tone::Miss, "misses", rate(count(Wire::DbRead))),
+                match place.servers.columns {
+                    1 => label(
+                        (place.servers.area.centre().0 + 16.0, beside + 18.0),
+                        Tone::Hit,
+                        "hits",
+                        rate(hits),
+                    ),
+                    _ => Html::default(),
+                },
+            ]);
+        }
+    }
+    for (place, region) in layout.regions.iter().zip(&frame.regions) {
+        let Some([into_log, onwards]) = layout.replication(place) else { continue };
+        wires.push(line(&into_log, Tone::Write, THINNEST));
+        wires.extend((!region.cut).then(|| arrow(&onwards, Tone::Write, THINNEST)));
+    }
+    html! { <svg class="wires" aria-hidden="true">{for wires}</svg> }
+}
+
+/// A wire to each column of servers, or to each few columns, as wide as the hits that come from there.
+fn fan_wires(place: &ClusterLayout, cluster: &ClusterFrame, width: impl Fn(u64) -> f64) -> Vec<Html> {
+    let columns = place.servers.columns as usize;
+    let bundle = columns.div_ceil(MOST_FAN_WIRES as usize);
+    let wire = |first: usize| {
+        let servers = cluster
+            .servers
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| index % columns / bundle == first / bundle);
+        let (hits, all_down) = servers
+            .fold((0, true), |(hits, down), (_, server)| (hits + server.gets_found, down && server.down));
+        let middle = (first + bundle / 2).min(columns - 1);
+        line(&fan(place, middle as u16), if all_down { Tone::Down } else { Tone::Hit }, width(hits))
+    };
+    (0..columns).step_by(bundle).map(wire).collect()
+}
+
+fn line(route: &Route, tone: Tone, width: f64) -> Html {
+    stroke(route.path(0.0), tone, width)
+}
+
+fn stroke(path: String, tone: Tone, width: f64) -> Html {
+    html! { <path class={classes!("wire", tone.class())} d={path} stroke-width={format!("{width:.1}")} /> }
+}
+
+fn arrow(route: &Route, tone: Tone, width: f64) -> Html {
+    let head = 5.5 + width;
+    html! {
+        <g class={tone.class()}>
+            {stroke(route.path(head - 1.0), tone, width)}
+            <path class="head" d={route.arrowhead(head)} />
+        </g>
+    }
+}
+
+fn label((x, y): (f64, f64), tone: Tone, name: &'static str, rate: String) -> Html {
+    html! {
+        <g class={tone.class()} transform={format!("translate({x:.0} {y:.0})")}>
+            <text class="name">{name}</text>
+            <text y="17">{rate}</text>
+        </g>
+    }
+}

@@ -1,0 +1,133 @@
+//! The panels under the map: switches, the paths that they write, and sliders.
+
+use lookaside_core::Action;
+use lookaside_core::path::Role;
+use lookaside_core::scenario::{Change, Switch};
+use lookaside_core::words::{compact, grouped, percent};
+use yew::prelude::*;
+
+use super::session::{Command, Dimension, Session};
+use crate::ui::{Slider, switch};
+
+const SWITCHES: [(Switch, &str); 6] = [
+    (Switch::Leases, "One reader refills a key"),
+    (Switch::Gutter, "Covers failed servers"),
+    (Switch::DbInvalidation, "Deletes follow the log"),
+    (Switch::WarmUp, "Copy from a warm cluster"),
+    (Switch::HoldOff, "A delete blocks copies"),
+    (Switch::RemoteMarkers, "Read your own writes"),
+];
+
+const RATES: &[f64] = &[0.0, 100.0, 500.0, 1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 5e4, 1e5, 2e5, 5e5, 1e6];
+const WRITE_SHARES: &[f64] = &[0.0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5];
+const QUEUES: &[f64] = &[0.0, 10.0, 50.0, 100.0, 200.0, 500.0, 1e3, 2e3, 5e3, 1e4];
+
+const DIMENSIONS: [(Dimension, &str, &[f64]); 4] = [
+    (
+        Dimension::Servers,
+        "Cache servers",
+        &[1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 64.0, 100.0, 256.0],
+    ),
+    (Dimension::Shards, "Database shards", &[1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 16.0, 32.0, 64.0]),
+    (Dimension::Clusters, "Clusters", &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 12.0, 16.0]),
+    (Dimension::Regions, "Regions", &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]),
+];
+
+pub fn protocol(session: &Session, send: &Callback<Command>) -> Html {
+    let row = |&(which, about): &(Switch, &str)| {
+        let on_flip = send.reform(move |on| Command::Act(Action::Set(Change::Switch(which, on))));
+        switch(which.name(), about, session.site().settings().protocol.is_on(which), on_flip)
+    };
+    html! {
+        <section class="panel protocol">
+            <h2>{"Protocol"}</h2>
+            <div class="pairs">{for SWITCHES.iter().filter(|row| session.stage().has(row.0)).map(row)}</div>
+        </section>
+    }
+}
+
+pub fn paths(session: &Session) -> Html {
+    let listing = |role, name: &'static str| {
+        // Keyed by its text, a line that a switch has just written is new to the page, and flashes.
+        let mut seen = Vec::new();
+        let line = |text: &str| {
+            seen.push(text.to_owned());
+            let key = format!("{} {text}", seen.iter().filter(|line| *line == text).count());
+            html! { <span {key}>{text}</span> }
+        };
+        html! {
+            <figure aria-label={format!("{name} path")}>
+                <figcaption class="quiet">{name}</figcaption>
+                <code>{for session.site().path(role).lines().map(line)}</code>
+            </figure>
+        }
+    };
+    html! {
+        <section class="panel paths">
+            <h2>{"What a web server does"}<span class="quiet">{"written by the switches"}</span></h2>
+            {listing(Role::Read, "Read")}
+            {listing(Role::Write, "Write")}
+        </section>
+    }
+}
+
+/// The sliders' callbacks, made once so that a slider is left alone while it is dragged.
+pub struct Sliders {
+    load: [Callback<f64>; 3],
+    topology: [Callback<f64>; DIMENSIONS.len()],
+}
+
+impl Sliders {
+    pub fn new(send: &Callback<Command>) -> Sliders {
+        let changes = [Change::Rate, Change::WriteShare, |length| Change::Queue(length as u32)];
+        Sliders {
+            load: changes.map(|change| send.reform(move |value| Command::Act(Action::Set(change(value))))),
+            topology: DIMENSIONS
+                .map(|(which, ..)| send.reform(move |count| Command::Resize(which, count as u32))),
+        }
+    }
+
+    pub fn load(&self, session: &Session) -> Html {
+        let settings = session.site().settings();
+        let [rate, writes, queue] = &self.load;
+        html! {
+            <section class="panel load">
+                <h2>{"Load"}</h2>
+                <div class="pairs">
+                    {slider("Operations a second", RATES, settings.load.rate, compact, rate)}
+                    {slider("Write share", WRITE_SHARES, settings.load.write_share, percent, writes)}
+                    {slider("Database queue limit", QUEUES, settings.db.queue.into(), whole, queue)}
+                </div>
+            </section>
+        }
+    }
+
+    pub fn topology(&self, session: &Session) -> Html {
+        let mut topology = session.site().shape().topology;
+        // Each stage can grow into the next: one cache has no clusters to count, and a cluster no regions.
+        let shown = DIMENSIONS.iter().zip(&self.topology).take(2 + session.stage() as usize);
+        let rows = shown.map(|(&(which, label, stops), on_change)| {
+            slider(label, stops, (*which.of(&mut topology)).into(), whole, on_change)
+        });
+        html! {
+            <section class="panel topology">
+                <h2>{"Topology"}<span class="quiet">{"a change starts a new run"}</span></h2>
+                <div class="pairs">{for rows}</div>
+            </section>
+        }
+    }
+}
+
+fn whole(count: f64) -> String {
+    grouped(count as u64)
+}
+
+fn slider(
+    label: &'static str,
+    stops: &'static [f64],
+    value: f64,
+    write: fn(f64) -> String,
+    on_change: &Callback<f64>,
+) -> Html {
+    html! { <Slider {label} {stops} {value} {write} on_change={on_change.clone()} /> }
+}

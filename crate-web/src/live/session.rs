@@ -1,0 +1,170 @@
+//! Everything that the Live view knows and can be told to do, with no DOM.
+
+use lookaside_core::measure::SiteFrame;
+use lookaside_core::node::Key;
+use lookaside_core::scenario::{BuiltIn, ClusterId, Shape, Topology, limits};
+use lookaside_core::{Action, Part, Scenario, Simulation, Site};
+
+use super::stage::Stage;
+use super::story::Story;
+use crate::player::{Control, Player};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Command {
+    Act(Action),
+    /// Writes a key from this cluster, and follows it.
+    WriteKey(ClusterId),
+    StopFollowing,
+    Select(Option<Part>),
+    Open(&'static BuiltIn),
+    /// Starts a new run with this many of something.
+    Resize(Dimension, u32),
+    Control(Control),
+}
+
+impl Command {
+    pub fn is_step(self) -> bool {
+        self == Command::Control(Control::Step)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dimension {
+    Regions,
+    Clusters,
+    Servers,
+    Shards,
+}
+
+impl Dimension {
+    pub fn of(self, topology: &mut Topology) -> &mut u32 {
+        match self {
+            Dimension::Regions => &mut topology.regions,
+            Dimension::Clusters => &mut topology.clusters,
+            Dimension::Servers => &mut topology.cache_servers,
+            Dimension::Shards => &mut topology.db_shards,
+        }
+    }
+}
+
+pub struct Session {
+    /// What the run started from.
+    scenario: Scenario,
+    /// Nothing once the user has changed the topology.
+    pub built_in: Option<&'static BuiltIn>,
+    /// Counts the runs, so that a view can tell when a new one starts.
+    pub run: u32,
+    pub player: Player<Site>,
+    pub story: Option<Story>,
+    pub selected: Option<Part>,
+    /// Why the last thing asked for was refused.
+    pub notice: Option<String>,
+}
+
+impl Session {
+    pub fn open(built_in: &'static BuiltIn) -> Session {
+        let scenario = built_in.scenario();
+        let player = Player::new(Site::new(&scenario));
+        Session {
+            scenario,
+            built_in: Some(built_in),
+            run: 0,
+            player,
+            story: None,
+            selected: None,
+            notice: None,
+        }
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.player.simulation
+    }
+
+    pub fn frame(&self) -> &SiteFrame {
+        self.player.window()
+    }
+
+    pub fn stage(&self) -> Stage {
+        Stage::of(self.site().shape())
+    }
+
+    pub fn play(&mut self, elapsed_ms: f64, clock: fn() -> f64, on_frame: &mut dyn FnMut(&SiteFrame)) {
+        self.player.play(elapsed_ms, clock, on_frame);
+        if let Some(story) = &mut self.story {
+            story.play(&mut self.player.simulation, elapsed_ms);
+        }
+    }
+
+    pub fn obey(&mut self, command: Command, on_frame: &mut dyn FnMut(&SiteFrame)) {
+        self.notice = None;
+        match command {
+            Command::Act(action) => self.notice = self.player.act(action).err(),
+            Command::WriteKey(from) => {
+                let key = self.story.as_ref().map_or_else(|| self.key_worth_following(), Story::key);
+                self.story = Some(Story::begin(&mut self.player.simulation, key, from));
+                self.selected = None;
+                self.notice = self.player.act(Action::Write { key, from }).err();
+            }
+            Command::StopFollowing => {
+                self.story = None;
+                self.player.simulation.follow(None);
+            }
+            Command::Select(part) => self.selected = part.filter(|_| part != self.selected),
+            Command::Open(built_in) => self.start(built_in.scenario(), Some(built_in)),
+            Command::Resize(dimension, count) => self.resize(dimension, count),
+            Command::Control(Control::Play) => self.player.playing = true,
+            Command::Control(Control::Pause) => self.player.playing = false,
+            Command::Control(Control::Speed(speed)) => self.player.speed = speed,
+            Command::Control(Control::Restart) => self.start(self.scenario.clone(), self.built_in),
+            Command::Control(Control::Step) => {
+                self.player.playing = false;
+                self.player.step(on_frame);
+                if let Some(story) = &mut self.story {
+                    story.step(&mut self.player.simulation);
+                }
+            }
+        }
+    }
+
+    fn start(&mut self, scenario: Scenario, built_in: Option<&'static BuiltIn>) {
+        self.player.load(Site::new(&scenario));
+        (self.scenario, self.built_in, self.story, self.selected) = (scenario, built_in, None, None);
+        self.run += 1;
+    }
+
+    /// Keeps the switches and the load as they are now. Events go, because their targets may have.
+    fn resize(&mut self, dimension: Dimension, count: u32) {
+        let mut scenario =
+            Scenario { about: String::new(), events: Vec::new(), ..self.site().settings().clone() };
+        let topology = &mut scenario.topology;
+        *dimension.of(topology) = count;
+        let has_gutter = Stage::of(&Shape::new(*topology)) > Stage::OneCache;
+        topology.gutter_servers = if has_gutter { topology.gutter_servers.max(1) } else { 0 };
+        let clusters = topology.regions * topology.clusters;
+        match limits::check_items(&scenario, clusters) {
+            Ok(()) => self.start(scenario, None),
+            Err(refusal) => self.notice = Some(refusal),
+        }
+    }
+
+    /// A key that every cluster holds and reads often, but that is not so hot that others keep writing it.
+    fn key_worth_following(&self) -> Key {
+        let keys = self.site().settings().load.keys;
+        let mut candidates = (19.min(keys - 1)..keys.min(60)).map(Key);
+        let everywhere = |&key: &Key| {
+            self.site()
+                .copies(key)
+                .iter()
+                .all(|(part, held)| held.is_some() || matches!(part, Part::Gutter(..)))
+        };
+        candidates.clone().find(everywhere).or(candidates.next()).unwrap_or(Key(0))
+    }
+
+    pub fn is_untouched_first_screen(&self) -> bool {
+        self.stage() == Stage::OneCache && self.site().actions().is_empty()
+    }
+
+    pub fn has_acted(&self, matches: fn(&Action) -> bool) -> bool {
+        self.site().actions().iter().any(|(_, action)| matches(action))
+    }
+}

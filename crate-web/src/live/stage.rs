@@ -1,0 +1,46 @@
+use lookaside_core::scenario::{BuiltIn, Shape, Switch};
+
+/// How far a site has grown. Each stage brings parts, actions and switches that the one before lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    OneCache,
+    Cluster,
+    Region,
+    World,
+}
+
+impl Stage {
+    pub const NAMES: [(Stage, &str); 4] = [
+        (Stage::OneCache, "One cache"),
+        (Stage::Cluster, "A cluster"),
+        (Stage::Region, "A region"),
+        (Stage::World, "The world"),
+    ];
+
+    pub fn of(shape: &Shape) -> Stage {
+        match (&shape.clusters[..], shape.topology.cache_servers) {
+            ([1], 1) => Stage::OneCache,
+            ([1], _) => Stage::Cluster,
+            ([_], _) => Stage::Region,
+            _ => Stage::World,
+        }
+    }
+
+    pub fn next(self) -> Option<(Stage, &'static str)> {
+        Stage::NAMES.get(self as usize + 1).copied()
+    }
+
+    pub fn built_in(self) -> &'static BuiltIn {
+        let name = ["one-cache", "one-cluster", "one-region", "steady-site"][self as usize];
+        BuiltIn::named(name).expect("each stage has a built-in scenario")
+    }
+
+    pub fn has(self, switch: Switch) -> bool {
+        self >= match switch {
+            Switch::Leases => Stage::OneCache,
+            Switch::Gutter => Stage::Cluster,
+            Switch::DbInvalidation | Switch::WarmUp | Switch::HoldOff => Stage::Region,
+            Switch::RemoteMarkers => Stage::World,
+        }
+    }
+}

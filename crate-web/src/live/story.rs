@@ -1,0 +1,133 @@
+//! Retells what happened to the followed key at a pace that a person can watch.
+
+use std::collections::VecDeque;
+
+use lookaside_core::node::{Key, Version};
+use lookaside_core::scenario::{ClusterId, RegionId};
+use lookaside_core::site::{KeyChange, KeyEvent};
+use lookaside_core::words::duration;
+use lookaside_core::{Part, Simulation, Site, Time};
+
+use super::narration::Names;
+use crate::ui::{Sentence, Tone};
+
+const BEAT_MS: f64 = 1_500.0;
+/// With more events waiting than this, the beats quicken so that the story keeps up.
+const COMFORTABLE_BACKLOG: f64 = 12.0;
+const LONGEST_BACKLOG: usize = 400;
+
+pub struct Story {
+    key: Key,
+    began: Time,
+    names: Names,
+    /// What each database and cache server holds, as far as the story has got.
+    copies: Vec<(Part, Option<Version>)>,
+    untold: VecDeque<KeyEvent>,
+    shown_ms: f64,
+    pub caption: Sentence,
+    /// The part that the caption is about.
+    pub focus: Option<Part>,
+}
+
+impl Story {
+    pub fn begin(site: &mut Site, key: Key, from: ClusterId) -> Story {
+        site.follow(Some(key));
+        let names = Names::of(site.shape());
+        let caption = Sentence::lead("In slow motion: ")
+            .plain(format!("{} writes {key}. The tags show its version everywhere.", names.web_server(from)));
+        let (began, copies) = (site.now(), site.copies(key));
+        Story { key, began, names, copies, untold: VecDeque::new(), shown_ms: 0.0, caption, focus: None }
+    }
+
+    pub fn key(&self) -> Key {
+        self.key
+    }
+
+    /// Each copy with the tone that says whether it is the latest, stale or missing.
+    pub fn copies(&self) -> impl Iterator<Item = (Part, Option<Version>, Tone)> {
+        let latest = self.copies.iter().filter_map(|copy| copy.1).max();
+        let visible =
+            self.copies.iter().filter(|(part, held)| held.is_some() || !matches!(part, Part::Gutter(..)));
+        visible.map(move |&(part, held)| match held {
+            None => (part, held, Tone::Miss),
+            _ if held < latest => (part, held, Tone::Stale),
+            _ => (part, held, if matches!(part, Part::Database(_)) { Tone::Write } else { Tone::Hit }),
+        })
+    }
+
+    pub fn play(&mut self, site: &mut Site, elapsed_ms: f64) {
+        self.listen(site);
+        self.shown_ms += elapsed_ms * (self.untold.len() as f64 / COMFORTABLE_BACKLOG).max(1.0);
+        if self.shown_ms >= BEAT_MS {
+            self.step(site);
+        }
+    }
+
+    /// Tells the next thing that changed a copy.
+    pub fn step(&mut self, site: &mut Site) {
+        self.listen(site);
+        while let Some(event) = self.untold.pop_front() {
+            if self.tell(event) {
+                self.shown_ms = 0.0;
+                return;
+            }
+        }
+        // Evictions, expiry and flushes are no events, so they show once the story has caught up.
+        self.copies = site.copies(self.key);
+        self.focus = None;
+    }
+
+    fn listen(&mut self, site: &mut Site) {
+        self.untold.extend(site.take_key_events());
+        while self.untold.len() > LONGEST_BACKLOG
+            && let Some(event) = self.untold.pop_front()
+        {
+            self.tell(event);
+        }
+    }
+
+    /// Gives whether the event changed anything.
+    fn tell(&mut self, KeyEvent { at, part, change }: KeyEvent) -> bool {
+        let now = match change {
+            KeyChange::Committed(version) | KeyChange::Replicated(version) | KeyChange::Filled(version) => {
+                Some(version)
+            }
+            KeyChange::Deleted => None,
+        };
+        let index = self.copies.iter().position(|copy| copy.0 == part).unwrap_or_else(|| {
+            self.copies.push((part, None));
+            self.copies.len() - 1
+        });
+        let before = std::mem::replace(&mut self.copies[index].1, now);
+        let Some(version) = now.or(before).filter(|_| before != now) else { return false };
+
+        let name = self.names.part(part);
+        let told = Sentence::lead(format!("After {}: ", duration((at - self.began).as_millis())));
+        let told = match change {
+            KeyChange::Committed(_) => {
+                let primary = self.names.part(Part::Database(RegionId::PRIMARY));
+                told.plain(format!("{primary} ")).toned(Tone::Write, format!("commits {version}"))
+            }
+            KeyChange::Replicated(_) => {
+                told.plain(format!("{name} ")).toned(Tone::Write, format!("catches up to {version}"))
+            }
+            KeyChange::Deleted => {
+                told.toned(Tone::Inval, "a delete").plain(format!(" removes {version} from {name}"))
+            }
+            KeyChange::Filled(_) => told
+                .plain("a reader ")
+                .toned(Tone::Miss, "misses")
+                .plain(format!(" and fills {name} with {version}")),
+        };
+        self.caption = match self.copies().filter(|copy| copy.2 == Tone::Stale).count() {
+            0 => told.plain(format!(". No copy of {} is stale.", self.key)),
+            1 => told.plain(". ").toned(Tone::Stale, format!("1 copy of {} is stale", self.key)).plain("."),
+            stale => told
+                .plain(". ")
+                .toned(Tone::Stale, format!("{stale} copies of {} are stale", self.key))
+                .plain("."),
+        };
+        self.focus = Some(part);
+        true
+    }
+}

@@ -1,0 +1,106 @@
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+use super::{Icon, flag};
+
+pub fn switch(name: &str, about: &str, on: bool, on_flip: Callback<bool>) -> Html {
+    html! {
+        <button class="switch" role="switch" aria-checked={flag(on)} onclick={on_flip.reform(move |_| !on)}>
+            <span class="track" aria-hidden="true">{if on { "on" } else { "off" }}</span>
+            <span><b>{name}</b>{" "}<span class="quiet">{about}</span></span>
+        </button>
+    }
+}
+
+/// A row of buttons of which one is pressed.
+pub fn segments<T: Copy + PartialEq + 'static>(
+    label: &'static str,
+    choices: &[(T, &'static str)],
+    chosen: T,
+    on_choose: Callback<T>,
+) -> Html {
+    let button = |&(choice, text): &(T, &'static str)| {
+        html! { <button aria-pressed={flag(choice == chosen)} onclick={on_choose.reform(move |_| choice)}>{text}</button> }
+    };
+    html! { <div class="segments" role="group" aria-label={label}>{for choices.iter().map(button)}</div> }
+}
+
+/// A menu of titles. With none chosen, it shows `otherwise`.
+pub fn select(
+    label: &'static str,
+    titles: &[String],
+    chosen: Result<usize, &str>,
+    on_choose: Callback<usize>,
+) -> Html {
+    // A menu that the user has touched no longer follows `selected` attributes, but does follow new options.
+    let shown = chosen.map_or(titles.len(), |index| index);
+    let option = |(index, title): (usize, &String)| {
+        html! { <option key={format!("{shown} {index}")} selected={index == shown}>{title}</option> }
+    };
+    let onchange = on_choose
+        .reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
+    html! {
+        <label class="select">
+            <span>{label}</span>
+            <select aria-label={label} {onchange}>
+                {for titles.iter().enumerate().map(option)}
+                if let Err(otherwise) = chosen {
+                    <option selected=true disabled=true>{otherwise}</option>
+                }
+            </select>
+            {Icon::Down.view()}
+        </label>
+    }
+}
+
+#[derive(Properties)]
+pub struct SliderProps {
+    pub label: &'static str,
+    /// In rising order. The present value need not be among them.
+    pub stops: &'static [f64],
+    pub value: f64,
+    pub write: fn(f64) -> String,
+    /// Called when the thumb is let go, so that one drag is one action.
+    pub on_change: Callback<f64>,
+}
+
+impl PartialEq for SliderProps {
+    fn eq(&self, other: &Self) -> bool {
+        (self.label, self.value, &self.on_change) == (other.label, other.value, &other.on_change)
+    }
+}
+
+#[function_component]
+pub fn Slider(props: &SliderProps) -> Html {
+    let dragged = use_state_eq(|| None);
+    // The value that the slider opened with stays a stop, so that the user can get back to it.
+    let first = *use_memo((), |()| props.value);
+    let mut stops = props.stops.to_vec();
+    for value in [first, props.value] {
+        if !stops.contains(&value) {
+            stops.insert(stops.partition_point(|&stop| stop < value), value);
+        }
+    }
+    let shown = dragged.unwrap_or(props.value);
+    let (position, last) = (stops.partition_point(|&stop| stop < shown), stops.len() - 1);
+    let stop_at = move |event: &Event| {
+        stops[event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize]
+    };
+    let oninput = {
+        let (dragged, stop_at) = (dragged.setter(), stop_at.clone());
+        move |event: InputEvent| dragged.set(Some(stop_at(&event)))
+    };
+    let onchange = props.on_change.reform(move |event: Event| {
+        dragged.set(None);
+        stop_at(&event)
+    });
+    let text = (props.write)(shown);
+    html! {
+        <label class="slider">
+            {props.label}
+            <b>{&text}</b>
+            <input type="range" min="0" max={last.to_string()} value={position.to_string()}
+                aria-label={props.label} aria-valuetext={text} {oninput} {onchange} />
+        </label>
+    }
+}

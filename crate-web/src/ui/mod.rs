@@ -1,0 +1,27 @@
+//! Controls, marks and canvas helpers that every view uses.
+
+mod canvas;
+mod controls;
+mod icon;
+mod tone;
+
+pub use canvas::{Palette, Surface};
+pub use controls::{Slider, segments, select, switch};
+pub use icon::Icon;
+pub use tone::{Sentence, Tone};
+use wasm_bindgen::UnwrapThrowExt;
+
+pub fn media_query(query: &str) -> web_sys::MediaQueryList {
+    gloo::utils::window().match_media(query).ok().flatten().expect_throw("a valid media query")
+}
+
+/// Milliseconds on the browser's steady clock.
+pub fn clock() -> f64 {
+    thread_local!(static PERFORMANCE: web_sys::Performance = gloo::utils::window().performance().unwrap_throw());
+    PERFORMANCE.with(web_sys::Performance::now)
+}
+
+/// The value of an ARIA state.
+pub fn flag(on: bool) -> &'static str {
+    if on { "true" } else { "false" }
+}

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Lookaside's one entry point. Each command first installs what it needs.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+# shellcheck source=scripts/tools.sh
+source scripts/tools.sh
+
+usage() {
+    cat >&2 <<END
+usage: ./x serve [TRUNK OPTIONS]   build the page and serve it
+       ./x build                   write the site to dist/
+       ./x test                    check format and lints, and run every test
+       ./x bench [PEERS FOLDER]    time the engine and the page, beside the peers if given
+END
+    exit 2
+}
+
+build() {
+    need_wasm_tools
+    wasm trunk build --release
+}
+
+lint() {
+    need_wasm_tools
+    need_node_modules
+    need_shellcheck
+    cargo fmt --all --check
+    cargo clippy --locked --workspace --all-targets -- -D warnings
+    wasm cargo clippy --locked --package lookaside-web --all-targets --target "$WASM_TARGET" -- -D warnings
+    shellcheck --external-sources x .ci/run scripts/*.sh
+    npx biome ci --error-on-warnings
+    npx tsc
+}
+
+# The browser tests and the benchmark run what ships.
+build_release() {
+    cargo build --locked --release --bin lookaside
+    build
+    need_node_modules
+    need_chromium
+}
+
+command=${1:-}
+shift || true
+case $command in
+serve)
+    need_wasm_tools
+    wasm trunk serve --release "$@"
+    ;;
+build) build ;;
+test)
+    lint
+    cargo test --locked --workspace
+    build_release
+    npx playwright test "$@"
+    ;;
+bench)
+    build_release
+    node bench/run.mjs "$@"
+    ;;
+*) usage ;;
+esac
