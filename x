@@ -56,6 +56,7 @@ test)
     ;;
 bench)
     build_release
+    need_gnu_time
     node bench/run.mjs "$@"
     ;;
 *) usage ;;

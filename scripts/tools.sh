@@ -81,6 +81,10 @@ need_shellcheck() {
     PATH=$PATH:$TOOLS/shellcheck/bin
 }
 
+need_gnu_time() {
+    env time --version >/dev/null 2>&1 || apt_install time || give_up "install GNU time"
+}
+
 # Sets CHROMIUM to a browser. Where that stays empty, Playwright uses the one that it downloads.
 need_chromium() {
     find_chromium() { command -v chromium || command -v chromium-browser || command -v google-chrome; }

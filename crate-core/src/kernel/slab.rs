@@ -25,6 +25,10 @@ impl<T> Slab<T> {
                 place
             }
             None => {
+                // Doubling would waste most just where memory matters: a full cache, or a clone of one.
+                if self.values.len() == self.values.capacity() {
+                    self.reserve(self.values.len() / 8 + 16);
+                }
                 self.values.push(value);
                 self.values.len() as u32 - 1
             }

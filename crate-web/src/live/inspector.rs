@@ -70,11 +70,11 @@ fn offers(session: &Session, part: Part) -> Vec<Offer> {
         down.contains(&Part::Database(id)) && frame.clusters.iter().all(|it| it.down || it.id.region != id)
     };
     // A server of a failed cluster comes back with its cluster, but a shard can come back alone.
-    let failed = down
-        .iter()
-        .find(|whole| whole.contains(part))
-        .map(|&whole| if part.cluster().is_some() { whole } else { part });
-    let failed = failed.or(Some(part).filter(|_| matches!(part, Part::Region(id) if region_is_down(id))));
+    let failed = match part {
+        Part::Region(id) => region_is_down(id).then_some(part),
+        Part::Database(_) | Part::Shard(..) => down.iter().any(|whole| whole.contains(part)).then_some(part),
+        _ => down.iter().copied().find(|whole| whole.contains(part)),
+    };
     match (part, failed) {
         (Part::Database(_) | Part::Shard(..), Some(failed)) => {
             vec![Offer::act("Recover", Action::Recover(failed, Contents::Empty))]

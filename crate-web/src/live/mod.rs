@@ -125,7 +125,7 @@ impl Component for LiveView {
                 if let Some(notice) = &session.notice {
                     <p class="notice" role="alert">{notice}</p>
                 }
-                <main class="live">
+                <main class={classes!("live", (session.stage() <= Stage::Cluster).then_some("small"))}>
                     {buttons::action_bar(session, send)}
                     <div class="narration">
                         <p class="sentence">{diagnosis.sentence.view()}</p>
@@ -134,10 +134,12 @@ impl Component for LiveView {
                     {self.map.view(session, send)}
                     {charts(&session.player, measures::specs(session))}
                     <div class="panels">
-                        {panels::protocol(session, send)}
-                        {self.sliders.load(session)}
-                        {panels::paths(session)}
-                        {self.sliders.topology(session)}
+                        <div>
+                            {panels::protocol(session, send)}
+                            {self.sliders.load(session)}
+                            {self.sliders.topology(session)}
+                        </div>
+                        <div>{panels::paths(session)}</div>
                     </div>
                 </main>
                 {timeline(&session.player, send.reform(Command::Control))}

@@ -13,7 +13,7 @@ const SWITCHES: [(Switch, &str); 6] = [
     (Switch::Leases, "One reader refills a key"),
     (Switch::Gutter, "Covers failed servers"),
     (Switch::DbInvalidation, "Deletes follow the log"),
-    (Switch::WarmUp, "Copy from a warm cluster"),
+    (Switch::WarmUp, "Cold copies from warm"),
     (Switch::HoldOff, "A delete blocks copies"),
     (Switch::RemoteMarkers, "Read your own writes"),
 ];
@@ -39,7 +39,7 @@ pub fn protocol(session: &Session, send: &Callback<Command>) -> Html {
         switch(which.name(), about, session.site().settings().protocol.is_on(which), on_flip)
     };
     html! {
-        <section class="panel protocol">
+        <section class="panel">
             <h2>{"Protocol"}</h2>
             <div class="pairs">{for SWITCHES.iter().filter(|row| session.stage().has(row.0)).map(row)}</div>
         </section>
@@ -91,7 +91,7 @@ impl Sliders {
         let settings = session.site().settings();
         let [rate, writes, queue] = &self.load;
         html! {
-            <section class="panel load">
+            <section class="panel">
                 <h2>{"Load"}</h2>
                 <div class="pairs">
                     {slider("Operations a second", RATES, settings.load.rate, compact, rate)}
@@ -110,7 +110,7 @@ impl Sliders {
             slider(label, stops, (*which.of(&mut topology)).into(), whole, on_change)
         });
         html! {
-            <section class="panel topology">
+            <section class="panel">
                 <h2>{"Topology"}<span class="quiet">{"a change starts a new run"}</span></h2>
                 <div class="pairs">{for rows}</div>
             </section>

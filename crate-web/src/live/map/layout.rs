@@ -126,7 +126,7 @@ impl RegionLayout {
         let (count, stage) = (shape.clusters[id.index()], Stage::of(shape));
         let width =
             (card.width - 2.0 * PADDING).min(f64::from(count) * (WIDEST_CLUSTER + CLUSTER_GAP) - CLUSTER_GAP);
-        let heading = if stage >= Stage::Region { 34.0 } else { 14.0 };
+        let heading = if stage >= Stage::Region { 34.0 } else { (card.width / 40.0).round() };
         let inside = rect(card.centre().0 - width / 2.0, card.y + heading, width, 0.0);
 
         let (left, right) = if row_width(count) <= card.width + 0.01 { (0.0, 0.0) } else { TRUNKS };
@@ -158,7 +158,7 @@ impl RegionLayout {
             ..database
         });
         card.height = log.unwrap_or(database).bottom()
-            + heading.min(if stage >= Stage::Region { PADDING } else { heading })
+            + if stage >= Stage::Region { PADDING } else { heading }
             - card.y;
         RegionLayout { id, card, clusters, database, shards, log }
     }
@@ -188,7 +188,7 @@ impl ClusterLayout {
         let fan = if stage == Stage::OneCache { fan * 1.7 } else { fan };
         let area = rect(card.x + servers_x, web.bottom() + fan, card.width - servers_x - 7.0, 0.0);
         let servers = server_grid(topology.cache_servers, area);
-        let mut bottom = servers.area.bottom() + 26.0;
+        let mut bottom = servers.area.bottom() + if stage == Stage::OneCache { 0.0 } else { 26.0 };
         let gutter = (topology.gutter_servers > 0).then(|| {
             let pool = rect(area.x, bottom, (area.width - 14.0).min(170.0), 44.0);
             bottom = pool.bottom() + 7.0;
@@ -211,7 +211,7 @@ impl ClusterLayout {
 fn server_grid(count: u32, mut area: Rect) -> Grid {
     let fits = |columns: u32| area.width / f64::from(columns) >= 24.0;
     let (columns, gap, tile_height) = if count == 1 {
-        (1, 0.0, (area.width * 0.4).clamp(48.0, 110.0))
+        (1, 0.0, (area.width * 0.4).clamp(48.0, 150.0))
     } else if fits(count) {
         (count, 4.0, (area.width / f64::from(count) * 1.2).clamp(36.0, 58.0))
     } else if fits(count.div_ceil(2)) {

@@ -3,7 +3,7 @@
 use lookaside_core::Part;
 use lookaside_core::measure::{ClusterFrame, RegionFrame, ServerFrame, ShardFrame, Totals, Wire};
 use lookaside_core::scenario::RegionId;
-use lookaside_core::words::{compact, counted, duration, percent, times};
+use lookaside_core::words::{compact, counted, duration, grouped, percent, times};
 use yew::prelude::*;
 
 use super::geometry::{Grid, Rect, rect};
@@ -112,7 +112,11 @@ impl Parts<'_> {
                     <div class="label web" style={place.web.style()}>{web}</div>
                 }
                 {self.tiles(place.servers, Part::Server(cluster.id, 0), &cluster.servers)}
-                <div class="label status" style={rect(area.x, area.bottom(), area.width, 26.0).style()}>{status}</div>
+                if stage == Stage::OneCache {
+                    {lone_cache(area, &cluster.servers[0], self.session.site().settings().load.keys)}
+                } else {
+                    <div class="label" style={rect(area.x, area.bottom(), area.width, 26.0).style()}>{status}</div>
+                }
                 {place.gutter.map(|(pool, grid)| self.gutter(pool, grid, cluster))}
             </>
         }
@@ -208,6 +212,13 @@ impl Parts<'_> {
         let class = classes!("log", (!self.layout.side_by_side).then_some("flat"));
         self.button(Part::Database(region.id), class, place, name, content)
     }
+}
+
+/// The name and contents of the first stage's one cache, on its tile.
+fn lone_cache(tile: Rect, server: &ServerFrame, keys: u32) -> Html {
+    let held = format!("holds {} of {} keys", grouped(server.items), grouped(keys.into()));
+    let state = if server.down { Tone::Down.text("down") } else { quiet(held) };
+    html! { <div class="label lone" style={tile.style()}><span><b>{"Cache"}</b>{state}</span></div> }
 }
 
 fn heading(left: Html, right: Html) -> Html {

@@ -31,9 +31,14 @@ pub fn Tiles(props: &TilesProps) -> Html {
             other => (Part::Server(other.cluster()?, number), "Cache"),
         };
         let place = props.grid.cell(number.into());
+        let size = match place.height {
+            ..12.0 => "tiny",
+            80.0.. => "large",
+            _ => "",
+        };
         let state = if tile.down { "down".into() } else { format!("{}% full", tile.percent_full) };
         Some(html! {
-            <button class={classes!("part", "server", tile.down.then_some("down"), (place.width < 14.0).then_some("tiny"))}
+            <button class={classes!("part", "server", tile.down.then_some("down"), size)}
                 style={format!("{};--full:{}%", place.style(), tile.percent_full)}
                 aria-label={format!("{kind} server {part}, {state}")} title={part.to_string()}
                 aria-haspopup="dialog" aria-expanded={flag(props.selected == Some(part))}

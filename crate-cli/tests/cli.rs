@@ -1,0 +1,98 @@
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// An empty folder to run the command in.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Folder {
+        Folder(TempDir::new().unwrap())
+    }
+
+    fn with(name: &str, contents: impl AsRef<[u8]>) -> Folder {
+        let folder = Folder::new();
+        std::fs::write(folder.0.path().join(name), contents).unwrap();
+        folder
+    }
+
+    /// Gives the exit code, standard output and standard error.
+    fn run(&self, arguments: &str) -> (i32, String, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_lookaside"));
+        let output = command.args(arguments.split(' ')).current_dir(&self.0).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    }
+
+    fn output(&self, arguments: &str) -> String {
+        let (code, output, errors) = self.run(arguments);
+        assert_eq!((code, errors.as_str()), (0, ""));
+        output
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.output(&format!("{arguments} --json"))).unwrap()
+    }
+}
+
+#[test]
+fn a_shown_scenario_runs_as_the_built_in_does() {
+    let listed = Folder::new().output("list");
+    assert!(listed.lines().any(|line| line.starts_with("server-failure ")));
+    let folder = Folder::with("mine.toml", Folder::new().output("show server-failure"));
+    assert_eq!(folder.json("run mine.toml"), folder.json("run server-failure"));
+}
+
+#[test]
+fn the_summary_tells_the_events_the_measures_and_the_digest() {
+    let folder = Folder::new();
+    let (summary, report) = (folder.output("run server-failure"), folder.json("run server-failure"));
+    for expected in ["At 3s   Failed A1.3", "Hit rate", "Region A", report["digest"].as_str().unwrap()] {
+        assert!(summary.contains(expected), "{expected} is not in\n{summary}");
+    }
+}
+
+#[test]
+fn csv_has_the_rows_of_the_json_series() {
+    let folder = Folder::new();
+    let arguments = "run one-cache --set duration=2.5s";
+    let (csv, report) = (folder.output(&format!("{arguments} --csv")), folder.json(arguments));
+    let rows: Vec<Vec<&str>> = csv.lines().map(|line| line.split(',').collect()).collect();
+    assert_eq!(rows.len(), 4);
+    for (name, value) in rows[0].iter().zip(&rows[3]) {
+        let difference = report["series"][2][name].as_f64().unwrap() - value.parse::<f64>().unwrap();
+        assert!(difference.abs() < 1e-9, "{name}");
+    }
+}
+
+#[test]
+fn seed_and_set_change_the_run() {
+    let folder = Folder::new();
+    assert_eq!(folder.json("run one-cache --seed 7"), folder.json("run one-cache --set seed=7"));
+    assert_ne!(folder.json("run one-cache --seed 7")["digest"], folder.json("run one-cache")["digest"]);
+    let reads =
+        folder.json("run one-cache --set load.rate=50000 --set duration=1s")["summary"]["reads"].clone();
+    assert!((45_000..51_000).contains(&reads.as_u64().unwrap()));
+}
+
+#[test]
+fn bad_input_exits_with_2_and_names_the_place_and_the_cause() {
+    let cases: [(&[u8], _, _); 7] = [
+        (
+            b"format = 1\n[load]\nrat = 5",
+            "run s.toml",
+            "s.toml:3:1: unknown key `rat` in [load]: did you mean `rate`?",
+        ),
+        (b"\xff\xfef\0", "run s.toml", "s.toml: this is not UTF-8 text"),
+        (b"", "run other.toml", "other.toml: "),
+        (b"", "run colapse", "did you mean `collapse`?"),
+        (b"", "show colapse", "did you mean `collapse`?"),
+        (b"", "run collapse --set load.rate=-1", "--set load.rate=-1: `rate` must be a number"),
+        (b"", "run collapse --json --csv", "cannot be used with"),
+    ];
+    for (contents, arguments, expected) in cases {
+        let (code, output, errors) = Folder::with("s.toml", contents).run(arguments);
+        assert!(code == 2 && output.is_empty() && errors.contains(expected), "{arguments}: {code} {errors}");
+    }
+}

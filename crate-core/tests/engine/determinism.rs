@@ -1,0 +1,78 @@
+use lookaside_core::node::Key;
+use lookaside_core::scenario::BuiltIn;
+use lookaside_core::{Frame, Scenario, Simulation, Site, Time};
+
+use crate::run;
+
+fn finish(mut site: Site, mut each_tick: impl FnMut(&mut Site)) -> u64 {
+    while site.now() < Time::secs(5) {
+        each_tick(&mut site);
+        site.advance();
+    }
+    site.digest()
+}
+
+fn cold_cluster() -> Scenario {
+    BuiltIn::named("cold-cluster").unwrap().scenario()
+}
+
+/// A commit that moves these says why.
+#[test]
+fn a_seeded_run_gives_the_counts_that_it_always_has() {
+    let report = run(BuiltIn::named("steady-site").unwrap().text, "duration=10s");
+    let counts =
+        ["hit_rate", "stale_rate"].map(|share| (report.summary[share] * report.summary["reads"]).round());
+    assert_eq!(
+        (report.summary["reads"], counts, report.digest.as_str()),
+        (240_216.0, [239_501.0, 26.0], "6d5ae30b3583f6c6")
+    );
+}
+
+#[test]
+fn watching_and_cloning_change_nothing_and_the_seed_does() {
+    let plain = finish(Site::new(&cold_cluster()), |_| {});
+    let watched = finish(Site::new(&cold_cluster()), |site| {
+        site.take_frame();
+        site.follow(Some(Key(0)));
+        if site.now() == Time::millis(3_500) {
+            *site = site.clone();
+        }
+    });
+    assert_eq!(watched, plain);
+    assert_ne!(finish(Site::new(&Scenario { seed: 2, ..cold_cluster() }), |_| {}), plain);
+}
+
+#[test]
+fn a_live_action_does_what_the_same_event_in_a_file_does() {
+    let scripted = cold_cluster();
+    let (at, action) = scripted.events[0];
+    let live = finish(Site::new(&Scenario { events: Vec::new(), ..cold_cluster() }), |site| {
+        if site.now() == at {
+            site.act(action).unwrap();
+        }
+    });
+    assert_eq!(live, finish(Site::new(&scripted), |_| {}));
+}
+
+#[test]
+fn a_switch_leaves_the_load_as_it_was() {
+    let text = "format = 1\nduration = '4s'\n[[event]]\nat = '2s'\ndo = 'set'\nrate = 0";
+    let operations = |overrides| ["reads", "writes"].map(|count| run(text, overrides).summary[count]);
+    assert_eq!(operations("protocol.leases=false protocol.remote_markers=false"), operations(""));
+}
+
+#[test]
+fn frames_merge_into_the_frame_of_their_whole_span() {
+    let (mut often, mut once) = (Site::new(&cold_cluster()), Site::new(&cold_cluster()));
+    let mut merged = often.take_frame();
+    while often.now() < Time::secs(4) {
+        often.advance();
+        once.advance();
+        merged.merge(&often.take_frame());
+    }
+    let whole = once.take_frame();
+    for ((name, a), (_, b)) in merged.figures().0.into_iter().zip(whole.figures().0) {
+        assert!((a - b).abs() <= 1e-9 * b, "{name}: {a} {b}");
+    }
+    assert_eq!(merged.clusters.len(), 5);
+}

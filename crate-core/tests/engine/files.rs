@@ -1,0 +1,89 @@
+//! Scenario files as people write them, well and badly.
+
+use lookaside_core::scenario::{Location, setting_names};
+use lookaside_core::{Scenario, Time};
+
+#[test]
+fn a_file_as_people_save_it_reads_as_the_clean_one() {
+    let clean = "format = 1\n[load]\nrate = 50000.0\nkeys = 1000\nzipf = 1.0\n[cache]\nttl = \"10s\"\n\
+        [protocol]\nread = \"v = db.read()\\nreturn v\\n\"\n\
+        [[event]]\nat = \"1.5ms\"\ndo = \"add-cluster\"\ntarget = \"A\"\n[[event]]\nat = \"2s\"\ndo = \"fail\"\ntarget = \"A3.3\"";
+    let saved = "\u{feff}format = 1\r\n[load]\r\nrate = 5e4\r\nkeys = 1e3\r\nzipf = 1\r\n[cache]\r\nttl = '10 S'\r\n\
+        [protocol]\r\nread = '''\r\nv = db.read()\r\nreturn v\r\n'''\r\n\
+        [[event]]\r\nat = '2 sec'\r\ndo = 'Fail'\r\ntarget = 'a3.3 '\r\n[[event]]\r\nat = '1500µs'\r\ndo = 'add_cluster'\r\ntarget = 'a'\r\n";
+    assert_eq!(Scenario::parse(saved).unwrap(), Scenario::parse(clean).unwrap());
+}
+
+#[test]
+fn an_error_names_its_line_column_and_cause() {
+    let event = |rest: &str| format!("[[event]]\nat = '1s'\n{rest}");
+    let cases = [
+        ("[load]\nrat = 5".into(), (3, 1), "did you mean `rate`?"),
+        ("[laod]\nrate = 5".into(), (2, 2), "did you mean `load`?"),
+        ("[cache]\nrate = 5".into(), (3, 1), "belongs in [load]"),
+        ("[load]\nseed = 5".into(), (3, 1), "at the top of the file"),
+        ("[load]\nrate = nan".into(), (3, 8), "a number from 0 to 10,000,000"),
+        ("[load]\nrate = '5'".into(), (3, 8), "without quotes"),
+        ("[load]\nkeys = -1".into(), (3, 8), "a whole number"),
+        ("[load]\nkeys = 1.5".into(), (3, 8), "a whole number"),
+        ("duration = 10".into(), (2, 12), "with its unit"),
+        ("duration = 'never'".into(), (2, 12), "cannot be \"never\""),
+        ("duration = “10s”".into(), (2, 12), "curly quotes"),
+        ("load = 5".into(), (2, 8), "write [load]"),
+        ("[load]\nkeys = 1e8\n[cache]\nitems = 1e7".into(), (4, 2), "over the limit of 20,000,000"),
+        (
+            "[protocol]\nread = '''\nv = cache.get()\n  v = db.raed()\n'''".into(),
+            (5, 10),
+            "did you mean `read`?",
+        ),
+        ("[protocol]\nwrite = 'cache.delete()'".into(), (3, 10), "primary.write()"),
+        (event("do = 'fial'"), (4, 6), "did you mean `fail`?"),
+        (event("do = 'fail'"), (2, 1), "needs `target`"),
+        (event("do = 'fail'\ntarget = 'A1.9'"), (5, 10), "a cluster has 8 cache servers"),
+        (event("do = 'fail'\ntarget = 'é'"), (5, 10), "names no part"),
+        (event("do = 'flush'\ntarget = 'A3'"), (5, 10), "there is no A3"),
+        (event("do = 'flush'\ntarget = 'A.db'"), (5, 10), "only caches"),
+        (event("do = 'cut-replication'\ntarget = 'A'"), (5, 10), "holds the primary"),
+        (event("do = 'write'\nkey = 100_001"), (2, 1), "there is no key 100001"),
+        (event("do = 'set'\nlease = true"), (5, 1), "did you mean `leases`?"),
+        (event("do = 'set'"), (2, 1), "sets nothing"),
+    ];
+    for (text, place, cause) in cases {
+        let error = Scenario::parse(&format!("format = 1\n{text}")).unwrap_err();
+        let Location::File { line, column, .. } = error.location else { panic!() };
+        assert!((line, column) == place && error.message.contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
+fn the_format_is_required_and_a_later_one_is_named() {
+    assert!(Scenario::parse("").unwrap_err().message.contains("format = 1"));
+    assert!(Scenario::parse("format = 2\nnovelty = 1").unwrap_err().message.contains("newer Lookaside"));
+    assert!(Scenario::parse(&"#".repeat(2 << 20)).unwrap_err().message.contains("at most 1 MiB"));
+}
+
+#[test]
+fn overrides_win_and_events_are_checked_against_them() {
+    let text = "format = 1\ncache.ttl = '1s'\nevent = [{ at = '1s', do = 'fail', target = 'B1' }]";
+    assert_eq!(Scenario::parse_with(text, &["cache.ttl = 5s"]).unwrap().cache.ttl, Time::secs(5));
+    assert!(
+        Scenario::parse_with(text, &["topology.regions=1"]).unwrap_err().message.contains("there is no B1")
+    );
+    assert!(Scenario::parse_with(text, &["rate=5"]).unwrap_err().message.contains("`load.rate`"));
+}
+
+#[test]
+fn the_manual_gives_every_setting_and_its_true_default() {
+    let manual = include_str!("../../../docs/scenarios.md");
+    for name in setting_names() {
+        let row = manual.lines().find_map(|line| line.strip_prefix(&format!("| `{name}` | ")));
+        let default = row.unwrap_or_else(|| panic!("the manual lacks {name}")).split(" |").next().unwrap();
+        if let Some(value) = default.strip_prefix('`') {
+            let text = format!("format = 1\n{name} = {}", value.trim_end_matches('`'));
+            assert_eq!(Scenario::parse(&text).unwrap(), Scenario::default(), "{name}");
+        }
+    }
+    for example in manual.split("```toml\n").skip(1) {
+        Scenario::parse(example.split("```").next().unwrap()).unwrap();
+    }
+}

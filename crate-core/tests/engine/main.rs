@@ -1,0 +1,23 @@
+//! Tests of the engine through its public interface.
+
+mod actions;
+mod built_ins;
+mod determinism;
+mod files;
+mod known_answers;
+mod swarm;
+
+use lookaside_core::{Report, Scenario};
+
+/// Runs a scenario with overrides, which are separated by spaces.
+fn run(text: &str, overrides: &str) -> Report {
+    Report::of(&Scenario::parse_with(text, &overrides.split_whitespace().collect::<Vec<_>>()).unwrap())
+}
+
+fn mean(report: &Report, name: &str, seconds: std::ops::Range<usize>) -> f64 {
+    report.series[seconds.clone()].iter().map(|row| row[name]).sum::<f64>() / seconds.len() as f64
+}
+
+fn peak(report: &Report, name: &str, seconds: std::ops::Range<usize>) -> f64 {
+    report.series[seconds].iter().map(|row| row[name]).fold(0.0, f64::max)
+}

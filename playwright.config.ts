@@ -1,0 +1,14 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./scripts/browser.mjs";
+
+export default defineConfig({
+  testDir: "e2e",
+  outputDir: "target/e2e",
+  forbidOnly: true,
+  fullyParallel: true,
+  workers: 2,
+  reporter: "list",
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  use: { launchOptions, viewport: { width: 1440, height: 900 } },
+});

@@ -1,0 +1,26 @@
+// What the browser tests and the benchmark share: the browser, the built files, and a server for them.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { fileURLToPath } from "node:url";
+import sirv from "sirv";
+
+/** @param {string} path from the project's root */
+export const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+
+export const cli = inProject("target/release/lookaside");
+
+export const launchOptions = {
+  executablePath: process.env.CHROMIUM || undefined,
+  args: ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+};
+
+/**
+ * Serves `dist/` on a free loopback port.
+ * @returns {Promise<{ url: string, close: () => void }>}
+ */
+export async function serveSite() {
+  const server = createServer(sirv(inProject("dist"), { dev: true })).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  return { url: `http://127.0.0.1:${port}/`, close: () => server.close().closeAllConnections() };
+}

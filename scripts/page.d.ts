@@ -1,0 +1,6 @@
+/** The page's wasm module, which Trunk puts on the window. */
+declare const wasmBindings: {
+  default(): Promise<{ memory: WebAssembly.Memory }>;
+  mount(host: Element, scenario?: string): void;
+  run(text: string): string;
+};
