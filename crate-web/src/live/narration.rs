@@ -12,6 +12,7 @@ use crate::ui::{Sentence, Tone};
 /// The shares of reads from which misses, stale reads and failures are news.
 const MANY_MISSES: f64 = 0.1;
 const MANY_STALE: f64 = 0.003;
+const VERY_MANY_STALE: f64 = 0.05;
 const MANY_FAILURES: f64 = 0.005;
 
 /// Names parts in the words of a stage: a lone cache is "the cache", not "A1.1".
@@ -218,6 +219,7 @@ fn describe_failure(frame: &SiteFrame, part: Part, lead: Sentence) -> Result<Sen
 fn with_effect(session: &Session, totals: &Totals, cause: Cause, sentence: Sentence) -> Sentence {
     let (frame, names) = (session.frame(), Names::of(session.site().shape()));
     let failed = totals.of_reads(totals.tally.failed_reads);
+    let stale = totals.of_reads(totals.tally.stale_reads);
     let failing = format!("{} of reads fail", percent(failed));
     let load = |sentence: Sentence, part: Part, load: f64| {
         let tone = if load > 1.0 { Tone::Down } else { Tone::Ink };
@@ -237,6 +239,9 @@ fn with_effect(session: &Session, totals: &Totals, cause: Cause, sentence: Sente
         }
         (Cause::Idle, _) => sentence,
         (Cause::Behind(_), _) if totals.db_load <= 1.0 => sentence,
+        (Cause::Down(_) | Cause::HotKey, _) if totals.db_load <= 1.0 && stale > VERY_MANY_STALE => {
+            sentence.plain(", and ").toned(Tone::Stale, format!("{} of all reads are stale", percent(stale)))
+        }
         _ => load(sentence, Part::Database(busiest_region(frame)), totals.db_load),
     };
     sentence.plain(".")

@@ -103,8 +103,8 @@ impl Map {
                     {parts.view()}
                     {wires::view(layout, session.frame(), invalidates)}
                     <canvas ref={&self.canvas} aria-hidden="true" />
-                    {session.story.as_ref().map(|story| tags(layout, story))}
-                    {popover}
+                    if let Some(story) = &session.story { {tags(layout, story)} }
+                    if let Some(popover) = popover { {popover} }
                 </div>
                 {legend(stage)}
             </section>
@@ -116,8 +116,11 @@ impl Map {
 fn tags(layout: &Layout, story: &Story) -> Html {
     let tag = |(part, held, tone): (Part, Option<_>, Tone)| {
         let place = layout.rect_of(part)?;
-        let (x, y) =
-            if matches!(part, Part::Database(_)) { (place.centre().0, place.y) } else { place.centre() };
+        let (x, y) = match part {
+            Part::Database(_) => (place.centre().0, place.y),
+            _ if Stage::of(&layout.shape) == Stage::OneCache => (place.centre().0, place.bottom() - 24.0),
+            _ => place.centre(),
+        };
         let text = held.map_or("none".into(), |version: lookaside_core::node::Version| version.to_string());
         let state = if tone == Tone::Stale { ", stale" } else { "" };
         Some(html! {

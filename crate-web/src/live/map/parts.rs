@@ -104,7 +104,7 @@ impl Parts<'_> {
         };
         let area = place.servers.area;
         html! {
-            <>
+            <key={part.to_string()}>
                 if stage == Stage::OneCache {
                     {self.button(part, "web", place.web, format!("Web servers, {rate}"), web)}
                 } else {
