@@ -9,6 +9,6 @@ export default defineConfig({
   workers: 2,
   reporter: "list",
   timeout: 120_000,
-  expect: { timeout: 30_000 },
+  expect: { timeout: 15_000 },
   use: { launchOptions, viewport: { width: 1440, height: 900 } },
 });

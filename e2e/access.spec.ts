@@ -19,6 +19,8 @@ for (const colorScheme of ["light", "dark"] as const) {
     await app.button(/^Cluster A3/).press("Enter");
     await expect(page.locator(".app")).toHaveAttribute("data-theme", colorScheme);
     expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    await app.press("Races");
+    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
     await app.press(/ theme$/);
     await expect(page.locator(".app")).not.toHaveAttribute("data-theme", colorScheme);
   });
@@ -36,6 +38,9 @@ test("at 360 px nothing scrolls sideways, and the values pick the chart", async 
   await expect(page.getByRole("figure", { name: "DB load" })).toBeHidden();
   await app.press(/^DB load/);
   await expect(page.getByRole("figure", { name: "DB load" })).toBeVisible();
+  await app.press("Races");
+  await page.getByRole("combobox", { name: "Race" }).selectOption("Evicted marker");
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 });
 
 test("a second app on the page runs on its own", async ({ app, page }) => {

@@ -4,16 +4,27 @@ import { expect, test } from "./fixtures.js";
 
 const lookaside = (...words: string[]) => execFileSync(cli, words, { encoding: "utf8" });
 
-test("every built-in scenario gives the same report, digest and all, natively and in Chromium", async ({
-  app,
-  page,
-}) => {
-  await app.open();
-  await app.press("Pause");
-  const names = lookaside("list").match(/^\S+/gm) ?? [];
-  expect(names.length).toBeGreaterThan(5);
-  for (const name of names) {
-    const inBrowser = await page.evaluate((text) => wasmBindings.run(text), lookaside("show", name));
-    expect(inBrowser, name).toBe(lookaside("run", name, "--json").trim());
-  }
-});
+for (const [command, group] of [
+  ["run", 0],
+  ["check", 1],
+] as const) {
+  test(`\`${command}\` gives the same JSON natively and in Chromium, for every built-in`, async ({
+    app,
+    page,
+  }) => {
+    await app.open();
+    await app.press("Pause");
+    const names =
+      lookaside("list")
+        .split("\n\n")
+        [group].match(/(?<=^ {2})\S+/gm) ?? [];
+    expect(names.length).toBeGreaterThan(5);
+    for (const name of names) {
+      const inBrowser = await page.evaluate(({ command, text }) => wasmBindings[command](text), {
+        command,
+        text: lookaside("show", name),
+      });
+      expect(inBrowser, name).toBe(lookaside(command, name, "--json").trim());
+    }
+  });
+}

@@ -3,6 +3,7 @@
 mod source;
 mod summary;
 mod table;
+mod verdicts;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -10,8 +11,10 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use lookaside_core::scenario::{BUILT_INS, BuiltIn};
-use lookaside_core::{Report, Run, Scenario, Site};
+use lookaside_core::scenario::{BUILT_INS, BuiltIn, RACES};
+use lookaside_core::{Report, Run, Scenario, Site, explore};
+
+use crate::source::Source;
 
 const BAD_INPUT: u8 = 2;
 
@@ -27,7 +30,9 @@ struct Cli {
 enum Command {
     /// Simulate a scenario and print what happened
     Run(RunArguments),
-    /// List the built-in scenarios
+    /// Search every schedule of a scenario's [explore] table
+    Check(CheckArguments),
+    /// List the built-in scenarios and races
     List,
     /// Print a built-in scenario, to start your own from
     Show { name: String },
@@ -35,9 +40,8 @@ enum Command {
 
 #[derive(Args)]
 struct RunArguments {
-    /// A scenario file, or the name of a built-in scenario
-    #[arg(value_name = "FILE|NAME")]
-    scenario: String,
+    #[command(flatten)]
+    source: Source,
     /// Print the summary, a row for each second, each part and the digest as JSON
     #[arg(long)]
     json: bool,
@@ -47,38 +51,59 @@ struct RunArguments {
     /// Use this seed in place of the scenario's
     #[arg(long)]
     seed: Option<u64>,
-    /// Change a setting, as in --set load.rate=50000; may be repeated
-    #[arg(long, value_name = "NAME=VALUE")]
-    set: Vec<String>,
 }
+
+#[derive(Args)]
+struct CheckArguments {
+    #[command(flatten)]
+    source: Source,
+    /// Print the verdicts and schedules as JSON
+    #[arg(long)]
+    json: bool,
+    /// Print each schedule as a Mermaid sequence diagram
+    #[arg(long, conflicts_with = "json")]
+    mermaid: bool,
+    /// Exit with 1 if one of these is possible or the search is incomplete, as in --deny stuck,failed_read
+    #[arg(long, value_name = "ANOMALIES", value_delimiter = ',')]
+    deny: Vec<String>,
+}
+
+/// What to print, and why to fail after printing it, if there is a reason.
+type Output = (String, Option<String>);
 
 fn main() -> ExitCode {
     let output = match Cli::parse().command {
-        Command::Run(arguments) => run(&arguments),
-        Command::List => Ok(list()),
-        Command::Show { name } => BuiltIn::named(&name).map(|built_in| built_in.text.into()),
+        Command::Run(arguments) => run(&arguments).map(|text| (text, None)),
+        Command::Check(arguments) => check(&arguments),
+        Command::List => Ok((list(), None)),
+        Command::Show { name } => BuiltIn::named(&name).map(|built_in| (built_in.text.into(), None)),
     };
-    match output.map(|text| io::stdout().write_all(text.as_bytes())) {
-        Err(message) => {
-            eprintln!("error: {message}");
-            ExitCode::from(BAD_INPUT)
-        }
-        // A reader such as `head` may stop early.
-        Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
-            eprintln!("error: cannot write the output: {error}");
-            ExitCode::FAILURE
-        }
-        Ok(_) => ExitCode::SUCCESS,
-    }
+    let (complaint, code) =
+        match output.map(|(text, denial)| (io::stdout().write_all(text.as_bytes()), denial)) {
+            Err(message) => (format!("error: {message}"), BAD_INPUT),
+            // A reader such as `head` may stop early.
+            Ok((Err(error), _)) if error.kind() != io::ErrorKind::BrokenPipe => {
+                (format!("error: cannot write the output: {error}"), 1)
+            }
+            Ok((_, Some(denial))) => (format!("denied: {denial}"), 1),
+            Ok((_, None)) => return ExitCode::SUCCESS,
+        };
+    eprintln!("{complaint}");
+    ExitCode::from(code)
 }
 
 fn list() -> String {
-    let row = |built_in: &BuiltIn| format!("{:<17}{}\n", built_in.name, built_in.scenario().about);
-    BUILT_INS.iter().map(row).collect()
+    let row = |built_in: &BuiltIn| format!("  {:<21}{}\n", built_in.name, built_in.scenario().about);
+    let rows = |group: &[BuiltIn]| group.iter().map(row).collect::<String>();
+    format!(
+        "Scenarios, for `lookaside run`:\n{}\nRaces, for `lookaside check`:\n{}",
+        rows(BUILT_INS),
+        rows(RACES)
+    )
 }
 
 fn run(arguments: &RunArguments) -> Result<String, String> {
-    let mut scenario = source::load(&arguments.scenario, &arguments.set)?;
+    let mut scenario = arguments.source.load()?;
     scenario.seed = arguments.seed.unwrap_or(scenario.seed);
     let report = simulate(&scenario);
     Ok(if arguments.json {
@@ -86,8 +111,28 @@ fn run(arguments: &RunArguments) -> Result<String, String> {
     } else if arguments.csv {
         table::csv(&report.series)
     } else {
-        summary::write(&arguments.scenario, &scenario, &report)
+        summary::write(&arguments.source.title(&scenario), &scenario, &report)
     })
+}
+
+fn check(arguments: &CheckArguments) -> Result<Output, String> {
+    let scenario = arguments.source.load()?;
+    let model =
+        explore::model_of(&scenario).map_err(|message| format!("{}: {message}", arguments.source.name))?;
+    let anomalies: Vec<&str> =
+        model.questions().iter().filter(|it| it.is_anomaly).map(|it| it.name).collect();
+    if let Some(unknown) = arguments.deny.iter().find(|name| !anomalies.contains(&name.as_str())) {
+        return Err(format!("--deny {unknown}: expected one of {}", anomalies.join(", ")));
+    }
+    let findings = explore::check(&scenario)?;
+    let text = if arguments.json {
+        findings.to_json() + "\n"
+    } else if arguments.mermaid {
+        verdicts::mermaid(&findings)
+    } else {
+        verdicts::write(&arguments.source.title(&scenario), &findings)
+    };
+    Ok((text, verdicts::denial(&findings, &arguments.deny)))
 }
 
 /// Shows a progress bar on a terminal, once the run has proved to be a long one.

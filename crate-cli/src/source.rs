@@ -9,9 +9,37 @@ use lookaside_core::scenario::{BuiltIn, Location, ScenarioError, limits};
 /// A longer line is not worth quoting under an error.
 const LONGEST_QUOTE: usize = 200;
 
-pub fn load(name: &str, overrides: &[String]) -> Result<Scenario, String> {
-    let overrides: Vec<&str> = overrides.iter().map(String::as_str).collect();
-    Scenario::parse_with(&text_of(name)?, &overrides).map_err(|error| explain(name, error))
+#[derive(clap::Args)]
+pub struct Source {
+    /// A scenario file, or the name of a built-in scenario or race
+    #[arg(value_name = "FILE|NAME")]
+    pub name: String,
+    /// Change a setting, as in --set load.rate=50000; may be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Apply the scenario's [fix]
+    #[arg(long)]
+    fixed: bool,
+}
+
+impl Source {
+    pub fn load(&self) -> Result<Scenario, String> {
+        let (name, overrides) = (&self.name, Vec::from_iter(self.set.iter().map(String::as_str)));
+        let scenario =
+            Scenario::parse_with(&text_of(name)?, &overrides).map_err(|error| explain(name, error))?;
+        match (self.fixed, &scenario.fix) {
+            (false, _) => Ok(scenario),
+            (true, Some(fix)) => Ok(Scenario {
+                title: format!("{}, with {}", self.title(&scenario), fix.name),
+                ..fix.scenario.clone()
+            }),
+            (true, None) => Err(format!("{name}: --fixed needs a [fix] table, and there is none")),
+        }
+    }
+
+    pub fn title(&self, scenario: &Scenario) -> String {
+        if scenario.title.is_empty() { &self.name } else { &scenario.title }.replace(char::is_control, " ")
+    }
 }
 
 /// A file wins over a built-in scenario of the same name.

@@ -1,5 +1,6 @@
 //! The report as a person reads it.
 
+use lookaside_core::measure::Cause;
 use lookaside_core::words::{compact, counted, duration, grouped, percent, times};
 use lookaside_core::{Figures, Part, Report, Scenario};
 
@@ -37,18 +38,18 @@ const BY_PART: [Measure; 7] = [
     ("DB load", "db_load", times),
 ];
 
-pub fn write(name: &str, scenario: &Scenario, report: &Report) -> String {
-    let sections = [heading(name, scenario, report), events(scenario), measures(report), parts(report)];
+pub fn write(title: &str, scenario: &Scenario, report: &Report) -> String {
+    let sections =
+        [heading(title, scenario, report), events(scenario), measures(report), causes(report), parts(report)];
     let sections: Vec<String> = sections.into_iter().filter(|section| !section.is_empty()).collect();
     format!("{}\nDigest {}\n", sections.join("\n"), report.digest)
 }
 
-fn heading(name: &str, scenario: &Scenario, report: &Report) -> String {
-    let title = if scenario.title.is_empty() { name } else { &scenario.title };
+fn heading(title: &str, scenario: &Scenario, report: &Report) -> String {
     let topology = scenario.topology;
     format!(
         "{}\n{}, each with {} of {} and {}\n{} and {} in {}, seed {}\n",
-        title.replace(char::is_control, " "),
+        title,
         counted(topology.regions as usize, "region"),
         counted(topology.clusters as usize, "cluster"),
         counted(topology.cache_servers as usize, "cache server"),
@@ -83,6 +84,18 @@ fn measures(report: &Report) -> String {
     rows.extend(HIGHER_IS_BETTER.iter().map(|measure| row(measure, -1.0)));
     rows.extend(LOWER_IS_BETTER.iter().map(|measure| row(measure, 1.0)));
     table::aligned(&rows, 1)
+}
+
+fn causes(report: &Report) -> String {
+    let counts = Cause::ALL.map(|cause| (cause, report.summary[cause.measure()] as u64));
+    let seen = counts.into_iter().filter(|count| count.1 > 0);
+    let rows: Vec<_> =
+        seen.map(|(cause, count)| vec![format!("  {}", cause.title()), grouped(count)]).collect();
+    if rows.is_empty() {
+        String::new()
+    } else {
+        format!("Stale reads by cause\n{}", table::aligned(&rows, 1))
+    }
 }
 
 fn parts(report: &Report) -> String {

@@ -39,7 +39,7 @@ impl Folder {
 #[test]
 fn a_shown_scenario_runs_as_the_built_in_does() {
     let listed = Folder::new().output("list");
-    assert!(listed.lines().any(|line| line.starts_with("server-failure ")));
+    assert!(listed.lines().any(|line| line.starts_with("  server-failure ")));
     let folder = Folder::with("mine.toml", Folder::new().output("show server-failure"));
     assert_eq!(folder.json("run mine.toml"), folder.json("run server-failure"));
 }
@@ -95,4 +95,32 @@ fn bad_input_exits_with_2_and_names_the_place_and_the_cause() {
         let (code, output, errors) = Folder::with("s.toml", contents).run(arguments);
         assert!(code == 2 && output.is_empty() && errors.contains(expected), "{arguments}: {code} {errors}");
     }
+}
+
+#[test]
+fn check_prints_verdicts_schedules_json_and_mermaid() {
+    let folder = Folder::new();
+    let text = folder.output("check stale-set");
+    for expected in ["possible, in 5 steps", "not with these clients and faults", "5   Reader: cache.set(v0)"]
+    {
+        assert!(text.contains(expected), "{expected} is not in\n{text}");
+    }
+    assert_eq!(folder.json("check stale-set")["stuck"]["steps"].as_array().unwrap().len(), 5);
+    assert_eq!(folder.json("check stale-set --fixed")["stuck"]["possible"], false);
+    assert!(folder.output("check stale-set --mermaid").contains("L0->>L1: 5. cache.set(v0)"));
+}
+
+#[test]
+fn deny_exits_with_1_for_what_is_possible_or_not_ruled_out() {
+    let cases = [
+        ("--deny failed_read,stuck", 1, "stuck is possible"),
+        ("--deny failed_read,stuck --fixed", 0, ""),
+        ("--deny failed_read --set explore.max_states=5", 1, "incomplete"),
+        ("--deny herd", 2, "expected one of stuck"),
+    ];
+    for (arguments, expected_code, expected) in cases {
+        let (code, _, errors) = Folder::new().run(&format!("check stale-set {arguments}"));
+        assert!(code == expected_code && errors.contains(expected), "{arguments}: {code} {errors}");
+    }
+    assert!(Folder::new().run("check collapse").2.contains("needs an [explore] table"));
 }

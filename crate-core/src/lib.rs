@@ -12,6 +12,8 @@
 //! 3. The scenario, its seed and the timed actions decide a run, bit for bit, on every platform.
 //!    Taking frames, following a key and cloning change nothing.
 
+pub mod explore;
+mod history;
 mod kernel;
 pub mod measure;
 pub mod node;
@@ -22,10 +24,14 @@ mod simulation;
 pub mod site;
 mod suggest;
 mod time;
+pub mod trace;
+mod why;
 pub mod words;
 
+pub use history::{History, Replay};
 pub use report::{Report, Run};
 pub use scenario::{Action, Part, Scenario};
 pub use simulation::{Figures, Frame, Simulation, TICK};
 pub use site::Site;
 pub use time::Time;
+pub use why::Inquiry;

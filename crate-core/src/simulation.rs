@@ -25,6 +25,9 @@ pub trait Simulation: Clone {
 
     /// A fingerprint of every operation that has ended.
     fn digest(&self) -> u64;
+
+    /// About how much memory a clone takes.
+    fn bytes(&self) -> usize;
 }
 
 /// Sums over a span of time, and the state at its end.

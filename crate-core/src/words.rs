@@ -57,6 +57,14 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
 }
 
+/// `a`, `a or b`, `a, b or c`.
+pub fn listed(items: &[String], conjunction: &str) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => format!("{} {conjunction} {last}", most.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 fn short(value: f64) -> String {
     if value < 9.95 { format!("{value:.1}").replace(".0", "") } else { format!("{value:.0}") }
 }

@@ -1,7 +1,10 @@
+use std::rc::Rc;
+
 use gloo::events::EventListener;
 use yew::prelude::*;
 
 use crate::live::LiveView;
+use crate::races::RacesView;
 use crate::ui::{Icon, media_query};
 
 const STYLES: &str = concat!(
@@ -11,6 +14,8 @@ const STYLES: &str = concat!(
     include_str!("app.css"),
     include_str!("player/timeline.css"),
     include_str!("charts/charts.css"),
+    include_str!("diagram/diagram.css"),
+    include_str!("races/races.css"),
     include_str!("live/live.css"),
     include_str!("live/map/map.css"),
 );
@@ -18,11 +23,22 @@ const STYLES: &str = concat!(
 #[derive(Properties, PartialEq)]
 pub struct AppProps {
     pub scenario: Option<String>,
+    pub race: Option<String>,
 }
+
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    Live,
+    Races,
+}
+
+const VIEWS: [(View, &str); 2] = [(View::Live, "Live"), (View::Races, "Races")];
 
 /// The parts of the top bar that are the same in every view.
 #[derive(Clone, PartialEq)]
 pub struct Chrome {
+    view: View,
+    on_view: Callback<View>,
     dark: bool,
     on_theme: Callback<bool>,
 }
@@ -31,9 +47,13 @@ impl Chrome {
     pub fn top_bar(&self, controls: Html) -> Html {
         let dark = self.dark;
         let (icon, label) = if dark { (Icon::Sun, "Light theme") } else { (Icon::Moon, "Dark theme") };
+        let tab = |(view, name): (View, &'static str)| {
+            html! { <button aria-current={(view == self.view).then_some("page")} onclick={self.on_view.reform(move |_| view)}>{name}</button> }
+        };
         html! {
             <header class="top-bar">
                 <h1>{"Lookaside"}</h1>
+                <nav aria-label="Views">{for VIEWS.map(tab)}</nav>
                 {controls}
                 <button class="icon-only theme" aria-label={label} title={label}
                     onclick={self.on_theme.reform(move |_| !dark)}>{icon.view()}</button>
@@ -51,12 +71,21 @@ pub fn App(props: &AppProps) -> Html {
         let listener = EventListener::new(&system.clone(), "change", move |_| setter.set(system.matches()));
         || drop(listener)
     });
-    let setter = dark.setter();
-    let chrome = Chrome { dark: *dark, on_theme: Callback::from(move |dark| setter.set(dark)) };
+    let view = use_state_eq(|| if props.race.is_some() { View::Races } else { View::Live });
+    let handed_over = use_state(|| None);
+    let chrome =
+        Chrome { view: *view, on_view: view.setter().into(), dark: *dark, on_theme: dark.setter().into() };
+    let (set_view, hand_over) = (view.setter(), handed_over.setter());
+    let on_run_under_load = move |scenario| {
+        hand_over.set(Some(Rc::new(scenario)));
+        set_view.set(View::Live);
+    };
+    // A view that is not active draws and runs nothing, but keeps its state.
     html! {
         <div class="app" data-theme={if *dark { "dark" } else { "light" }}>
             <style>{STYLES}</style>
-            <LiveView {chrome} scenario={props.scenario.clone()} />
+            <LiveView chrome={chrome.clone()} active={*view == View::Live} scenario={props.scenario.clone()} handed_over={(*handed_over).clone()} />
+            <RacesView {chrome} active={*view == View::Races} race={props.race.clone()} {on_run_under_load} />
         </div>
     }
 }

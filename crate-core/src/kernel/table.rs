@@ -40,6 +40,10 @@ impl<T> Table<T> {
         self.rows.len() - 1
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.heads[..]) + self.rows.len() * size_of::<Row<T>>()
+    }
+
     #[inline(always)]
     fn chain_of(&self, key: u32) -> usize {
         ((u64::from(key.wrapping_mul(0x9e37_79b9)) * self.heads.len() as u64) >> 32) as usize

@@ -1,4 +1,4 @@
-use super::Tally;
+use super::{Cause, StaleRead, Tally};
 use crate::scenario::{ClusterId, RegionId};
 use crate::{Figures, Frame, Part, Time};
 
@@ -9,6 +9,8 @@ pub struct SiteFrame {
     pub regions: Vec<RegionFrame>,
     /// In the order in which they were created.
     pub clusters: Vec<ClusterFrame>,
+    /// The latest stale read of each cause, and then the latest that missed its own write.
+    pub stale_reads: [Option<StaleRead>; Cause::ALL.len() + 1],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -156,6 +158,7 @@ impl SiteFrame {
 impl Frame for SiteFrame {
     fn merge(&mut self, later: &SiteFrame) {
         self.span += later.span;
+        self.stale_reads.iter_mut().zip(later.stale_reads).for_each(|(read, later)| *read = later.or(*read));
         self.regions.iter_mut().zip(&later.regions).for_each(|(region, later)| region.merge(later));
         self.clusters.iter_mut().zip(&later.clusters).for_each(|(cluster, later)| cluster.merge(later));
         self.clusters.extend_from_slice(&later.clusters[self.clusters.len()..]);

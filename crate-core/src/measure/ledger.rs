@@ -45,6 +45,11 @@ impl Ledger {
         (overwritten <= moment).then(|| moment - overwritten)
     }
 
+    pub fn bytes(&self) -> usize {
+        9 * self.latest.capacity()
+            + 17 * (self.current.overwritten.capacity() + self.previous.overwritten.capacity())
+    }
+
     /// Forgets old commits, but none made since the oldest running read began: verdicts stay exact.
     pub fn tidy(&mut self, now: Time, oldest_read: impl FnOnce() -> Time) {
         if self.current.overwritten.len() >= CHAPTER && self.current.began <= oldest_read() {

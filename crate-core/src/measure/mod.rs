@@ -3,11 +3,13 @@
 mod frame;
 mod histogram;
 mod ledger;
+mod stale;
 mod tally;
 mod totals;
 
 pub use frame::{ClusterFrame, Flow, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Wire};
 pub use histogram::Histogram;
 pub use ledger::Ledger;
+pub use stale::{Cause, StaleRead};
 pub use tally::Tally;
 pub use totals::Totals;

@@ -1,4 +1,4 @@
-use super::Histogram;
+use super::{Cause, Histogram};
 use crate::Time;
 
 /// Sums over operations. A cache server keeps one for the keys that hash to it.
@@ -11,6 +11,7 @@ pub struct Tally {
     pub read_micros: u64,
     pub latencies: Histogram,
     pub stale_reads: u64,
+    pub stale_by_cause: [u64; Cause::ALL.len()],
     pub stale_millis: f64,
     pub stalest: Time,
     pub read_backs: u64,
@@ -30,6 +31,7 @@ impl Tally {
         self.read_micros += other.read_micros;
         self.latencies.merge(&other.latencies);
         self.stale_reads += other.stale_reads;
+        self.stale_by_cause.iter_mut().zip(other.stale_by_cause).for_each(|(sum, count)| *sum += count);
         self.stale_millis += other.stale_millis;
         self.stalest = self.stalest.max(other.stalest);
         self.read_backs += other.read_backs;

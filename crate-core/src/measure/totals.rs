@@ -1,4 +1,4 @@
-use super::{SiteFrame, Tally};
+use super::{Cause, SiteFrame, Tally};
 use crate::{Figures, Part, Time};
 
 /// A frame added up over the whole site or one part of it. Each measure is defined here.
@@ -119,6 +119,9 @@ impl Totals {
                 ("p50_read_ms", tally.latencies.quantile(0.5).as_millis()),
                 ("p99_read_ms", tally.latencies.quantile(0.99).as_millis()),
             ]);
+            figures.extend(
+                Cause::ALL.map(|cause| (cause.measure(), tally.stale_by_cause[cause as usize] as f64)),
+            );
         }
         if caches {
             figures.extend([

@@ -1,6 +1,7 @@
 use super::{Key, Op, Reply, Slot, Token, Value};
 use crate::Time;
 use crate::kernel::{SPARE, Table};
+use crate::measure::Cause;
 
 /// The entry that joins both ends of the LRU list.
 const ENDS: u32 = SPARE;
@@ -26,16 +27,16 @@ struct Entry {
     older: u32,
     /// The room that the item takes. It is 0 exactly when the entry is off the LRU list.
     weight: u16,
-    /// A note for the measures. No reply depends on it.
-    outdated: bool,
+    /// Why the item is out of date, if it is. This is a note for the measures: no reply depends on it.
+    outdated: Option<Cause>,
 }
 
-const BLANK: Entry = Entry { slot: Slot::EMPTY, newer: ENDS, older: ENDS, weight: 0, outdated: false };
+const BLANK: Entry = Entry { slot: Slot::EMPTY, newer: ENDS, older: ENDS, weight: 0, outdated: None };
 
 pub struct Served {
     pub reply: Reply,
-    /// The item in the reply has been marked by [`Cache::mark_outdated`].
-    pub outdated: bool,
+    /// How [`Cache::mark_outdated`] has marked the item in the reply.
+    pub outdated: Option<Cause>,
 }
 
 impl Cache {
@@ -79,7 +80,7 @@ impl Cache {
             self.release(place);
             self.admit(place, weight, now);
         }
-        Served { reply, outdated: false }
+        Served { reply, outdated: None }
     }
 
     #[inline(always)]
@@ -105,7 +106,7 @@ impl Cache {
         let entry = &mut self.entries[place];
         if entry.weight > 0 {
             self.used -= u32::from(std::mem::take(&mut entry.weight));
-            self.outdated -= u32::from(std::mem::take(&mut entry.outdated));
+            self.outdated -= u32::from(entry.outdated.take().is_some());
             self.unlink(place);
         }
     }
@@ -132,17 +133,19 @@ impl Cache {
         (entry.newer, entry.older) = (ENDS, newest);
     }
 
-    /// The key's item, without counting as a use.
-    pub fn peek(&self, key: Key, now: Time) -> Option<Value> {
-        self.entries[self.entries.find(key.0)?].slot.item(now)
+    /// What the key's slot holds, without counting as a use.
+    pub fn peek(&self, key: Key, now: Time) -> (Value, bool) {
+        self.entries.find(key.0).map_or(Slot::EMPTY, |place| self.entries[place].slot).look(now)
     }
 
-    /// Notes that the key's item, if it has one, is no longer the latest version.
-    pub fn mark_outdated(&mut self, key: Key, now: Time) {
+    /// Notes that the key's item, if it has one, is not the latest version. `cause` is given the note so far.
+    pub fn mark_outdated(&mut self, key: Key, now: Time, cause: impl FnOnce(Option<Cause>) -> Option<Cause>) {
         let Some(place) = self.entries.find(key.0) else { return };
         let entry = &mut self.entries[place];
-        if !entry.outdated && entry.slot.item(now).and_then(Value::version).is_some() {
-            entry.outdated = true;
+        let Some(cause) = entry.slot.item(now).and_then(Value::version).and(cause(entry.outdated)) else {
+            return;
+        };
+        if entry.outdated.replace(cause).is_none() {
             self.outdated += 1;
             if entry.slot.expires() {
                 self.outdated_and_expiring.push(place);
@@ -155,9 +158,9 @@ impl Cache {
         self.outdated_and_expiring.retain(|&place| {
             let entry = &mut self.entries[place];
             if entry.slot.item(now).is_none() {
-                self.outdated -= u32::from(std::mem::take(&mut entry.outdated));
+                self.outdated -= u32::from(entry.outdated.take().is_some());
             }
-            entry.outdated
+            entry.outdated.is_some()
         });
         self.outdated
     }
@@ -188,6 +191,10 @@ impl Cache {
     pub fn flush(&mut self) {
         // Tokens go on from where they were, so that one from before the flush matches nothing.
         *self = Cache { last_token: self.last_token, ..Cache::new(self.room) };
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.entries.bytes()
     }
 
     pub fn used(&self) -> u32 {
@@ -236,9 +243,9 @@ mod tests {
         let mut cache = Cache::new(10);
         for key in [Key(1), Key(2)] {
             cache.serve(key, 1, store(Condition::Always, Token::NONE, Time(100)), Time::ZERO);
-            cache.mark_outdated(key, Time::ZERO);
+            cache.mark_outdated(key, Time::ZERO, |_| Some(Cause::StaleSet));
         }
-        assert!(cache.serve(Key(1), 1, Op::Get, Time(1)).outdated);
+        assert!(cache.serve(Key(1), 1, Op::Get, Time(1)).outdated.is_some());
         assert_eq!(cache.count_outdated(Time(1)), 2);
         cache.serve(Key(1), 1, store(Condition::Always, Token::NONE, Time(100)), Time(2));
         assert_eq!([Time(99), Time(100)].map(|now| cache.count_outdated(now)), [1, 0]);

@@ -32,6 +32,17 @@ pub enum Op {
     Delete { hold_off: Time },
 }
 
+impl Op {
+    /// Every delete to a cold cluster carries at least this hold-off.
+    #[inline]
+    pub fn in_cold_cluster(self, least: Time) -> Op {
+        match self {
+            Op::Delete { hold_off } => Op::Delete { hold_off: hold_off.max(least) },
+            other => other,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reply {
     pub value: Value,
@@ -58,6 +69,29 @@ pub struct Slot {
 impl Slot {
     pub const EMPTY: Slot =
         Slot { holds: Value::MISS, token: Token::NONE, until: Time::NEVER, hold_off_until: Time::ZERO };
+
+    /// A slot for a driver whose time stands still at zero, so that nothing in it ends.
+    #[inline]
+    pub fn frozen(holds: Value, held_off: bool, token: Token) -> Slot {
+        Slot {
+            holds,
+            token,
+            until: Time::NEVER,
+            hold_off_until: if held_off { Time::NEVER } else { Time::ZERO },
+        }
+    }
+
+    /// The reverse of [`Slot::frozen`].
+    #[inline]
+    pub fn thaw(self) -> (Value, bool, Token) {
+        (self.holds, self.hold_off_until > Time::ZERO, self.token)
+    }
+
+    /// The item, or `WAIT` for a lease, or `MISS`, and whether a hold-off runs.
+    pub fn look(mut self, now: Time) -> (Value, bool) {
+        self.expire(now);
+        (self.holds, now < self.hold_off_until)
+    }
 
     /// Serves `op`. A new lease or item is named `fresh`, which nobody may hold yet.
     #[inline(always)]

@@ -47,6 +47,15 @@ impl Value {
         self.0.checked_sub(Self::FIRST_VERSION).map(Version)
     }
 
+    /// For a search, whose versions are few.
+    pub fn to_byte(self) -> u8 {
+        self.0 as u8
+    }
+
+    pub fn from_byte(byte: u8) -> Value {
+        Value(byte.into())
+    }
+
     /// Whether a cache can hold this.
     #[inline]
     pub fn is_item(self) -> bool {
@@ -57,5 +66,16 @@ impl Value {
     #[inline]
     pub fn kind(self) -> usize {
         self.0.min(Self::MARKER.0) as usize
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.version() {
+            Some(version) => version.fmt(f),
+            None => f.write_str(
+                ["nothing", "miss", "wait", "down", "ok", "refused", "pending", "hit"][self.kind()],
+            ),
+        }
     }
 }

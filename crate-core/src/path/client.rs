@@ -1,7 +1,9 @@
+use super::liveness::repeat_bit;
 use super::program::{Instruction, MOST_NESTED_REPEATS, Operand, REGISTERS};
 use super::{Call, Place, Program, Verb};
 use crate::Time;
 use crate::node::{Op, Reply, Token, Value};
+use crate::scenario::{ClusterId, RegionId};
 
 /// One run of a path: where it is, and what its names hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -21,6 +23,12 @@ pub struct Situation {
     pub remote: bool,
     /// In a region's first cluster, `warm` and `cache` are the same server.
     pub first_cluster: bool,
+}
+
+impl Situation {
+    pub fn of(cluster: ClusterId, cold: bool) -> Situation {
+        Situation { cold, remote: cluster.region != RegionId::PRIMARY, first_cluster: cluster.number == 0 }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -73,17 +81,79 @@ impl Client {
             Verb::LeaseGet => Op::LeaseGet,
             Verb::Store(condition) => Op::Store {
                 condition,
-                value: match call.operand {
-                    Operand::Name(name) => self.name(name).version().map_or(Value::UNSET, Value::of),
-                    Operand::Pending => Value::PENDING,
-                    Operand::Marker => Value::MARKER,
-                },
+                value: self.operand(call),
                 token: self.tokens[token_index(call.place, situation)],
                 ttl: call.duration.unwrap_or(default_ttl),
             },
             Verb::Delete => Op::Delete { hold_off: call.duration.unwrap_or_default() },
             Verb::Read | Verb::Write => unreachable!("only databases are read and written"),
         }
+    }
+
+    /// What `call` would store.
+    #[inline(always)]
+    pub fn operand(&self, call: &Call) -> Value {
+        match call.operand {
+            _ if !matches!(call.verb, Verb::Store(_)) => Value::UNSET,
+            Operand::Name(name) => self.name(name).version().map_or(Value::UNSET, Value::of),
+            Operand::Pending => Value::PENDING,
+            Operand::Marker => Value::MARKER,
+        }
+    }
+
+    /// The call that the client is at.
+    #[inline]
+    pub fn call<'a>(&self, program: &'a Program) -> &'a Call {
+        match &program.instructions[usize::from(self.next)] {
+            Instruction::Call(call) => call,
+            _ => unreachable!("the client has been stepped to a call"),
+        }
+    }
+
+    /// That call's line of the text, from 1.
+    pub fn line(&self, program: &Program) -> u16 {
+        program.lines[usize::from(self.next)]
+    }
+
+    /// Whether, after that call, the path may change its own cluster's copy, and delete everywhere.
+    pub fn later_deletes(&self, program: &Program) -> (bool, bool) {
+        program.later_deletes(self.next)
+    }
+
+    pub fn packed_width(program: &Program) -> usize {
+        2 + program.extent.0 + 2 * program.extent.1
+    }
+
+    /// Writes what the rest of the run can depend on, and zero for what it cannot. Tokens are left to the caller.
+    #[inline]
+    pub fn pack(&self, program: &Program, bytes: &mut [u8]) {
+        let (live, (names, depths)) = (program.live[usize::from(self.next)], program.extent);
+        bytes[..2].copy_from_slice(&self.next.to_le_bytes());
+        for (name, byte) in bytes[2..][..names].iter_mut().enumerate() {
+            *byte = if live >> name & 1 != 0 { self.names[name].to_byte() } else { 0 };
+        }
+        for (depth, pair) in bytes[2 + names..].as_chunks_mut().0[..depths].iter_mut().enumerate() {
+            *pair =
+                if live & repeat_bit(depth) != 0 { self.repeats_left[depth].to_le_bytes() } else { [0; 2] };
+        }
+    }
+
+    #[inline]
+    pub fn unpack(program: &Program, bytes: &[u8]) -> Client {
+        let (names, depths) = program.extent;
+        let mut client = Client { next: u16::from_le_bytes([bytes[0], bytes[1]]), ..Client::default() };
+        client
+            .names
+            .iter_mut()
+            .zip(&bytes[2..][..names])
+            .for_each(|(name, &byte)| *name = Value::from_byte(byte));
+        let counters = &bytes[2 + names..].as_chunks().0[..depths];
+        client
+            .repeats_left
+            .iter_mut()
+            .zip(counters)
+            .for_each(|(left, &pair)| *left = u16::from_le_bytes(pair));
+        client
     }
 
     /// Ends the call that the client is at.

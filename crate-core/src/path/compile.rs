@@ -59,6 +59,14 @@ fn verbs_of(place: Place) -> &'static [(&'static str, Verb)] {
     }
 }
 
+impl Place {
+    /// How a path writes a call: `cache.get`.
+    pub fn spelling(self, verb: Verb) -> String {
+        let place = PLACES.iter().find(|place| place.1 == self).map_or("", |place| place.0);
+        format!("{place}.{}", verbs_of(self).iter().find(|known| known.1 == verb).map_or("", |known| known.0))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathError {
     /// In bytes from the start of the path.
@@ -92,7 +100,11 @@ impl Program {
             return refuse("a write path must call `primary.write()`".into());
         }
         compiler.code.push(Instruction::Return(NOTHING));
-        Ok(Program::new(compiler.code, text))
+        let mut lines = vec![0; compiler.code.len()];
+        for (at, offset) in compiler.calls {
+            lines[at] = text[..offset].matches('\n').count() as u16 + 1;
+        }
+        Ok(Program::new(compiler.code, lines, text))
     }
 }
 
@@ -101,6 +113,8 @@ struct Compiler<'a> {
     lexemes: Vec<Lexeme<'a>>,
     position: usize,
     code: Vec<Instruction>,
+    /// Where each call is in the code and in the text.
+    calls: Vec<(usize, usize)>,
     names: Vec<Name<'a>>,
     repeats: Vec<OpenRepeat>,
     nesting: usize,
@@ -247,6 +261,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn call(&mut self, place_name: Lexeme, into: u8) -> Compiled<Call> {
+        self.calls.push((self.code.len(), place_name.offset));
         let place = choose(place_name, &PLACES, "a place")?;
         self.expect(".")?;
         let verb = choose(self.take(), verbs_of(place), &format!("an operation of `{}`", place_name.text))?;

@@ -6,6 +6,7 @@
 mod client;
 mod compile;
 mod lexer;
+mod liveness;
 mod program;
 mod switches;
 #[cfg(test)]

@@ -114,11 +114,16 @@ impl Instruction {
 pub struct Program {
     pub(super) instructions: Arc<[Instruction]>,
     text: Arc<str>,
+    /// For each instruction, its line of the text and what may be used from there on.
+    pub(super) lines: Arc<[u16]>,
+    pub(super) live: Arc<[u32]>,
+    /// How many names and depths of repeat are ever live.
+    pub(super) extent: (usize, usize),
 }
 
 impl Program {
     /// A test goes straight past the jumps and further tests of the same name that it leads to.
-    pub(super) fn new(mut code: Vec<Instruction>, text: &str) -> Program {
+    pub(super) fn new(mut code: Vec<Instruction>, lines: Vec<u16>, text: &str) -> Program {
         for at in (0..code.len()).rev() {
             let Instruction::IfName { name, mut next } = code[at] else { continue };
             for (kind, to) in next.iter_mut().enumerate() {
@@ -132,7 +137,15 @@ impl Program {
             }
             code[at] = Instruction::IfName { name, next };
         }
-        Program { instructions: code.into(), text: text.into() }
+        let live = super::liveness::liveness(&code);
+        let extent = super::liveness::extent(&live);
+        Program {
+            instructions: code.into(),
+            text: text.into(),
+            lines: lines.into(),
+            live: live.into(),
+            extent,
+        }
     }
 
     pub fn text(&self) -> &str {

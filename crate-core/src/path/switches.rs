@@ -1,20 +1,34 @@
 use super::Role;
-use crate::scenario::{Protocol, Shape};
+use crate::scenario::{Fault, Protocol, Scenario, Shape};
 
-/// What exists in a site, so that a path can leave out what could never run there.
+/// What can happen in a site or a search, so that a path can leave out what could never run there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reach {
     pub gutter: bool,
-    pub other_clusters: bool,
+    pub cold_clusters: bool,
     pub other_regions: bool,
+    pub servers_fail: bool,
+    /// In a search no database fails, and two tries for a lease show all that two hundred would.
+    pub searched: bool,
 }
 
 impl Reach {
     pub fn of(shape: &Shape) -> Reach {
         Reach {
             gutter: shape.topology.gutter_servers > 0,
-            other_clusters: shape.clusters.iter().any(|&clusters| clusters > 1),
+            cold_clusters: shape.clusters.iter().any(|&clusters| clusters > 1),
             other_regions: shape.topology.regions > 1,
+            servers_fail: true,
+            searched: false,
+        }
+    }
+
+    pub fn of_search(Scenario { topology, explore, .. }: &Scenario) -> Reach {
+        Reach {
+            cold_clusters: !explore.cold.is_empty(),
+            servers_fail: explore.faults.contains(&Fault::ServerDown),
+            searched: true,
+            ..Reach::of(&Shape::new(*topology))
         }
     }
 }
@@ -33,43 +47,49 @@ pub fn path_text(protocol: &Protocol, reach: Reach, role: Role) -> String {
 }
 
 fn read_path(protocol: &Protocol, reach: Reach, markers: bool) -> String {
-    let (get, fill) = if protocol.leases {
-        (
-            "repeat 200 { v = cache.lease_get(); if v is not wait { break }; sleep 2ms }",
-            "if v is miss {
-  if w is hit { cache.lease_set(w) } else { cache.delete() }  # give the lease back
-}",
-        )
-    } else {
-        ("v = cache.get()", "if w is hit { cache.set(w) }")
+    let if_answered = |name: &str, store: &str| match reach.searched {
+        true => store.to_owned(),
+        false => format!("if {name} is hit {{ {store} }}"),
     };
-    let server_down = if protocol.gutter && reach.gutter {
-        &format!(
-            "if v is down {{
-  v = gutter.get()
-  if v is hit {{ return v }}
-  v = db.read()
-  if v is hit {{ gutter.set(v, ttl = {}) }}
-  return v
-}}",
-            protocol.gutter_ttl
-        )
-    } else {
-        "if v is down { v = db.read(); return v }"
-    };
-    let warm_up = if protocol.warm_up && reach.other_clusters {
-        "if cold {
-  w = warm.get()
-  if w is hit { r = cache.add(w); if r is ok { return w } }
+    let tries = if reach.searched { 2 } else { 200 };
+    let mut lines = vec![
+        match protocol.leases {
+            true => {
+                format!("repeat {tries} {{ v = cache.lease_get(); if v is not wait {{ break }}; sleep 2ms }}")
+            }
+            false => "v = cache.get()".into(),
+        },
+        "if v is hit { return v }".into(),
+    ];
+    if reach.servers_fail && protocol.gutter && reach.gutter {
+        let fill = if_answered("v", &format!("gutter.set(v, ttl = {})", protocol.gutter_ttl));
+        let body = ["v = gutter.get()", "if v is hit { return v }", "v = db.read()", &fill, "return v"];
+        lines.push(block("if v is down", &body));
+    } else if reach.servers_fail {
+        lines.push("if v is down { v = db.read(); return v }".into());
+    }
+    if protocol.warm_up && reach.cold_clusters {
+        lines.push(block(
+            "if cold",
+            &["w = warm.get()", "if w is hit { r = cache.add(w); if r is ok { return w } }"],
+        ));
+    }
+    lines.push(match markers {
+        true => "if remote { m = markers.get() }\nif m is hit { w = primary.read() } else { w = db.read() }"
+            .into(),
+        false => "w = db.read()".into(),
+    });
+    lines.push(match (protocol.leases, reach.searched) {
+        (false, _) => if_answered("w", "cache.set(w)"),
+        (true, true) => "if v is miss { cache.lease_set(w) }".into(),
+        (true, false) => block(
+            "if v is miss",
+            &["if w is hit { cache.lease_set(w) } else { cache.delete() }  # give the lease back"],
+        ),
+    });
+    lines.join("\n") + "\nreturn w"
 }
-"
-    } else {
-        ""
-    };
-    let query = if markers {
-        "if remote { m = markers.get() }\nif m is hit { w = primary.read() } else { w = db.read() }"
-    } else {
-        "w = db.read()"
-    };
-    format!("{get}\nif v is hit {{ return v }}\n{server_down}\n{warm_up}{query}\n{fill}\nreturn w")
+
+fn block(head: &str, body: &[&str]) -> String {
+    format!("{head} {{\n  {}\n}}", body.join("\n  "))
 }

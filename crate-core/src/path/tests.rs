@@ -4,7 +4,8 @@ use crate::node::{Op, Reply, Token, Value, Version};
 use crate::scenario::Protocol;
 
 const V1: Value = Value::of(Version(1));
-const WHOLE_SITE: Reach = Reach { gutter: true, other_clusters: true, other_regions: true };
+const WHOLE_SITE: Reach =
+    Reach { gutter: true, cold_clusters: true, other_regions: true, servers_fail: true, searched: false };
 
 /// Runs a read path against scripted replies, and tells what it did.
 fn story(text: &str, situation: Situation, replies: &[Value]) -> String {
@@ -44,7 +45,7 @@ fn the_switches_write_a_path_for_every_situation() {
 
 #[test]
 fn paths_leave_out_what_cannot_run() {
-    let alone = Reach { gutter: false, other_clusters: false, other_regions: false };
+    let alone = Reach { gutter: false, cold_clusters: false, other_regions: false, ..WHOLE_SITE };
     let text =
         |reach| [Role::Read, Role::Write].map(|role| path_text(&Protocol::default(), reach, role)).concat();
     for word in ["gutter", "cold", "markers"] {

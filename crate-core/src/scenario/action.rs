@@ -8,6 +8,10 @@ use crate::words::{compact, grouped, percent};
 /// Something done to a run. A file's `[[event]]` and a button on the page hold the same thing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
+    Read {
+        key: Key,
+        from: ClusterId,
+    },
     Write {
         key: Key,
         from: ClusterId,
@@ -36,6 +40,10 @@ pub enum Action {
 pub enum Contents {
     Empty,
     Old,
+}
+
+impl Contents {
+    pub const NAMES: [(&str, Contents); 2] = [("empty", Contents::Empty), ("old", Contents::Old)];
 }
 
 /// A new value for one of the settings that can change during a run.
@@ -120,7 +128,9 @@ impl Action {
             false => Err(format!("there is no {key}: the last is {}", grouped(scenario.load.keys.into()))),
         };
         match self {
-            Action::Write { key, from } => check_key(key).and(shape.check(Part::Cluster(from))),
+            Action::Read { key, from } | Action::Write { key, from } => {
+                check_key(key).and(shape.check(Part::Cluster(from)))
+            }
             Action::HotKey { key, .. } => check_key(key),
             Action::Set(_) => Ok(()),
             Action::Flush(part @ (Part::Database(_) | Part::Shard(..))) => {
@@ -153,6 +163,7 @@ impl Action {
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
+            Action::Read { key, from } => write!(f, "Read {key} from {from}"),
             Action::Write { key, from } => write!(f, "Wrote {key} from {from}"),
             Action::HotKey { key, share: 0.0 } => write!(f, "Cooled {key}"),
             Action::HotKey { key, .. } => write!(f, "Made {key} hot"),

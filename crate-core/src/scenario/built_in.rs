@@ -8,12 +8,12 @@ pub struct BuiltIn {
 }
 
 macro_rules! built_ins {
-    ($($name:literal),+) => {
-        &[$(BuiltIn { name: $name, text: include_str!(concat!("../../scenarios/", $name, ".toml")) }),+]
+    ($folder:literal: $($name:literal),+) => {
+        &[$(BuiltIn { name: $name, text: include_str!(concat!("../../", $folder, "/", $name, ".toml")) }),+]
     };
 }
 
-pub const BUILT_INS: &[BuiltIn] = built_ins![
+pub const BUILT_INS: &[BuiltIn] = built_ins!["scenarios":
     "one-cache",
     "one-cluster",
     "one-region",
@@ -25,10 +25,36 @@ pub const BUILT_INS: &[BuiltIn] = built_ins![
     "collapse"
 ];
 
+pub const RACES: &[BuiltIn] = built_ins!["races":
+    "delete-before-write",
+    "stale-set",
+    "cold-copy",
+    "own-write-unseen",
+    "herd",
+    "early-delete",
+    "writers-set",
+    "writer-crashes",
+    "marker-evicted",
+    "old-contents",
+    "stale-gutter",
+    "double-delete",
+    "versioned-sets",
+    "tombstones",
+    "lock-and-cas"
+];
+
 impl BuiltIn {
+    /// A built-in scenario or a named race.
     pub fn named(name: &str) -> Result<&'static BuiltIn, String> {
-        BUILT_INS.iter().find(|built_in| built_in.name == name).ok_or_else(|| {
-            let hint = crate::suggest::hint(name, BUILT_INS.iter().map(|built_in| built_in.name));
+        BuiltIn::among(BUILT_INS.iter().chain(RACES), name)
+    }
+
+    pub fn among(
+        known: impl IntoIterator<Item = &'static BuiltIn> + Clone,
+        name: &str,
+    ) -> Result<&'static BuiltIn, String> {
+        known.clone().into_iter().find(|built_in| built_in.name == name).ok_or_else(|| {
+            let hint = crate::suggest::hint(name, known.into_iter().map(|built_in| built_in.name));
             format!("no built-in scenario is named `{name}`: {hint}")
         })
     }

@@ -8,10 +8,14 @@ use crate::{Time, suggest};
 type Reader = fn(&Event) -> Read<Vec<Action>>;
 
 /// Each kind of event, with the keys that it takes beside `at` and `do`.
-const KINDS: [(&str, (&[&str], Reader)); 11] = [
+const KINDS: [(&str, (&[&str], Reader)); 12] = [
+    (
+        "read",
+        (&["key", "target"], |event| Ok(vec![Action::Read { key: event.key()?, from: event.origin()? }])),
+    ),
     (
         "write",
-        (&["key", "target"], |event| Ok(vec![Action::Write { key: event.key()?, from: event.writer()? }])),
+        (&["key", "target"], |event| Ok(vec![Action::Write { key: event.key()?, from: event.origin()? }])),
     ),
     ("hot-key", (&["key", "share"], hot_key)),
     ("set", (&CHANGE_NAMES, changes)),
@@ -66,7 +70,7 @@ pub(super) fn read_all(list: &Field, scenario: &Scenario) -> Read<Vec<(Time, Act
     timed.sort_by_key(|event| event.0);
     let mut shape = Shape::new(scenario.topology);
     let check = |(at, action, blamed): (Time, Action, Field)| {
-        action.check(scenario, &shape).map_err(|message| blamed.fault(message))?;
+        action.check(scenario, &shape).map_err(|message| blamed.flaw(message))?;
         if let Action::AddCluster(region) = action {
             shape.add_cluster(region);
         }
@@ -87,7 +91,7 @@ impl<'a> Event<'a> {
         let known = || ["at", "do"].iter().chain(keys).copied();
         if let Some(stray) = self.fields.iter().find(|field| known().all(|key| key != field.name)) {
             let hint = suggest::hint(stray.name, known());
-            return Err(stray.fault_in_name(format!(
+            return Err(stray.flaw_in_name(format!(
                 "a \"{}\" event has no `{}`: {hint}",
                 kind.text()?,
                 stray.name
@@ -101,7 +105,7 @@ impl<'a> Event<'a> {
     }
 
     fn required(&self, name: &str) -> Read<&Field<'a>> {
-        self.optional(name).ok_or_else(|| self.table.fault(format!("this event needs `{name}`")))
+        self.optional(name).ok_or_else(|| self.table.flaw(format!("this event needs `{name}`")))
     }
 
     fn key(&self) -> Read<Key> {
@@ -109,29 +113,23 @@ impl<'a> Event<'a> {
     }
 
     fn part(&self) -> Read<Part> {
-        let target = self.required("target")?;
-        target.text()?.parse().map_err(|message: String| target.fault(message))
+        self.required("target")?.part()
     }
 
     fn region(&self) -> Read<RegionId> {
         match self.part()? {
             Part::Region(region) => Ok(region),
             other => {
-                Err(self.required("target")?.fault(format!("expected a region, such as {}", other.region())))
+                Err(self.required("target")?.flaw(format!("expected a region, such as {}", other.region())))
             }
         }
     }
 
     fn cluster(&self) -> Read<ClusterId> {
-        match self.part()? {
-            Part::Cluster(cluster) => Ok(cluster),
-            other => Err(self
-                .required("target")?
-                .fault(format!("expected a cluster, such as {}1", other.region()))),
-        }
+        self.required("target")?.cluster()
     }
 
-    fn writer(&self) -> Read<ClusterId> {
+    fn origin(&self) -> Read<ClusterId> {
         self.optional("target")
             .map_or(Ok(ClusterId { region: RegionId::PRIMARY, number: 0 }), |_| self.cluster())
     }
@@ -143,7 +141,7 @@ fn hot_key(event: &Event) -> Read<Vec<Action>> {
 }
 
 fn recover(event: &Event) -> Read<Vec<Action>> {
-    let choices = [("empty", Contents::Empty), ("old", Contents::Old)];
+    let choices = Contents::NAMES;
     let contents = event.optional("contents").map_or(Ok(Contents::Empty), |field| field.choice(&choices))?;
     Ok(vec![Action::Recover(event.part()?, contents)])
 }
@@ -163,7 +161,7 @@ fn changes(event: &Event) -> Read<Vec<Action>> {
     if actions.is_empty() {
         return Err(event
             .table
-            .fault(format!("this event sets nothing: give one of {}", CHANGE_NAMES.join(", "))));
+            .flaw(format!("this event sets nothing: give one of {}", CHANGE_NAMES.join(", "))));
     }
     Ok(actions)
 }

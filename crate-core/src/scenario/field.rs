@@ -3,17 +3,18 @@ use std::ops::{Range, RangeInclusive};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::{ClusterId, Part};
 use crate::path::{Program, Role};
 use crate::words::grouped;
 use crate::{Time, suggest};
 
 /// An error at a byte of the text being read.
-pub struct Fault {
+pub struct Flaw {
     pub offset: usize,
     pub message: String,
 }
 
-pub type Read<T = ()> = Result<T, Fault>;
+pub type Read<T = ()> = Result<T, Flaw>;
 
 /// One `name = value`, to be read as the type that its setting needs.
 #[derive(Clone)]
@@ -40,17 +41,17 @@ impl<'a> Field<'a> {
         fields
     }
 
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault { offset: self.span.start, message: message.into() }
+    pub fn flaw(&self, message: impl Into<String>) -> Flaw {
+        Flaw { offset: self.span.start, message: message.into() }
     }
 
-    pub fn fault_in_name(&self, message: String) -> Fault {
-        Fault { offset: self.name_offset, message }
+    pub fn flaw_in_name(&self, message: String) -> Flaw {
+        Flaw { offset: self.name_offset, message }
     }
 
-    fn must_be(&self, what: &str) -> Fault {
+    fn must_be(&self, what: &str) -> Flaw {
         let quoted = if self.value.is_str() { ", without quotes" } else { "" };
-        self.fault(format!("`{}` must be {what}{quoted}", self.name))
+        self.flaw(format!("`{}` must be {what}{quoted}", self.name))
     }
 
     pub fn table(&self) -> Read<Vec<Field<'a>>> {
@@ -65,6 +66,31 @@ impl<'a> Field<'a> {
         Ok(list.iter().map(|item| Field::new(self.name, item.span().start, item, self.source)).collect())
     }
 
+    /// Reads each item of a list whose length is within `lengths`.
+    pub fn each<T>(&self, lengths: RangeInclusive<usize>, read: impl Fn(&Field) -> Read<T>) -> Read<Vec<T>> {
+        let items = self.tables().ok().filter(|items| lengths.contains(&items.len()));
+        let items = items.ok_or_else(|| {
+            self.flaw(format!(
+                "`{}` must be a list of {} to {} items, in [ ]",
+                self.name,
+                lengths.start(),
+                lengths.end()
+            ))
+        })?;
+        items.iter().map(read).collect()
+    }
+
+    pub fn part(&self) -> Read<Part> {
+        self.text()?.parse().map_err(|message: String| self.flaw(message))
+    }
+
+    pub fn cluster(&self) -> Read<ClusterId> {
+        match self.part()? {
+            Part::Cluster(cluster) => Ok(cluster),
+            other => Err(self.flaw(format!("expected a cluster, such as {}1", other.region()))),
+        }
+    }
+
     pub fn boolean(&self) -> Read<bool> {
         self.value.as_bool().ok_or_else(|| self.must_be("true or false"))
     }
@@ -75,10 +101,11 @@ impl<'a> Field<'a> {
 
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Read<T> {
         let given = self.text()?;
-        let word = given.trim().to_lowercase().replace(['_', ' '], "-");
-        choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1).ok_or_else(|| {
+        let plain = |word: &str| word.trim().to_ascii_lowercase().replace(['_', ' '], "-");
+        let word = plain(given);
+        choices.iter().find(|choice| plain(choice.0) == word).map(|choice| choice.1).ok_or_else(|| {
             let hint = suggest::hint(&word, choices.iter().map(|choice| choice.0));
-            self.fault(format!("`{}` cannot be \"{given}\": {hint}", self.name))
+            self.flaw(format!("`{}` cannot be \"{given}\": {hint}", self.name))
         })
     }
 
@@ -113,7 +140,7 @@ impl<'a> Field<'a> {
 
     pub fn time_or_never(&self) -> Read<Time> {
         match self.value.as_str() {
-            Some(text) => text.parse().map_err(|message: String| self.fault(message)),
+            Some(text) => text.parse().map_err(|message: String| self.flaw(message)),
             None => Err(self.must_be("a duration with its unit, in quotes, such as \"10s\" or \"10ms\"")),
         }
     }
@@ -121,7 +148,7 @@ impl<'a> Field<'a> {
     pub fn time(&self) -> Read<Time> {
         let time = self.time_or_never()?;
         if time.is_never() {
-            Err(self.fault(format!("`{}` cannot be \"never\"", self.name)))
+            Err(self.flaw(format!("`{}` cannot be \"never\"", self.name)))
         } else {
             Ok(time)
         }
@@ -131,16 +158,20 @@ impl<'a> Field<'a> {
         if time > Time::ZERO {
             Ok(time)
         } else {
-            Err(self.fault(format!("`{}` must be longer than 0s", self.name)))
+            Err(self.flaw(format!("`{}` must be longer than 0s", self.name)))
         }
     }
 
-    pub fn path(&self, role: Role) -> Read<String> {
+    /// Empty text is no path, which leaves it to the switches.
+    pub fn path(&self, role: Role) -> Read<Option<String>> {
         let text = self.text()?;
-        let Err(error) = Program::compile(text, role) else { return Ok(text.into()) };
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let Err(error) = Program::compile(text, role) else { return Ok(Some(text.into())) };
         // A path written with escapes is not in the file as such, so the error points at its start.
         let inside = self.source[self.span.clone()].find(text).map_or(0, |start| start + error.offset);
         let message = format!("in the {} path, {}", self.name, error.message);
-        Err(Fault { offset: self.span.start + inside, message })
+        Err(Flaw { offset: self.span.start + inside, message })
     }
 }

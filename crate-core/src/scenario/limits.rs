@@ -18,6 +18,13 @@ pub const DB_QUEUE: u32 = 1_000_000;
 /// In all caches together.
 pub const ITEMS: u32 = 20_000_000;
 
+pub const CLIENTS: usize = 8;
+/// For each client.
+pub const OPERATIONS: usize = 8;
+pub const FAULTS: u32 = 8;
+pub const SEARCHED_CLUSTERS: usize = 12;
+pub const STATES: u32 = 50_000_000;
+
 /// Checks that `clusters` full clusters stay within [`ITEMS`].
 pub fn check_items(scenario: &Scenario, clusters: u32) -> Result<(), String> {
     let room = u64::from(scenario.topology.cache_servers) * u64::from(scenario.cache.items);

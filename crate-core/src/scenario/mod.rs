@@ -4,6 +4,7 @@ mod action;
 mod built_in;
 mod error;
 mod events;
+mod explore;
 mod field;
 pub mod limits;
 mod parse;
@@ -11,8 +12,9 @@ mod part;
 mod settings;
 
 pub use action::{Action, Change, Contents, Switch};
-pub use built_in::{BUILT_INS, BuiltIn};
+pub use built_in::{BUILT_INS, BuiltIn, RACES};
 pub use error::{Location, ScenarioError};
+pub use explore::{Explore, Fault, Start};
 pub use part::{ClusterId, Part, RegionId, Shape};
 pub use settings::setting_names;
 
@@ -32,6 +34,17 @@ pub struct Scenario {
     pub protocol: Protocol,
     /// In order of time.
     pub events: Vec<(Time, Action)>,
+    pub explore: Explore,
+    pub fix: Option<Box<Fix>>,
+}
+
+/// A change of settings that removes what the scenario shows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub name: String,
+    pub about: String,
+    /// The scenario with the change made.
+    pub scenario: Scenario,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +133,8 @@ impl Default for Scenario {
             },
             protocol: Protocol::default(),
             events: Vec::new(),
+            explore: Explore::default(),
+            fix: None,
         }
     }
 }

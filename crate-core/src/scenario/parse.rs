@@ -1,8 +1,8 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::field::{Fault, Field, Read};
-use super::{Location, Scenario, ScenarioError, events, limits, settings};
+use super::field::{Field, Flaw, Read};
+use super::{Fix, Location, Scenario, ScenarioError, Shape, events, limits, settings};
 
 const FORMAT: u64 = 1;
 
@@ -18,11 +18,11 @@ impl Scenario {
             return Err(ScenarioError { message, location: Location::in_text("", 0) });
         }
         let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let in_file = |fault: Fault| ScenarioError {
-            message: fault.message,
-            location: Location::in_text(text, fault.offset),
+        let in_file = |flaw: Flaw| ScenarioError {
+            message: flaw.message,
+            location: Location::in_text(text, flaw.offset),
         };
-        let document = DeTable::parse(text).map_err(|error| in_file(syntax_fault(&error, text)))?;
+        let document = DeTable::parse(text).map_err(|error| in_file(syntax_flaw(&error, text)))?;
         let fields = Field::all_in(document.get_ref(), text);
         let named = |name| fields.iter().find(|field| field.name == name);
 
@@ -32,21 +32,50 @@ impl Scenario {
             let location = Location::Override(given.into());
             scenario.set_override(given).map_err(|message| ScenarioError { message, location })?;
         }
-        limits::check_items(&scenario, scenario.topology.regions * scenario.topology.clusters).map_err(
-            |message| {
-                let culprit = ["cache", "topology", "load"].into_iter().find_map(named);
-                in_file(Fault { offset: culprit.map_or(0, |field| field.name_offset), message })
-            },
-        )?;
-        if let Some(list) = named("event") {
-            scenario.events = events::read_all(list, &scenario).map_err(in_file)?;
-        }
+        scenario.finish(&fields).map_err(in_file)?;
+        scenario.fix =
+            named("fix").map(|table| scenario.read_fix(table, &fields)).transpose().map_err(in_file)?;
         Ok(scenario)
+    }
+
+    /// Checks what depends on several settings, and reads the events, which depend on all of them.
+    fn finish(&mut self, fields: &[Field]) -> Read {
+        let named = |name| fields.iter().find(|field| field.name == name);
+        let blame = |field: Option<&Field>, message| Flaw {
+            offset: field.map_or(0, |field| field.name_offset),
+            message,
+        };
+        limits::check_items(self, self.topology.regions * self.topology.clusters)
+            .map_err(|message| blame(["cache", "topology", "load"].into_iter().find_map(named), message))?;
+        self.explore.check(&Shape::new(self.topology)).map_err(|(key, message)| {
+            let table = named("explore").and_then(|table| table.table().ok()).unwrap_or_default();
+            blame(table.iter().find(|field| field.name == key), message)
+        })?;
+        self.events = named("event").map_or(Ok(Vec::new()), |list| events::read_all(list, self))?;
+        Ok(())
+    }
+
+    fn read_fix(&self, table: &Field, fields: &[Field]) -> Read<Box<Fix>> {
+        let mut fix = Fix { name: "the fix".into(), about: String::new(), scenario: self.clone() };
+        for field in table.table()? {
+            match field.name {
+                "name" => fix.name = field.text()?.into(),
+                "about" => fix.about = field.text()?.into(),
+                table if settings::is_table(table) => fix.scenario.set_all(&[field])?,
+                other => {
+                    return Err(field.flaw_in_name(format!(
+                        "[fix] has no `{other}`: it takes name, about, and settings such as protocol.leases"
+                    )));
+                }
+            }
+        }
+        fix.scenario.finish(fields)?;
+        Ok(Box::new(fix))
     }
 
     fn set_all(&mut self, fields: &[Field]) -> Read {
         fields.iter().try_for_each(|field| match field.name {
-            "format" | "event" => Ok(()),
+            "format" | "event" | "fix" => Ok(()),
             table if settings::is_table(table) => {
                 field.table()?.iter().try_for_each(|inner| settings::set(self, table, inner))
             }
@@ -67,24 +96,23 @@ impl Scenario {
         // A shell eats quotes, so what is no TOML value is taken as text.
         let value = DeValue::parse(text)
             .unwrap_or_else(|_| Spanned::new(0..text.len(), DeValue::String(text.into())));
-        settings::set(self, table, &Field::new(key, 0, &value, text)).map_err(|fault| fault.message)
+        settings::set(self, table, &Field::new(key, 0, &value, text)).map_err(|flaw| flaw.message)
     }
 }
 
 fn check_format(field: Option<&Field>) -> Read {
     let Some(field) = field else {
-        return Err(Fault { offset: 0, message: format!("a scenario starts with `format = {FORMAT}`") });
+        return Err(Flaw { offset: 0, message: format!("a scenario starts with `format = {FORMAT}`") });
     };
     match field.whole(1..=999)? {
         FORMAT => Ok(()),
         later => {
-            Err(field
-                .fault(format!("format {later} needs a newer Lookaside: this one reads format {FORMAT}")))
+            Err(field.flaw(format!("format {later} needs a newer Lookaside: this one reads format {FORMAT}")))
         }
     }
 }
 
-fn syntax_fault(error: &toml::de::Error, text: &str) -> Fault {
+fn syntax_flaw(error: &toml::de::Error, text: &str) -> Flaw {
     let offset = error.span().map_or(0, |span| span.start);
     let advice = match Location::in_text(text, offset) {
         Location::File { text, .. } if text.contains(['“', '”', '‘', '’']) => {
@@ -95,5 +123,5 @@ fn syntax_fault(error: &toml::de::Error, text: &str) -> Fault {
         }
         _ => "",
     };
-    Fault { offset, message: format!("{}{advice}", error.message()) }
+    Flaw { offset, message: format!("{}{advice}", error.message()) }
 }

@@ -1,5 +1,6 @@
-use super::field::{Fault, Field, Read};
-use super::{Scenario, limits};
+use super::field::{Field, Flaw, Read};
+use super::{Contents, Scenario, Start, explore, limits};
+use crate::explore::QUESTIONS;
 use crate::path::Role;
 use crate::{TICK, suggest};
 
@@ -22,7 +23,7 @@ const SETTINGS: &[(&str, Setter)] = settings! {
     seed = |field| field.whole(0..=u64::MAX)?;
     duration = |field| match field.above_zero(field.time()?)? {
         time if time.0.is_multiple_of(TICK.0) => time,
-        _ => return Err(field.fault(format!("`duration` must be a multiple of {TICK}"))),
+        _ => return Err(field.flaw(format!("`duration` must be a multiple of {TICK}"))),
     };
     topology.regions = |field| field.count(1..=limits::REGIONS)?;
     topology.clusters = |field| field.count(1..=limits::CLUSTERS)?;
@@ -52,8 +53,16 @@ const SETTINGS: &[(&str, Setter)] = settings! {
     protocol.warm_up = |field| field.boolean()?;
     protocol.hold_off = |field| field.time_or_never()?;
     protocol.remote_markers = |field| field.boolean()?;
-    protocol.read = |field| Some(field.path(Role::Read)?);
-    protocol.write = |field| Some(field.path(Role::Write)?);
+    protocol.read = |field| field.path(Role::Read)?;
+    protocol.write = |field| field.path(Role::Write)?;
+    explore.clients = |field| explore::read_clients(field)?;
+    explore.cold = |field| field.each(0..=limits::SEARCHED_CLUSTERS, |cluster| cluster.cluster())?;
+    explore.start = |field| field.choice(&Start::NAMES)?;
+    explore.faults = |field| explore::read_faults(field)?;
+    explore.max_faults = |field| field.count(0..=limits::FAULTS)?;
+    explore.comes_back = |field| field.choice(&Contents::NAMES)?;
+    explore.max_states = |field| field.count(1..=limits::STATES)?;
+    explore.shows = |field| field.choice(&QUESTIONS.each_ref().map(|question| (question.name, question.name)))?.into();
 };
 
 /// Every setting, as `table.key`.
@@ -77,20 +86,20 @@ pub(super) fn set(scenario: &mut Scenario, table: &str, field: &Field) -> Read {
     }
 }
 
-fn unknown(table: &str, field: &Field) -> Fault {
+fn unknown(table: &str, field: &Field) -> Flaw {
     let key = field.name;
     let place = |table: &str| {
         if table.is_empty() { "at the top of the file".into() } else { format!("in [{table}]") }
     };
     if let Some((home, _)) = setting_names().map(split).find(|known| known.1 == key) {
-        return field.fault_in_name(format!("`{key}` belongs {}", place(home)));
+        return field.flaw_in_name(format!("`{key}` belongs {}", place(home)));
     }
     let mut known: Vec<&str> =
         setting_names().map(split).filter(|known| known.0 == table).map(|known| known.1).collect();
     if table.is_empty() {
-        known.extend(["format", "event"]);
+        known.extend(["format", "event", "fix"]);
         known.extend(setting_names().map(|name| split(name).0).filter(|table| !table.is_empty()));
         known.dedup();
     }
-    field.fault_in_name(format!("unknown key `{key}` {}: {}", place(table), suggest::hint(key, known)))
+    field.flaw_in_name(format!("unknown key `{key}` {}: {}", place(table), suggest::hint(key, known)))
 }

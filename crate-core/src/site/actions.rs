@@ -25,10 +25,12 @@ impl Site {
         // No client runs ahead from inside an action, whether that comes between ticks or during one.
         let tick_end = std::mem::replace(&mut self.tick_end, self.now);
         match action {
-            Action::Write { key, from } => {
+            Action::Read { key, from } | Action::Write { key, from } => {
+                let operation =
+                    if matches!(action, Action::Read { .. }) { Operation::Read } else { Operation::Write };
                 let (at, home, cluster) =
                     (self.now, self.placement.home(key), self.cluster_index(from) as u8);
-                let request = self.begin(&Arrival { at, key, home, cluster, operation: Operation::Write });
+                let request = self.begin(&Arrival { at, key, home, cluster, operation });
                 self.resume_at(request, at);
             }
             Action::HotKey { key, share } => self.load.set_hot(key, share),
@@ -123,7 +125,7 @@ impl Site {
         self.shards_in(Part::Database(id)).into_iter().for_each(|shard| self.schedule_replication(shard));
     }
 
-    fn cluster_index(&self, id: ClusterId) -> usize {
+    pub(super) fn cluster_index(&self, id: ClusterId) -> usize {
         self.clusters_in(Part::Cluster(id))[0]
     }
 

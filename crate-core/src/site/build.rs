@@ -47,6 +47,7 @@ impl Site {
             ledger: Ledger::default(),
             digest: 0,
             frame_began: Time::ZERO,
+            stale_reads: Default::default(),
             followed: None,
             key_events: Vec::new(),
             shape: shape.clone(),
@@ -63,7 +64,7 @@ impl Site {
         self.clusters.push(Cluster {
             id,
             first_server: self.servers.len() as u16,
-            situation: Situation { cold: false, remote: id.region.0 > 0, first_cluster: id.number == 0 },
+            situation: Situation::of(id, false),
             warm_up: WarmUp::default(),
             down: false,
             traffic: Default::default(),

@@ -2,12 +2,13 @@
 
 use super::placement::Home;
 use super::request::Request;
-use super::{Cluster, Event, KeyChange, Site};
+use super::{Cluster, Event, Site};
 use crate::Time;
 use crate::measure::{Flow, Wire};
 use crate::node::{Key, Op, Served, Value};
 use crate::path::{Place, Verb};
 use crate::scenario::RegionId;
+use crate::trace::{Deed, Held, Store};
 
 pub const ITEM_WEIGHT: u16 = 1;
 
@@ -31,66 +32,89 @@ impl Site {
         let (key, home, place, cluster) =
             (request.key, request.home, request.call.place, usize::from(request.cluster));
         let is_get = matches!(request.call.verb, Verb::Get | Verb::LeaseGet);
+        let watched = self.watch(key, || self.store_of(server));
         let target = &mut self.servers[usize::from(server)];
         target.frame.gets += u64::from(is_get);
         if target.down {
-            if place == Place::Cache {
-                self.clusters[cluster].note(Wire::CacheDown, home);
-            }
-            return self.stay_silent(request);
+            return self.call_dead_server(request, server, watched);
         }
         let op =
             request.client.cache_op(&request.call, self.clusters[cluster].situation, self.settings.cache.ttl);
         let Served { reply, outdated } = self.serve(server, key, op);
+        if let Op::Store { value, .. } = op
+            && reply.value == Value::OK
+            && value.version().is_some_and(|version| version < self.ledger.latest(key))
+        {
+            self.note_old_store(&request, server, value);
+        }
+        if watched.is_some() {
+            self.trace_call(&request, watched, reply.value, self.now);
+        }
         if is_get {
             let found = reply.value.version().is_some();
             self.servers[usize::from(server)].frame.gets_found += u64::from(found);
-            request.suspect |= outdated;
+            request.asked_warm |= place == Place::Warm;
+            if let Some(noted) = outdated {
+                request.suspect = Some(self.cause_of(&request, reply.value, noted));
+            }
             let wires = match place {
                 Place::Warm => [Wire::WarmMiss, Wire::WarmHit, Wire::WarmHit],
                 Place::Gutter => [Wire::GutterMiss, Wire::GutterHit, Wire::GutterHit],
                 _ => [Wire::CacheMiss, Wire::CacheHit, Wire::CacheStale],
             };
-            self.clusters[cluster].note(wires[usize::from(found) + usize::from(outdated)], home);
+            self.clusters[cluster].note(wires[usize::from(found) + usize::from(outdated.is_some())], home);
         }
         self.reply(request, reply, false);
+    }
+
+    #[inline(never)]
+    fn call_dead_server(&mut self, request: Box<Request>, server: u16, watched: Option<(Store, Held)>) {
+        if request.call.place == Place::Cache {
+            self.clusters[usize::from(request.cluster)].note(Wire::CacheDown, request.home);
+        }
+        if !matches!(request.call.verb, Verb::Get | Verb::LeaseGet) {
+            self.note_lost_delete(request.key, server);
+        }
+        if watched.is_some() {
+            self.trace_call(&request, watched, Value::DOWN, self.now);
+        }
+        self.stay_silent(request);
     }
 
     #[inline(always)]
     fn serve(&mut self, index: u16, key: Key, mut op: Op) -> Served {
         let server = &mut self.servers[usize::from(index)];
-        if let Op::Delete { hold_off } = &mut op
-            && self.clusters[usize::from(server.cluster)].situation.cold
-        {
-            *hold_off = self.settings.protocol.hold_off.max(*hold_off);
+        if matches!(op, Op::Delete { .. }) && self.clusters[usize::from(server.cluster)].situation.cold {
+            op = op.in_cold_cluster(self.settings.protocol.hold_off);
         }
-        let served = server.cache.serve(key, ITEM_WEIGHT, op, self.now);
-        if served.reply.value == Value::OK {
-            let stored = if let Op::Store { value, .. } = op { value.version() } else { None };
-            if stored.is_some_and(|version| version < self.ledger.latest(key)) {
-                server.cache.mark_outdated(key, self.now);
-            }
-            if self.followed == Some(key) {
-                self.trace(self.server_part(index), stored.map_or(KeyChange::Deleted, KeyChange::Filled));
-            }
-        }
-        served
+        server.cache.serve(key, ITEM_WEIGHT, op, self.now)
+    }
+
+    #[inline(never)]
+    fn serve_marker(&mut self, key: Key, region: RegionId, op: Op) -> Value {
+        self.regions[region.index()].markers.serve(key, ITEM_WEIGHT, op, self.now).reply.value
     }
 
     pub(super) fn call_markers(&mut self, request: Box<Request>) {
         let region = self.region_of(&request);
-        let op = request.client.cache_op(&request.call, Default::default(), Time::NEVER);
-        let served = self.regions[region.index()].markers.serve(request.key, ITEM_WEIGHT, op, self.now);
-        self.reply(request, served.reply.value.into(), false);
+        let watched = self.watch(request.key, || Store::Markers(region));
+        let reply = self.serve_marker(
+            request.key,
+            region,
+            request.client.cache_op(&request.call, Default::default(), Time::NEVER),
+        );
+        if watched.is_some() {
+            self.trace_call(&request, watched, reply, self.now);
+        }
+        self.reply(request, reply.into(), false);
     }
 
     pub(super) fn clear_marker(&mut self, key: Key, region: RegionId) {
-        self.regions[region.index()].markers.serve(
-            key,
-            ITEM_WEIGHT,
-            Op::Delete { hold_off: Time::ZERO },
-            self.now,
-        );
+        let watched = self.watch(key, || Store::Markers(region));
+        self.serve_marker(key, region, Op::Delete { hold_off: Time::ZERO });
+        if watched.is_some() {
+            self.trace(Deed::ClearMarker, watched, self.now, None);
+        }
     }
 
     /// What a region's database does once it has a write, with `db_invalidation` on.
@@ -103,6 +127,7 @@ impl Site {
                 && let Some(server) = self.route(Place::Cache, home, cluster as u8)
             {
                 self.clusters[cluster].note(Wire::Invalidation, home);
+                self.note_delete_sent(key, server);
                 let arrives = self.now + self.hop(false);
                 self.events.push(arrives, Event::Invalidate { key, server });
             }
@@ -114,19 +139,14 @@ impl Site {
     }
 
     pub(super) fn deliver_invalidation(&mut self, key: Key, server: u16) {
-        if !self.servers[usize::from(server)].down {
+        let watched = self.watch(key, || self.store_of(server));
+        if self.servers[usize::from(server)].down {
+            self.note_lost_delete(key, server);
+        } else {
             self.serve(server, key, Op::Delete { hold_off: Time::ZERO });
         }
-    }
-
-    /// Tells the measures that every cached copy of a key has just become old.
-    pub(super) fn outdate_copies(&mut self, key: Key, home: Home) {
-        for cluster in 0..self.clusters.len() as u8 {
-            for place in [Place::Cache, Place::Gutter] {
-                if let Some(server) = self.route(place, home, cluster) {
-                    self.servers[usize::from(server)].cache.mark_outdated(key, self.now);
-                }
-            }
+        if watched.is_some() {
+            self.trace(Deed::Invalidate, watched, self.now, None);
         }
     }
 }

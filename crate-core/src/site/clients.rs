@@ -5,7 +5,7 @@ use super::request::{Request, Stage};
 use super::{Event, Site};
 use crate::Time;
 use crate::node::{Reply, Value, Version};
-use crate::path::{Next, Role};
+use crate::path::Next;
 
 /// Past this, the web tier turns new operations away. It is what bounds memory under any overload.
 const MOST_IN_FLIGHT: usize = 1_000_000;
@@ -33,8 +33,7 @@ impl Site {
 
     #[inline(always)]
     pub(super) fn begin(&mut self, arrival: &Arrival) -> Box<Request> {
-        let role = if arrival.operation == Operation::Read { Role::Read } else { Role::Write };
-        self.requests.begin(arrival, self.paths[role as usize])
+        self.requests.begin(arrival, self.paths[arrival.operation.role() as usize])
     }
 
     #[inline(never)]
@@ -86,6 +85,9 @@ impl Site {
             u64::from(request.key.0) << 32 | u64::from(result.version().map_or(0, |version| version.0 + 1));
         self.digest =
             (self.digest.rotate_left(23) ^ outcome).wrapping_add(at.0).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        if self.followed == Some(request.key) {
+            self.trace_return(&request, result, at);
+        }
         if request.operation == Operation::Read {
             self.judge_read(&request, result.version(), at);
         } else {
@@ -112,13 +114,8 @@ impl Site {
             tally.read_backs += 1;
             tally.missed_own_writes += u64::from(result.is_some_and(|version| version < own));
         }
-        if request.suspect
-            && let Some(version) = result
-            && let Some(age) = self.ledger.staleness(request.key, version, request.began)
-        {
-            tally.stale_reads += 1;
-            tally.stale_millis += age.as_millis();
-            tally.stalest = tally.stalest.max(age);
+        if let (Some(cause), Some(version)) = (request.suspect, result) {
+            self.judge_suspect(request, version, cause, at);
         }
     }
 
@@ -130,7 +127,7 @@ impl Site {
         tally.failed_writes += u64::from(wrote == Value::UNSET);
         if write.operation == Operation::WriteThenRead && wrote != Value::UNSET {
             let mut read = self.begin(&Arrival { at, key, home, cluster, operation: Operation::Read });
-            read.wrote = wrote;
+            (read.wrote, read.serial) = (wrote, write.serial);
             self.resume_at(read, at);
         }
     }

@@ -2,12 +2,12 @@
 
 use super::replication::Log;
 use super::request::{Request, Stage};
-use super::{Event, KeyChange, Site};
-use crate::Part;
-use crate::measure::{ShardFrame, Wire};
+use super::{Event, Site};
+use crate::measure::{Cause, ShardFrame, Wire};
 use crate::node::{Admission, Database, Key, Value, Version};
 use crate::path::Verb;
 use crate::scenario::RegionId;
+use crate::trace::Store;
 
 #[derive(Clone)]
 pub struct Shard {
@@ -83,12 +83,15 @@ impl Site {
         if down {
             return self.stay_silent(request);
         }
-        let version = if request.call.verb == Verb::Write {
-            self.commit(&request)
-        } else {
-            self.row(region, request.key)
-        };
-        request.suspect |= region != self.master(request.key);
+        let (key, watched) = (request.key, self.watch(request.key, || Store::Database(region)));
+        let version =
+            if request.call.verb == Verb::Write { self.commit(&request) } else { self.row(region, key) };
+        if region != self.master(key) {
+            request.suspect = Some(Cause::ReplicaLag);
+        }
+        if watched.is_some() {
+            self.trace_call(&request, watched, Value::of(version), self.now);
+        }
         let far = self.region_of(&request) != region;
         self.reply(request, Value::of(version).into(), far);
     }
@@ -107,10 +110,7 @@ impl Site {
         let (key, home, master) = (request.key, request.home, self.master(request.key));
         let marked = request.set_marker.then(|| self.region_of(request));
         let version = self.ledger.commit(key, self.now);
-        self.outdate_copies(key, home);
-        if self.followed == Some(key) {
-            self.trace(Part::Database(master), KeyChange::Committed(version));
-        }
+        self.outdate_copies(request);
         self.invalidate(key, home, master, marked == Some(master));
         for replica in self.shape.regions().filter(|&region| region != master) {
             self.append_to_log(self.shard_of(home, replica), key, version, marked == Some(replica));

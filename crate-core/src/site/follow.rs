@@ -1,23 +1,19 @@
-//! Follows one key, so that a person can watch a write spread.
+//! Follows one key, so that a person can watch a write spread or ask why a read was stale.
 
 use super::Site;
+use super::request::Request;
 use crate::node::{Key, Value, Version};
-use crate::path::Place;
+use crate::path::{Place, Role};
+use crate::scenario::ClusterId;
+use crate::trace::{Called, Deed, Held, Step, Store};
 use crate::{Part, Time};
 
+/// A step of the followed key, with the cluster of the client that took it, if one did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KeyEvent {
     pub at: Time,
-    pub part: Part,
-    pub change: KeyChange,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeyChange {
-    Committed(Version),
-    Replicated(Version),
-    Deleted,
-    Filled(Version),
+    pub step: Step,
+    pub cluster: Option<ClusterId>,
 }
 
 impl Site {
@@ -33,20 +29,96 @@ impl Site {
 
     /// Every database and cache server that could hold `key`, with the version that it holds now.
     pub fn copies(&self, key: Key) -> Vec<(Part, Option<Version>)> {
-        let home = self.placement.home(key);
-        let databases =
-            self.shape.regions().map(|region| (Part::Database(region), Some(self.row(region, key))));
-        let places = (0..self.clusters.len() as u8)
-            .flat_map(|cluster| [(Place::Cache, cluster), (Place::Gutter, cluster)]);
-        let caches = places.filter_map(|(place, cluster)| self.route(place, home, cluster)).map(|server| {
-            let item = self.servers[usize::from(server)].cache.peek(key, self.now);
-            (self.server_part(server), item.and_then(Value::version))
-        });
-        databases.chain(caches).collect()
+        let databases = self.shape.regions().map(Store::Database);
+        let caches =
+            self.clusters.iter().flat_map(|cluster| [Store::Cache(cluster.id), Store::Gutter(cluster.id)]);
+        let copy = |store| Some((self.part_of(store, key)?, self.held(store, key).value.version()));
+        databases.chain(caches).filter_map(copy).collect()
+    }
+
+    /// The part of the map that is this store, for this key.
+    pub fn part_of(&self, store: Store, key: Key) -> Option<Part> {
+        match store {
+            Store::Database(region) => Some(Part::Database(region)),
+            _ => self.server_of(store, key).map(|server| self.server_part(server)),
+        }
+    }
+
+    fn server_of(&self, store: Store, key: Key) -> Option<u16> {
+        let (place, id) = match store {
+            Store::Cache(id) => (Place::Cache, id),
+            Store::Gutter(id) => (Place::Gutter, id),
+            Store::Markers(_) | Store::Database(_) => return None,
+        };
+        self.route(place, self.placement.home(key), self.cluster_index(id) as u8)
+    }
+
+    fn held(&self, store: Store, key: Key) -> Held {
+        let (cache, down) = match (store, self.server_of(store, key)) {
+            (Store::Database(region), _) => return Value::of(self.row(region, key)).into(),
+            (Store::Markers(region), _) => (&self.regions[region.index()].markers, false),
+            (_, Some(server)) => {
+                (&self.servers[usize::from(server)].cache, self.servers[usize::from(server)].down)
+            }
+            (_, None) => return Held { down: true, ..Value::MISS.into() },
+        };
+        let (value, held_off) = cache.peek(key, self.now);
+        Held { value, held_off, down }
+    }
+
+    /// The store and what it holds before a step, if this is the followed key.
+    #[inline(always)]
+    pub(super) fn watch(&self, key: Key, store: impl FnOnce() -> Store) -> Option<(Store, Held)> {
+        (self.followed == Some(key)).then(|| self.look(key, store()))
     }
 
     #[inline(never)]
-    pub(super) fn trace(&mut self, part: Part, change: KeyChange) {
-        self.key_events.push(KeyEvent { at: self.now, part, change });
+    fn look(&self, key: Key, store: Store) -> (Store, Held) {
+        (store, self.held(store, key))
+    }
+
+    pub(super) fn store_of(&self, server: u16) -> Store {
+        match self.server_part(server) {
+            Part::Gutter(cluster, _) => Store::Gutter(cluster),
+            _ => Store::Cache(self.clusters[usize::from(self.servers[usize::from(server)].cluster)].id),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn trace(
+        &mut self,
+        deed: Deed,
+        watched: Option<(Store, Held)>,
+        at: Time,
+        by: Option<&Request>,
+    ) {
+        let Some(key) = self.followed else { return };
+        let touched = watched.map(|(store, before)| (store, before, self.held(store, key)));
+        let cluster = by.map(|request| self.clusters[usize::from(request.cluster)].id);
+        self.key_events.push(KeyEvent { at, step: Step { deed, touched }, cluster });
+    }
+
+    #[inline(never)]
+    pub(super) fn trace_call(
+        &mut self,
+        request: &Request,
+        watched: Option<(Store, Held)>,
+        reply: Value,
+        at: Time,
+    ) {
+        let (call, program) = (&request.call, &self.programs[usize::from(request.program)]);
+        if call.place == Place::Everywhere && watched.is_some() {
+            return self.trace(Deed::Broadcast, watched, at, None);
+        }
+        let (line, operand) = (request.client.line(program), request.client.operand(call));
+        let (client, role) = (request.serial, request.operation.role());
+        let called = Called { client, role, line, place: call.place, verb: call.verb, operand, reply };
+        self.trace(Deed::Call(called), watched, at, Some(request));
+    }
+
+    #[inline(never)]
+    pub(super) fn trace_return(&mut self, request: &Request, value: Value, at: Time) {
+        let role: Role = request.operation.role();
+        self.trace(Deed::Return { client: request.serial, role, value }, None, at, Some(request));
     }
 }

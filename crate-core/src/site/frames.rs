@@ -45,6 +45,7 @@ impl Site {
             span: now - replace(&mut self.frame_began, now),
             regions: regions.collect(),
             clusters: clusters.collect(),
+            stale_reads: take(&mut self.stale_reads),
         }
     }
 }

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use super::placement::{Home, Placement};
 use crate::kernel::{Chance, Purpose, Random, Zipf};
 use crate::node::Key;
+use crate::path::Role;
 use crate::{Scenario, Time};
 
 /// An open-loop Poisson stream of operations. Nothing that the site does feeds back into it.
@@ -36,6 +37,13 @@ pub enum Operation {
     Read,
     Write,
     WriteThenRead,
+}
+
+impl Operation {
+    #[inline]
+    pub fn role(self) -> Role {
+        if self == Operation::Read { Role::Read } else { Role::Write }
+    }
 }
 
 impl Load {

@@ -7,6 +7,7 @@
 mod actions;
 mod build;
 mod caches;
+mod causes;
 mod clients;
 mod databases;
 mod follow;
@@ -21,7 +22,7 @@ mod warm_up;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub use follow::{KeyChange, KeyEvent};
+pub use follow::KeyEvent;
 
 use self::databases::Shard;
 use self::load::{Arrival, Load};
@@ -29,7 +30,7 @@ use self::placement::Placement;
 use self::request::{Request, Requests};
 use self::warm_up::WarmUp;
 use crate::kernel::{Delays, Wheel};
-use crate::measure::{Flow, Ledger, ServerFrame, SiteFrame, Wire};
+use crate::measure::{Cause, Flow, Ledger, ServerFrame, SiteFrame, StaleRead, Wire};
 use crate::node::{Cache, Key, Version};
 use crate::path::{Program, Role, Situation};
 use crate::scenario::{ClusterId, RegionId, Shape};
@@ -73,6 +74,7 @@ pub struct Site {
     ledger: Ledger,
     digest: u64,
     frame_began: Time,
+    stale_reads: [Option<StaleRead>; Cause::ALL.len() + 1],
     followed: Option<Key>,
     key_events: Vec<KeyEvent>,
 }
@@ -241,5 +243,16 @@ impl Simulation for Site {
 
     fn digest(&self) -> u64 {
         crate::kernel::mix(self.digest)
+    }
+
+    fn bytes(&self) -> usize {
+        const FIXED: usize = 100_000;
+        let servers = self.servers.iter().map(|server| size_of::<Server>() + server.cache.bytes());
+        let regions = self.regions.iter().map(|region| region.markers.bytes() + 9 * region.rows.capacity());
+        let logs = self.shards.iter().map(|shard| 24 * shard.log.len());
+        FIXED
+            + servers.chain(regions).chain(logs).sum::<usize>()
+            + self.ledger.bytes()
+            + self.requests.bytes()
     }
 }

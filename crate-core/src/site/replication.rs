@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::{Event, KeyChange, Site};
+use super::{Event, Site};
+use crate::Time;
 use crate::node::{Key, Version};
-use crate::{Part, Time};
+use crate::trace::{Deed, Store};
 
 #[derive(Clone, Default)]
 pub struct Log {
@@ -61,9 +62,10 @@ impl Site {
             && let Some(write) = self.shards[usize::from(index)].log.writes.pop_front()
         {
             let region = self.shards[usize::from(index)].region;
+            let watched = self.watch(write.key, || Store::Database(region));
             self.regions[region.index()].rows.insert(write.key, write.version);
-            if self.followed == Some(write.key) {
-                self.trace(Part::Database(region), KeyChange::Replicated(write.version));
+            if watched.is_some() {
+                self.trace(Deed::Apply, watched, self.now, None);
             }
             self.invalidate(write.key, self.placement.home(write.key), region, write.clears_marker);
         }

@@ -1,6 +1,7 @@
 use super::load::{Arrival, Operation};
 use super::placement::Home;
 use crate::Time;
+use crate::measure::Cause;
 use crate::node::{Key, Value};
 use crate::path::{Call, Client};
 
@@ -8,6 +9,8 @@ use crate::path::{Call, Client};
 #[derive(Clone)]
 pub struct Request {
     id: u32,
+    /// Its number in the run. A read-back has that of its write.
+    pub serial: u32,
     pub client: Client,
     /// The call that the client is waiting on, and when that times out.
     pub call: Call,
@@ -25,8 +28,9 @@ pub struct Request {
     pub first_get: Value,
     pub asked_db: bool,
     pub set_marker: bool,
-    /// Some reply held a version that was not the latest, so the ledger must judge the result.
-    pub suspect: bool,
+    /// Why some reply held a version that may not be the latest. The ledger must then judge the result.
+    pub suspect: Option<Cause>,
+    pub asked_warm: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +47,7 @@ impl Request {
     fn new(id: u32, &Arrival { at, key, home, cluster, operation }: &Arrival, program: u16) -> Request {
         Request {
             id,
+            serial: 0,
             client: Client::default(),
             call: Call::NONE,
             deadline: at,
@@ -57,7 +62,8 @@ impl Request {
             first_get: Value::UNSET,
             asked_db: false,
             set_marker: false,
-            suspect: false,
+            suspect: None,
+            asked_warm: false,
         }
     }
 
@@ -77,6 +83,7 @@ pub struct Requests {
     parked: Vec<Option<Box<Request>>>,
     #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
     ended: Vec<Box<Request>>,
+    next_serial: u32,
 }
 
 impl Requests {
@@ -95,6 +102,8 @@ impl Requests {
     pub fn begin(&mut self, arrival: &Arrival, program: u16) -> Box<Request> {
         let mut request = self.vacant(|| Request::new(0, arrival, program));
         *request = Request::new(request.id, arrival, program);
+        request.serial = self.next_serial;
+        self.next_serial = self.next_serial.wrapping_add(1);
         request
     }
 
@@ -127,6 +136,10 @@ impl Requests {
 
     pub fn len(&self) -> usize {
         self.parked.len() - self.ended.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.parked.len() * (size_of::<Request>() + 48)
     }
 
     pub fn earliest_beginning(&self) -> Time {

@@ -60,6 +60,9 @@ impl Site {
     /// Sends the call to the key's server in every cluster, and waits for none of them.
     #[inline(never)]
     fn broadcast(&mut self, request: Box<Request>, at: Time) {
+        if self.followed == Some(request.key) {
+            self.trace_call(&request, None, Value::OK, at);
+        }
         for cluster in 0..self.clusters.len() {
             let Some(server) = self.route(Place::Cache, request.home, cluster as u8) else { continue };
             let mut call = self.requests.copy(&request);

@@ -37,6 +37,11 @@ fn an_error_names_its_line_column_and_cause() {
             "did you mean `read`?",
         ),
         ("[protocol]\nwrite = 'cache.delete()'".into(), (3, 10), "primary.write()"),
+        ("[explore]\nclients = [{ in = 'C1', does = ['read'] }]".into(), (3, 1), "there is no C1"),
+        ("[explore]\nclients = [{ in = 'A1', does = ['raed'] }]".into(), (3, 33), "did you mean `read`?"),
+        ("[explore]\nclients = [{ in = 'A1' }]".into(), (3, 12), "needs `in` and `does`"),
+        ("[explore]\nfaults = 'crash'".into(), (3, 10), "must be a list"),
+        ("[fix]\nprotocol.lease = true".into(), (3, 10), "did you mean `leases`?"),
         (event("do = 'fial'"), (4, 6), "did you mean `fail`?"),
         (event("do = 'fail'"), (2, 1), "needs `target`"),
         (event("do = 'fail'\ntarget = 'A1.9'"), (5, 10), "a cluster has 8 cache servers"),
@@ -74,7 +79,7 @@ fn overrides_win_and_events_are_checked_against_them() {
 
 #[test]
 fn the_manual_gives_every_setting_and_its_true_default() {
-    let manual = include_str!("../../../docs/scenarios.md");
+    let manual = concat!(include_str!("../../../docs/scenarios.md"), include_str!("../../../docs/races.md"));
     for name in setting_names() {
         let row = manual.lines().find_map(|line| line.strip_prefix(&format!("| `{name}` | ")));
         let default = row.unwrap_or_else(|| panic!("the manual lacks {name}")).split(" |").next().unwrap();

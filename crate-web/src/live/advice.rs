@@ -36,14 +36,16 @@ pub fn advise(session: &Session, diagnosis: &Diagnosis) -> Advice {
             offers: vec![Offer::new("Stop following", Command::StopFollowing)],
         };
     }
-    let (settings, stage) = (session.site().settings(), session.stage());
-    let is_off = |switch| stage.has(switch) && !settings.protocol.is_on(switch);
-    let flip = |switch, text| Advice::new(text, [buttons::flip(&settings.protocol, switch)]);
+    let settings = session.site().settings();
+    let is_off = |switch| session.has(switch) && !settings.protocol.is_on(switch);
+    let flip = |switch, text| {
+        Advice::new(text, session.has(switch).then(|| buttons::flip(&settings.protocol, switch)))
+    };
     match diagnosis.cause {
         Cause::Down(Part::Server(..)) if is_off(Switch::Gutter) => {
             flip(Switch::Gutter, "A spare pool could hold the dead server's keys for a few seconds each.")
         }
-        Cause::Down(Part::Server(..)) if stage.has(Switch::Gutter) => flip(
+        Cause::Down(Part::Server(..)) if session.has(Switch::Gutter) => flip(
             Switch::Gutter,
             "Gutter shields the database, but hears of no writes, so its copies can be stale.",
         ),
@@ -65,6 +67,7 @@ pub fn advise(session: &Session, diagnosis: &Diagnosis) -> Advice {
             Switch::Leases,
             "After each write, every reader that misses asks the database for the same row.",
         ),
+        Cause::HotKey if !session.has(Switch::Leases) => invitation(session),
         Cause::HotKey => flip(
             Switch::Leases,
             "After each write, one reader in each cluster refills the key while the rest wait.",
@@ -80,9 +83,10 @@ pub fn advise(session: &Session, diagnosis: &Diagnosis) -> Advice {
             Switch::DbInvalidation,
             "A writer deletes only in its own cluster. The database could tell the others.",
         ),
-        Cause::StaleCopies => {
-            Advice::new("A cached copy is stale from a write until a delete removes it.", [])
-        }
+        Cause::StaleCopies => Advice::new(
+            "Press “Why?” beside a stale read, below the map, to see the requests that led to it.",
+            [],
+        ),
         Cause::Misses => {
             Advice::new("Each miss goes to the database, and its answer then fills the cache.", [])
         }

@@ -9,11 +9,15 @@ mod narration;
 mod panels;
 mod session;
 mod stage;
+mod stale;
 mod story;
 #[cfg(test)]
 mod tests;
 
+use std::rc::Rc;
+
 use gloo::render::{AnimationFrame, request_animation_frame};
+use lookaside_core::Scenario;
 use lookaside_core::scenario::{BUILT_INS, BuiltIn};
 use yew::prelude::*;
 
@@ -31,7 +35,10 @@ const REFRESH_MS: f64 = 250.0;
 #[derive(Properties, PartialEq)]
 pub struct LiveProps {
     pub chrome: Chrome,
+    pub active: bool,
     pub scenario: Option<String>,
+    /// A scenario from another view, which starts when it changes.
+    pub handed_over: Option<Rc<Scenario>>,
 }
 
 pub enum Message {
@@ -60,7 +67,11 @@ impl Component for LiveView {
     type Properties = LiveProps;
 
     fn create(context: &Context<Self>) -> Self {
-        let asked = context.props().scenario.as_deref().map_or(Ok(&BUILT_INS[0]), BuiltIn::named);
+        let asked = context
+            .props()
+            .scenario
+            .as_deref()
+            .map_or(Ok(&BUILT_INS[0]), |name| BuiltIn::among(BUILT_INS, name));
         let mut session = Session::open(asked.as_ref().unwrap_or(&&BUILT_INS[0]));
         session.notice = asked.err();
         let send = context.link().callback(Message::Command);
@@ -76,6 +87,17 @@ impl Component for LiveView {
         }
     }
 
+    fn changed(&mut self, context: &Context<Self>, old: &LiveProps) -> bool {
+        let is_new =
+            |scenario: &&Rc<Scenario>| old.handed_over.as_ref().is_none_or(|old| !Rc::ptr_eq(old, scenario));
+        if let Some(scenario) = context.props().handed_over.as_ref().filter(is_new) {
+            self.session.start(Scenario::clone(scenario), None);
+            self.map.fit(&self.session);
+        }
+        (self.animation, self.animated_at) = (next_animation_frame(context), None);
+        true
+    }
+
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let (session, map) = (&mut self.session, &mut self.map);
         let changed = match message {
@@ -86,17 +108,18 @@ impl Component for LiveView {
                 }
                 true
             }
+            Message::Animate(_) if !context.props().active => return false,
             Message::Animate(time) => {
                 self.animation = next_animation_frame(context);
                 let elapsed = self.animated_at.replace(time).map_or(0.0, |before| time - before);
-                let playing = session.player.playing;
+                let playing = session.is_busy();
                 if playing {
                     session.play(elapsed, clock, &mut |frame| map.sample(frame));
                     // Dots follow the speed only in part, to stay visible at either end of its range.
                     map.move_dots(elapsed * session.player.speed.powf(0.4));
                     map.draw_dots();
                 }
-                let due = playing && time >= self.refreshed_at + REFRESH_MS;
+                let due = playing && (time >= self.refreshed_at + REFRESH_MS || !session.is_busy());
                 if due {
                     self.refreshed_at = time;
                 }
@@ -107,6 +130,9 @@ impl Component for LiveView {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
+        if !context.props().active {
+            return Html::default();
+        }
         let (session, send) = (&self.session, &self.send);
         let chosen = BUILT_INS.iter().position(|built_in| Some(built_in) == session.built_in);
         let menus = html! {
@@ -114,7 +140,7 @@ impl Component for LiveView {
                 <div class="stages">
                     {segments("Stage", &Stage::NAMES, session.stage(), send.reform(|stage: Stage| Command::Open(stage.built_in())))}
                 </div>
-                {select("Scenario", &self.titles, chosen.ok_or("Your own site"), send.reform(|index| Command::Open(&BUILT_INS[index])))}
+                {select("Scenario", &self.titles, chosen.ok_or(&session.site().settings().title), send.reform(|index| Command::Open(&BUILT_INS[index])))}
             </>
         };
         let diagnosis = narration::diagnose(session);
@@ -139,9 +165,10 @@ impl Component for LiveView {
                             {self.sliders.load(session)}
                             {self.sliders.topology(session)}
                         </div>
-                        <div>{panels::paths(session)}</div>
+                        <div>{stale::list(session, send)}{panels::paths(session)}</div>
                     </div>
                 </main>
+                if let Some(inquiry) = &session.inquiry { {stale::why(inquiry, send)} }
                 {timeline(&session.player, send.reform(Command::Control))}
             </>
         }

@@ -2,21 +2,13 @@
 
 use lookaside_core::Action;
 use lookaside_core::path::Role;
-use lookaside_core::scenario::{Change, Switch};
+use lookaside_core::scenario::Change;
 use lookaside_core::words::{compact, grouped, percent};
 use yew::prelude::*;
 
 use super::session::{Command, Dimension, Session};
-use crate::ui::{Slider, switch};
-
-const SWITCHES: [(Switch, &str); 6] = [
-    (Switch::Leases, "One reader refills a key"),
-    (Switch::Gutter, "Covers failed servers"),
-    (Switch::DbInvalidation, "Deletes follow the log"),
-    (Switch::WarmUp, "Cold copies from warm"),
-    (Switch::HoldOff, "A delete blocks copies"),
-    (Switch::RemoteMarkers, "Read your own writes"),
-];
+use crate::protocol::switches;
+use crate::ui::Slider;
 
 const RATES: &[f64] = &[0.0, 100.0, 500.0, 1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 5e4, 1e5, 2e5, 5e5, 1e6];
 const WRITE_SHARES: &[f64] = &[0.0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5];
@@ -34,19 +26,22 @@ const DIMENSIONS: [(Dimension, &str, &[f64]); 4] = [
 ];
 
 pub fn protocol(session: &Session, send: &Callback<Command>) -> Html {
-    let row = |&(which, about): &(Switch, &str)| {
-        let on_flip = send.reform(move |on| Command::Act(Action::Set(Change::Switch(which, on))));
-        switch(which.name(), about, session.site().settings().protocol.is_on(which), on_flip)
-    };
+    let on_flip = send.reform(|(switch, on)| Command::Act(Action::Set(Change::Switch(switch, on))));
     html! {
         <section class="panel">
             <h2>{"Protocol"}</h2>
-            <div class="pairs">{for SWITCHES.iter().filter(|row| session.stage().has(row.0)).map(row)}</div>
+            {switches(&session.site().settings().protocol, |switch| session.has(switch), on_flip)}
         </section>
     }
 }
 
 pub fn paths(session: &Session) -> Html {
+    let protocol = &session.site().settings().protocol;
+    let author = if protocol.read.is_some() || protocol.write.is_some() {
+        "from the race"
+    } else {
+        "written by the switches"
+    };
     let listing = |role, name: &'static str| {
         // Keyed by its text, a line that a switch has just written is new to the page, and flashes.
         let mut seen = Vec::new();
@@ -64,7 +59,7 @@ pub fn paths(session: &Session) -> Html {
     };
     html! {
         <section class="panel paths">
-            <h2>{"What a web server does"}<span class="quiet">{"written by the switches"}</span></h2>
+            <h2>{"What a web server does"}<span class="quiet">{author}</span></h2>
             {listing(Role::Read, "Read")}
             {listing(Role::Write, "Write")}
         </section>

@@ -1,13 +1,18 @@
 //! Everything that the Live view knows and can be told to do, with no DOM.
 
-use lookaside_core::measure::SiteFrame;
+use lookaside_core::measure::{SiteFrame, StaleRead};
 use lookaside_core::node::Key;
-use lookaside_core::scenario::{BuiltIn, ClusterId, Shape, Topology, limits};
-use lookaside_core::{Action, Part, Scenario, Simulation, Site};
+use lookaside_core::scenario::{BuiltIn, ClusterId, Shape, Switch, Topology, limits};
+use lookaside_core::{Action, Inquiry, Part, Scenario, Simulation, Site};
 
 use super::stage::Stage;
+use super::stale::StaleReads;
 use super::story::Story;
 use crate::player::{Control, Player};
+use crate::protocol::has_effect;
+
+/// How long a replay may hold the thread in each animation frame.
+const REPLAY_SLICE_MS: f64 = 12.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -20,6 +25,9 @@ pub enum Command {
     /// Starts a new run with this many of something.
     Resize(Dimension, u32),
     Control(Control),
+    /// Asks why a read was stale, or closes the answer.
+    Why(Option<StaleRead>),
+    HoldList(bool),
 }
 
 impl Command {
@@ -57,6 +65,9 @@ pub struct Session {
     pub player: Player<Site>,
     pub story: Option<Story>,
     pub selected: Option<Part>,
+    pub stale: StaleReads,
+    /// While there is one, the run waits.
+    pub inquiry: Option<Inquiry>,
     /// Why the last thing asked for was refused.
     pub notice: Option<String>,
 }
@@ -72,6 +83,8 @@ impl Session {
             player,
             story: None,
             selected: None,
+            stale: StaleReads::default(),
+            inquiry: None,
             notice: None,
         }
     }
@@ -88,8 +101,27 @@ impl Session {
         Stage::of(self.site().shape())
     }
 
+    /// Whether a switch exists at this stage and does anything. A race may bring DB invalidation early.
+    pub fn has(&self, switch: Switch) -> bool {
+        let brought = switch == Switch::DbInvalidation && self.scenario.protocol.db_invalidation;
+        (self.stage().has(switch) || brought) && has_effect(&self.site().settings().protocol, switch)
+    }
+
+    /// Whether there is anything to do in the next animation frame.
+    pub fn is_busy(&self) -> bool {
+        self.inquiry.as_ref().map_or(self.player.playing, |inquiry| inquiry.progress() < 1.0)
+    }
+
     pub fn play(&mut self, elapsed_ms: f64, clock: fn() -> f64, on_frame: &mut dyn FnMut(&SiteFrame)) {
-        self.player.play(elapsed_ms, clock, on_frame);
+        if let Some(inquiry) = &mut self.inquiry {
+            let end = clock() + REPLAY_SLICE_MS;
+            while !inquiry.work() && clock() < end {}
+            return;
+        }
+        self.player.play(elapsed_ms, clock, &mut |frame| {
+            self.stale.note(frame);
+            on_frame(frame);
+        });
         if let Some(story) = &mut self.story {
             story.play(&mut self.player.simulation, elapsed_ms);
         }
@@ -105,6 +137,10 @@ impl Session {
                 self.selected = None;
                 self.notice = self.player.act(Action::Write { key, from }).err();
             }
+            Command::Why(read) => {
+                self.inquiry = read.map(|read| Inquiry::new(&self.player.past, read, self.site().now()))
+            }
+            Command::HoldList(held) => self.stale.held = held,
             Command::StopFollowing => {
                 self.story = None;
                 self.player.simulation.follow(None);
@@ -118,7 +154,10 @@ impl Session {
             Command::Control(Control::Restart) => self.start(self.scenario.clone(), self.built_in),
             Command::Control(Control::Step) => {
                 self.player.playing = false;
-                self.player.step(on_frame);
+                self.player.step(&mut |frame| {
+                    self.stale.note(frame);
+                    on_frame(frame);
+                });
                 if let Some(story) = &mut self.story {
                     story.step(&mut self.player.simulation);
                 }
@@ -126,16 +165,21 @@ impl Session {
         }
     }
 
-    fn start(&mut self, scenario: Scenario, built_in: Option<&'static BuiltIn>) {
+    pub fn start(&mut self, scenario: Scenario, built_in: Option<&'static BuiltIn>) {
         self.player.load(Site::new(&scenario));
         (self.scenario, self.built_in, self.story, self.selected) = (scenario, built_in, None, None);
+        (self.stale, self.inquiry) = (StaleReads::default(), None);
         self.run += 1;
     }
 
     /// Keeps the switches and the load as they are now. Events go, because their targets may have.
     fn resize(&mut self, dimension: Dimension, count: u32) {
-        let mut scenario =
-            Scenario { about: String::new(), events: Vec::new(), ..self.site().settings().clone() };
+        let mut scenario = Scenario {
+            title: "Your own site".into(),
+            about: String::new(),
+            events: Vec::new(),
+            ..self.site().settings().clone()
+        };
         let topology = &mut scenario.topology;
         *dimension.of(topology) = count;
         let has_gutter = Stage::of(&Shape::new(*topology)) > Stage::OneCache;

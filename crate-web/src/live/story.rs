@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use lookaside_core::node::{Key, Version};
-use lookaside_core::scenario::{ClusterId, RegionId};
-use lookaside_core::site::{KeyChange, KeyEvent};
+use lookaside_core::scenario::ClusterId;
+use lookaside_core::trace::Deed;
 use lookaside_core::words::duration;
 use lookaside_core::{Part, Simulation, Site, Time};
 
@@ -16,13 +16,21 @@ const BEAT_MS: f64 = 1_500.0;
 const COMFORTABLE_BACKLOG: f64 = 12.0;
 const LONGEST_BACKLOG: usize = 400;
 
+/// A database or a cache server came to hold this version, or none.
+struct Change {
+    at: Time,
+    part: Part,
+    now: Option<Version>,
+    replicated: bool,
+}
+
 pub struct Story {
     key: Key,
     began: Time,
     names: Names,
     /// What each database and cache server holds, as far as the story has got.
     copies: Vec<(Part, Option<Version>)>,
-    untold: VecDeque<KeyEvent>,
+    untold: VecDeque<Change>,
     shown_ms: f64,
     pub caption: Sentence,
     /// The part that the caption is about.
@@ -78,7 +86,12 @@ impl Story {
     }
 
     fn listen(&mut self, site: &mut Site) {
-        self.untold.extend(site.take_key_events());
+        for event in site.take_key_events() {
+            let Some((store, before, after)) = event.step.touched else { continue };
+            let (now, replicated) = (after.value.version(), event.step.deed == Deed::Apply);
+            let part = site.part_of(store, self.key).filter(|_| now != before.value.version());
+            self.untold.extend(part.map(|part| Change { at: event.at, part, now, replicated }));
+        }
         while self.untold.len() > LONGEST_BACKLOG
             && let Some(event) = self.untold.pop_front()
         {
@@ -87,13 +100,7 @@ impl Story {
     }
 
     /// Gives whether the event changed anything.
-    fn tell(&mut self, KeyEvent { at, part, change }: KeyEvent) -> bool {
-        let now = match change {
-            KeyChange::Committed(version) | KeyChange::Replicated(version) | KeyChange::Filled(version) => {
-                Some(version)
-            }
-            KeyChange::Deleted => None,
-        };
+    fn tell(&mut self, Change { at, part, now, replicated }: Change) -> bool {
         let index = self.copies.iter().position(|copy| copy.0 == part).unwrap_or_else(|| {
             self.copies.push((part, None));
             self.copies.len() - 1
@@ -103,21 +110,18 @@ impl Story {
 
         let name = self.names.part(part);
         let told = Sentence::lead(format!("After {}: ", duration((at - self.began).as_millis())));
-        let told = match change {
-            KeyChange::Committed(_) => {
-                let primary = self.names.part(Part::Database(RegionId::PRIMARY));
-                told.plain(format!("{primary} ")).toned(Tone::Write, format!("commits {version}"))
+        let told = match part {
+            Part::Database(_) => {
+                let verb = if replicated { "catches up to" } else { "commits" };
+                told.plain(format!("{name} ")).toned(Tone::Write, format!("{verb} {version}"))
             }
-            KeyChange::Replicated(_) => {
-                told.plain(format!("{name} ")).toned(Tone::Write, format!("catches up to {version}"))
-            }
-            KeyChange::Deleted => {
+            _ if now.is_none() => {
                 told.toned(Tone::Inval, "a delete").plain(format!(" removes {version} from {name}"))
             }
-            KeyChange::Filled(_) => told
-                .plain("a reader ")
-                .toned(Tone::Miss, "misses")
-                .plain(format!(" and fills {name} with {version}")),
+            _ => told
+                .plain("a web server ")
+                .toned(Tone::Miss, "fills")
+                .plain(format!(" {name} with {version}")),
         };
         self.caption = match self.copies().filter(|copy| copy.2 == Tone::Stale).count() {
             0 => told.plain(format!(". No copy of {} is stale.", self.key)),

@@ -4,8 +4,8 @@ mod timeline;
 
 use std::collections::VecDeque;
 
-use lookaside_core::{Action, Figures, Frame, Simulation, TICK, Time};
-pub use timeline::{Axis, timeline};
+use lookaside_core::{Action, Figures, Frame, History, Simulation, TICK, Time};
+pub use timeline::{Axis, minutes, timeline};
 
 /// A frame is taken this often. It is also how far Step goes.
 pub const FRAME: Time = Time::millis(100);
@@ -15,6 +15,7 @@ const WINDOW_FRAMES: usize = 10;
 pub const HISTORY: Time = Time::secs(60);
 /// After a longer gap, as in a hidden tab, the run goes on from where it was and does not catch up.
 const LONGEST_GAP_MS: f64 = 250.0;
+const CHECKPOINT_BYTES: usize = 80_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Control {
@@ -27,6 +28,7 @@ pub enum Control {
 
 pub struct Player<S: Simulation> {
     pub simulation: S,
+    pub past: History<S>,
     pub playing: bool,
     pub speed: f64,
     /// Simulated milliseconds that are due and have not run.
@@ -51,8 +53,9 @@ impl<S: Simulation> Player<S> {
     pub fn new(mut simulation: S) -> Self {
         let window = simulation.take_frame();
         let (pace, recent, history) = Default::default();
+        let past = History::new(&simulation, CHECKPOINT_BYTES);
         let mut player =
-            Player { simulation, playing: true, speed: 1.0, owed: 0.0, pace, recent, window, history };
+            Player { simulation, past, playing: true, speed: 1.0, owed: 0.0, pace, recent, window, history };
         player.step(&mut |_| {});
         player
     }
@@ -83,6 +86,7 @@ impl<S: Simulation> Player<S> {
     /// Gives whether the tick ended a frame.
     fn tick(&mut self, on_frame: &mut dyn FnMut(&S::Frame)) -> bool {
         self.simulation.advance();
+        self.past.note_tick(&self.simulation);
         let now = self.simulation.now();
         if !now.0.is_multiple_of(FRAME.0) {
             return false;
@@ -103,6 +107,7 @@ impl<S: Simulation> Player<S> {
     /// Acts, and shows the new state at once, even while paused.
     pub fn act(&mut self, action: Action) -> Result<(), String> {
         self.simulation.act(action)?;
+        self.past.note_action(self.simulation.now(), action);
         let frame = self.simulation.take_frame();
         self.window.merge(&frame);
         self.recent.back_mut().into_iter().for_each(|latest| latest.merge(&frame));

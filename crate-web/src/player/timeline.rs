@@ -47,7 +47,7 @@ impl Axis {
     }
 }
 
-fn minutes(time: Time) -> String {
+pub fn minutes(time: Time) -> String {
     let seconds = time.as_secs() as u64;
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }

@@ -12,6 +12,10 @@ pub fn switch(name: &str, about: &str, on: bool, on_flip: Callback<bool>) -> Htm
     }
 }
 
+pub fn checkbox(name: &str, checked: bool, on_flip: Callback<bool>) -> Html {
+    html! { <label class="checkbox"><input type="checkbox" {checked} onchange={on_flip.reform(move |_| !checked)} />{name}</label> }
+}
+
 /// A row of buttons of which one is pressed.
 pub fn segments<T: Copy + PartialEq + 'static>(
     label: &'static str,

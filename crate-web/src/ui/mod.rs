@@ -4,12 +4,14 @@ mod canvas;
 mod controls;
 mod icon;
 mod tone;
+mod width;
 
 pub use canvas::{Palette, Surface};
-pub use controls::{Slider, segments, select, switch};
+pub use controls::{Slider, checkbox, segments, select, switch};
 pub use icon::Icon;
 pub use tone::{Sentence, Tone};
 use wasm_bindgen::UnwrapThrowExt;
+pub use width::use_width;
 
 pub fn media_query(query: &str) -> web_sys::MediaQueryList {
     gloo::utils::window().match_media(query).ok().flatten().expect_throw("a valid media query")

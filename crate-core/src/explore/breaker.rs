@@ -1,0 +1,116 @@
+//! Looks for the smallest change to a race that defeats its protocol.
+
+use std::collections::VecDeque;
+
+use super::{Answer, Question, Search, Story, model_of};
+use crate::Scenario;
+use crate::path::Role;
+use crate::scenario::{ClusterId, Fault, Shape, limits};
+
+const MOST_STATES_EACH: u32 = 200_000;
+
+#[derive(Clone, PartialEq)]
+enum Addition {
+    Fault(Fault),
+    Client(ClusterId, &'static [Role]),
+}
+
+#[derive(Clone)]
+pub struct Breach {
+    pub scenario: Scenario,
+    /// What was added, such as "one more reader in A1".
+    pub change: String,
+    pub answer: Answer,
+}
+
+/// Tries each single addition of a fault or a client, and then each pair. It can stop and resume.
+pub struct Breaker {
+    base: Scenario,
+    /// The anomalies that the protocol keeps out so far.
+    goals: Vec<&'static Question>,
+    untried: VecDeque<Vec<Addition>>,
+    current: Option<(Vec<Addition>, Scenario, Search<dyn Story>)>,
+    pub tried: usize,
+    /// How many of those hit the limit on states, and so prove nothing.
+    pub cut_short: usize,
+    /// Among the smallest changes, the one with the shortest schedule.
+    pub breach: Option<Breach>,
+}
+
+impl Breaker {
+    pub fn new(base: &Scenario, goals: Vec<&'static Question>) -> Breaker {
+        let clients = Shape::new(base.topology)
+            .all_clusters()
+            .flat_map(|id| {
+                [&[Role::Read][..], &[Role::Write], &[Role::Write, Role::Read]]
+                    .map(|does| Addition::Client(id, does))
+            })
+            .collect::<Vec<_>>();
+        let singles: Vec<_> = Fault::ALL.into_iter().map(Addition::Fault).chain(clients).collect();
+        let pairs = singles.iter().enumerate().flat_map(|(index, first)| {
+            singles[index..].iter().map(move |second| vec![first.clone(), second.clone()])
+        });
+        let untried = singles.iter().map(|single| vec![single.clone()]).chain(pairs).collect();
+        Breaker { base: base.clone(), goals, untried, current: None, tried: 0, cut_short: 0, breach: None }
+    }
+
+    pub fn untried(&self) -> usize {
+        self.untried.len()
+    }
+
+    /// Looks at up to this many more states, and gives whether it has finished.
+    pub fn work(&mut self, states: usize) -> bool {
+        let Some((additions, scenario, search)) = &mut self.current else {
+            let Some(additions) = self.untried.pop_front() else { return true };
+            self.current = with(&self.base, &additions).and_then(|scenario| {
+                let search = Search::new(model_of(&scenario).ok()?, MOST_STATES_EACH);
+                Some((additions, scenario, search))
+            });
+            return false;
+        };
+        let ended = search.work(states);
+        let length = |answer: &Answer| answer.schedule.as_ref().map(|schedule| schedule.moves.len());
+        let found = search
+            .answers()
+            .into_iter()
+            .filter(|answer| answer.score > 0 && self.goals.contains(&answer.question));
+        match found.min_by_key(length) {
+            None if !ended => return false,
+            None => self.cut_short += usize::from(!search.is_complete()),
+            Some(answer) => {
+                self.untried.retain(|other| other.len() == additions.len());
+                if self.breach.as_ref().is_none_or(|best| length(&answer) < length(&best.answer)) {
+                    let change = additions.iter().map(describe).collect::<Vec<_>>().join(" and ");
+                    self.breach = Some(Breach { scenario: scenario.clone(), change, answer });
+                }
+            }
+        }
+        self.tried += 1;
+        self.current = None;
+        false
+    }
+}
+
+fn with(base: &Scenario, additions: &[Addition]) -> Option<Scenario> {
+    let mut scenario = base.clone();
+    let explore = &mut scenario.explore;
+    for addition in additions {
+        match *addition {
+            Addition::Client(cluster, does) => explore.clients.push((cluster, does.into())),
+            Addition::Fault(fault) => {
+                explore.max_faults = if explore.faults.is_empty() { 1 } else { explore.max_faults + 1 };
+                explore.allow(fault, true);
+            }
+        }
+    }
+    (explore.clients.len() <= limits::CLIENTS && explore.max_faults <= limits::FAULTS).then_some(scenario)
+}
+
+fn describe(addition: &Addition) -> String {
+    match addition {
+        Addition::Fault(fault) => format!("one more fault ({})", fault.name()),
+        Addition::Client(cluster, [Role::Read]) => format!("one more reader in {cluster}"),
+        Addition::Client(cluster, [Role::Write]) => format!("one more writer in {cluster}"),
+        Addition::Client(cluster, _) => format!("one more writer in {cluster} that reads back"),
+    }
+}

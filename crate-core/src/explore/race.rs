@@ -1,0 +1,301 @@
+//! Clients racing for one key: where they can start, what can happen next, and what counts as wrong.
+
+use super::state::{self, ClusterState, Travelling};
+use super::world::{Happening, Mishap, World};
+use super::{Model, Move, Question};
+use crate::node::{Value, Version};
+use crate::path::{Call, Client, Place, Program, Reach, Role, Situation, Verb, path_text};
+use crate::scenario::{ClusterId, Contents, Explore, Fault, Shape, Start};
+use crate::trace::{Held, Store};
+use crate::{Scenario, Time};
+
+const fn anomaly(name: &'static str, title: &'static str, meaning: &'static str) -> Question {
+    Question { name, title, meaning, is_anomaly: true }
+}
+
+pub const QUESTIONS: [Question; 7] = [
+    anomaly("stuck", "Stuck stale value", "A cache is still wrong after all is quiet."),
+    anomaly("stale_read", "Stale read", "A read returns a version overwritten before it began."),
+    anomaly(
+        "stale_after_write",
+        "Stale after a write",
+        "A read is stale though the write had returned before it began.",
+    ),
+    anomaly("missed_own_write", "Missed own write", "A writer reads back an older version."),
+    anomaly("failed_read", "Failed read", "A read returns no value."),
+    Question {
+        name: "herd",
+        title: "Herd",
+        meaning: "Most database reads, less those of readers that gave up waiting.",
+        is_anomaly: false,
+    },
+    Question {
+        name: "most_db_reads",
+        title: "Most database reads",
+        meaning: "In any one schedule.",
+        is_anomaly: false,
+    },
+];
+
+pub struct Race {
+    pub(super) explore: Explore,
+    pub(super) regions: usize,
+    pub(super) clusters: Vec<Cluster>,
+    pub(super) clients: Vec<Participant>,
+    pub(super) programs: [Program; 2],
+    pub(super) path_width: usize,
+    pub(super) db_invalidation: bool,
+    pub(super) hold_off: Time,
+    pub(super) has_gutter: bool,
+    clusters_each: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cluster {
+    pub id: ClusterId,
+    pub situation: Situation,
+}
+
+pub(super) struct Participant {
+    pub cluster: usize,
+    pub does: Vec<Role>,
+}
+
+const KINDS: [Travelling; 3] =
+    [Travelling::Invalidation, Travelling::Broadcast, Travelling::BroadcastWithHoldOff];
+
+impl Race {
+    pub fn new(scenario: &Scenario) -> Race {
+        let (explore, protocol, topology) = (&scenario.explore, &scenario.protocol, scenario.topology);
+        let cluster = |id| Cluster { id, situation: Situation::of(id, explore.cold.contains(&id)) };
+        let programs = [Role::Read, Role::Write].map(|role| {
+            let text = path_text(protocol, Reach::of_search(scenario), role);
+            Program::compile(&text, role).expect("paths are checked when a scenario is read")
+        });
+        let mut race = Race {
+            explore: explore.clone(),
+            regions: topology.regions as usize,
+            clusters: Shape::new(topology).all_clusters().map(cluster).collect(),
+            clients: Vec::new(),
+            path_width: programs.iter().map(Client::packed_width).fold(0, usize::max),
+            programs,
+            db_invalidation: protocol.db_invalidation,
+            hold_off: protocol.hold_off,
+            has_gutter: topology.gutter_servers > 0,
+            clusters_each: topology.clusters as usize,
+        };
+        let participant = |(cluster, does): &(ClusterId, Vec<Role>)| Participant {
+            cluster: race.index_of(*cluster),
+            does: does.clone(),
+        };
+        race.clients = explore.clients.iter().map(participant).collect();
+        race
+    }
+
+    #[inline]
+    pub(super) fn index_of(&self, cluster: ClusterId) -> usize {
+        cluster.region.index() * self.clusters_each + usize::from(cluster.number)
+    }
+
+    /// Whether some client might make a call to this cluster's cache whose reply depends on what it holds.
+    fn is_read(&self, cluster: usize) -> bool {
+        let target = Some(Store::Cache(self.clusters[cluster].id));
+        self.calls().any(|(from, call)| call.verb != Verb::Delete && Store::at(call.place, from) == target)
+    }
+
+    /// Each call that a client might make, with that client's cluster.
+    pub(super) fn calls(&self) -> impl Iterator<Item = (ClusterId, Call)> {
+        self.clients.iter().flat_map(move |client| {
+            let Cluster { id, situation } = self.clusters[client.cluster];
+            client
+                .does
+                .iter()
+                .flat_map(move |&role| self.programs[role as usize].calls_in(situation))
+                .map(move |call| (id, call))
+        })
+    }
+
+    fn counts(&self) -> [usize; 3] {
+        [self.regions, self.clusters.len(), self.clients.len()]
+    }
+
+    /// Visits all that can happen next. A fault that would change nothing is left out.
+    #[inline]
+    pub(super) fn happenings(&self, state: &[u8], mut visit: impl FnMut(Happening)) {
+        let (head, regions, clusters, clients, paths) = state::parts(state, self.counts());
+        let role = |client: usize| self.clients[client].does.get(usize::from(clients[client].done));
+        let running = || (0..clients.len()).filter(|&client| role(client).is_some());
+        let travelling =
+            |cluster: ClusterState| KINDS.into_iter().filter(move |&kind| cluster.deletes[kind as usize] > 0);
+
+        running().for_each(|client| visit(Happening::Call(client)));
+        for (index, cluster) in clusters.iter().enumerate() {
+            travelling(*cluster).for_each(|kind| visit(Happening::Deliver(index, kind)));
+            if cluster.cache.held().down {
+                visit(Happening::ComeBack(index, Contents::Empty));
+                if self.explore.comes_back == Contents::Old
+                    && cluster.cache.held() != (Held { down: true, ..Value::MISS.into() })
+                {
+                    visit(Happening::ComeBack(index, Contents::Old));
+                }
+            }
+        }
+        for (index, region) in regions.iter().enumerate() {
+            if region.row < regions[0].row {
+                visit(Happening::Apply(index));
+            }
+            if region.clearings > 0 {
+                visit(Happening::ClearMarker(index));
+            }
+        }
+        if u32::from(head.faults) >= self.explore.max_faults {
+            return;
+        }
+
+        let mut offer = |possible: bool, mishap| {
+            if possible {
+                visit(Happening::Fault(mishap));
+            }
+        };
+        let caches =
+            || clusters.iter().map(|cluster| cluster.cache.held()).enumerate().filter(|cache| !cache.1.down);
+        for fault in &self.explore.faults {
+            match fault {
+                Fault::Evict => {
+                    caches().for_each(|(index, held)| {
+                        offer(
+                            held != Value::MISS.into(),
+                            Mishap::Evict(Store::Cache(self.clusters[index].id)),
+                        )
+                    });
+                    for (id, region) in (0..).map(crate::scenario::RegionId).zip(regions) {
+                        offer(region.marker.held().value.is_item(), Mishap::Evict(Store::Markers(id)));
+                    }
+                }
+                Fault::Crash => running().for_each(|client| offer(true, Mishap::Crash(client))),
+                Fault::LoseDelete => {
+                    for (index, cluster) in clusters.iter().enumerate() {
+                        travelling(*cluster)
+                            .for_each(|kind| offer(true, Mishap::LoseTravelling(index, kind)));
+                    }
+                    for (client, &role) in
+                        (0..clients.len()).filter_map(|client| Some((client, role(client)?)))
+                    {
+                        let program = &self.programs[role as usize];
+                        let call = Client::unpack(program, &paths[client * self.path_width..]).call(program);
+                        offer(
+                            (call.place, call.verb) == (Place::Cache, Verb::Delete),
+                            Mishap::LoseOwnDelete(client),
+                        );
+                    }
+                }
+                Fault::Expire => {
+                    for (index, held) in caches() {
+                        offer(held.value == Value::WAIT, Mishap::EndLease(index));
+                        offer(held.held_off, Mishap::EndHoldOff(index));
+                    }
+                }
+                Fault::ServerDown => caches().for_each(|(index, _)| offer(true, Mishap::GoDown(index))),
+            }
+        }
+    }
+
+    /// Where a reader would find something wrong, once every client has ended and nothing is on its way.
+    pub(super) fn stuck_store(&self, state: &[u8]) -> Option<(Store, Value, Version)> {
+        let (_, regions, clusters, clients, _) = state::parts(state, self.counts());
+        let latest = Version(regions[0].row.into());
+        let quiet = clients
+            .iter()
+            .zip(&self.clients)
+            .all(|(state, client)| usize::from(state.done) == client.does.len())
+            && regions.iter().all(|region| region.row == regions[0].row && region.clearings == 0)
+            && clusters.iter().all(|cluster| cluster.deletes == [0; 3]);
+        let wrong = |(state, cluster): (&ClusterState, &Cluster)| {
+            let (store, slot) = match state.cache.held().down {
+                false => (Store::Cache(cluster.id), state.cache),
+                true => (Store::Gutter(cluster.id), state.gutter),
+            };
+            let value = slot.held().value;
+            (value.is_item() && value != Value::of(latest)).then_some((store, value, latest))
+        };
+        quiet.then(|| clusters.iter().zip(&self.clusters).find_map(wrong)).flatten()
+    }
+}
+
+/// A move keeps its number when the protocol changes, so that a schedule can be tried on another.
+impl From<Happening> for Move {
+    #[inline]
+    fn from(happening: Happening) -> Move {
+        let (kind, index) = match happening {
+            Happening::Call(client) => (0, client),
+            Happening::Deliver(cluster, kind) => (1 + kind as usize, cluster),
+            Happening::Apply(region) => (4, region),
+            Happening::ClearMarker(region) => (5, region),
+            Happening::ComeBack(cluster, contents) => (6 + contents as usize, cluster),
+            Happening::Fault(Mishap::Evict(Store::Cache(id))) => {
+                (8, id.region.index() * 16 + usize::from(id.number))
+            }
+            Happening::Fault(Mishap::Evict(marker)) => (9, marker.region().index()),
+            Happening::Fault(Mishap::Crash(client)) => (10, client),
+            Happening::Fault(Mishap::LoseTravelling(cluster, kind)) => (11 + kind as usize, cluster),
+            Happening::Fault(Mishap::LoseOwnDelete(client)) => (14, client),
+            Happening::Fault(Mishap::EndLease(cluster)) => (15, cluster),
+            Happening::Fault(Mishap::EndHoldOff(cluster)) => (16, cluster),
+            Happening::Fault(Mishap::GoDown(cluster)) => (17, cluster),
+        };
+        Move((kind << 8 | index) as u16)
+    }
+}
+
+impl Model for Race {
+    fn starts(&self) -> Vec<Vec<u8>> {
+        // Where no client looks, a cached key can do all the harm that an empty cache can, in as few steps.
+        let seen = |index: usize| self.explore.start == Start::Either && self.is_read(index);
+        let free: Vec<usize> = (0..self.clusters.len())
+            .filter(|&index| !self.clusters[index].situation.cold && seen(index))
+            .collect();
+        let start = |choice: u32| {
+            let cached = |cluster: usize| match free.iter().position(|&index| index == cluster) {
+                Some(bit) => choice >> bit & 1 != 0,
+                None => self.explore.start != Start::Empty && !self.clusters[cluster].situation.cold,
+            };
+            let mut state = vec![0; World::width(self)];
+            World::of(self, &mut state).start(cached);
+            state
+        };
+        (0..1 << free.len()).map(start).collect()
+    }
+
+    fn successors(&self, state: &[u8], scratch: &mut [u8], visit: &mut dyn FnMut(Move, &[u8])) {
+        if self.overflowed(state) {
+            return;
+        }
+        self.happenings(state, |happening| {
+            scratch.copy_from_slice(state);
+            World::of(self, scratch).happen(happening);
+            visit(happening.into(), scratch);
+        });
+    }
+
+    fn questions(&self) -> &'static [Question] {
+        &QUESTIONS
+    }
+
+    fn score(&self, state: &[u8], scores: &mut [u32]) {
+        let head = state::parts(state, self.counts()).0;
+        let found = |anomaly: u8| u32::from(head.found & anomaly != 0);
+        scores.copy_from_slice(&[
+            self.stuck_store(state).is_some().into(),
+            found(state::STALE_READ),
+            found(state::STALE_AFTER_WRITE),
+            found(state::MISSED_OWN_WRITE),
+            found(state::FAILED_READ),
+            head.herd.into(),
+            head.db_reads.into(),
+        ]);
+    }
+
+    fn overflowed(&self, state: &[u8]) -> bool {
+        state::parts(state, self.counts()).0.found & state::OVERFLOWED != 0
+    }
+}

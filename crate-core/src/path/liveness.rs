@@ -1,0 +1,86 @@
+//! What a program's future can depend on. The search packs only that, and the measures ask what may follow.
+
+use super::program::{Instruction, MOST_NAMES, Operand};
+use super::{Call, Place, Program, Situation, Verb};
+
+/// Bits 0 to 13 are names. Then come the counters of repeats, and two facts about later calls.
+const FIRST_REPEAT: usize = 16;
+const CHANGES_CACHE: u32 = 1 << 20;
+const DELETES_EVERYWHERE: u32 = 1 << 21;
+
+/// For each instruction, what may be used from there on.
+pub(super) fn liveness(code: &[Instruction]) -> Vec<u32> {
+    let mut live = vec![0u32; code.len() + 1];
+    // A pass carries facts back over one more loop.
+    for _ in 0..=super::program::MOST_NESTED_REPEATS {
+        for (at, instruction) in code.iter().enumerate().rev() {
+            let next = live[at + 1];
+            let there = |to: u16| live[usize::from(to)];
+            live[at] = match *instruction {
+                Instruction::Call(call) => {
+                    let operand = if let Operand::Name(name) = call.operand { 1 << name } else { 0 };
+                    let effect = match (call.place, call.verb) {
+                        (Place::Cache, Verb::Delete | Verb::Store(_)) => CHANGES_CACHE,
+                        (Place::Everywhere, _) => DELETES_EVERYWHERE,
+                        _ => 0,
+                    };
+                    next & !(1 << call.into) | operand | effect
+                }
+                Instruction::Sleep(_) => next,
+                Instruction::IfName { name, next } => {
+                    next.into_iter().map(there).fold(1 << name, |all, one| all | one)
+                }
+                Instruction::IfCold { otherwise } | Instruction::IfRemote { otherwise } => {
+                    next | there(otherwise)
+                }
+                Instruction::Jump(to) => there(to),
+                Instruction::Repeat { depth, .. } => next & !repeat_bit(depth.into()),
+                Instruction::EndRepeat { depth, start } => next | there(start) | repeat_bit(depth.into()),
+                Instruction::Return(name) => 1 << name,
+            };
+        }
+    }
+    live
+}
+
+pub(super) fn repeat_bit(depth: usize) -> u32 {
+    1 << (FIRST_REPEAT + depth)
+}
+
+/// How many names and how many depths of repeat are ever live.
+pub(super) fn extent(live: &[u32]) -> (usize, usize) {
+    let ever = live.iter().fold(0, |all, one| all | one);
+    let width = |bits: u32| (u32::BITS - bits.leading_zeros()) as usize;
+    (width(ever & ((1 << MOST_NAMES) - 1)), width(ever >> FIRST_REPEAT & 0xf))
+}
+
+impl Program {
+    /// Whether, after the instruction `at`, a run may change its own cluster's copy, and delete everywhere.
+    pub(super) fn later_deletes(&self, at: u16) -> (bool, bool) {
+        let live = self.live[usize::from(at) + 1];
+        (live & CHANGES_CACHE != 0, live & DELETES_EVERYWHERE != 0)
+    }
+
+    /// The calls that a client in this situation might make.
+    pub fn calls_in(&self, situation: Situation) -> Vec<Call> {
+        let (mut reached, mut calls) = (vec![false; self.instructions.len() + 1], Vec::new());
+        reached[0] = true;
+        for (at, mut instruction) in self.instructions.iter().copied().enumerate() {
+            if !reached[at] {
+                continue;
+            }
+            let (goes_on, jumps) = match instruction {
+                Instruction::IfCold { .. } => (situation.cold, !situation.cold),
+                Instruction::IfRemote { .. } => (situation.remote, !situation.remote),
+                Instruction::IfName { .. } | Instruction::Jump(_) | Instruction::Return(_) => (false, true),
+                _ => (true, false),
+            };
+            reached[at + 1] |= goes_on;
+            instruction.targets().iter().for_each(|&to| reached[usize::from(to)] |= jumps);
+            if let Instruction::Call(call) = instruction {
+                calls.push(call);
+            }
+        }
+        calls
+    }
+}

@@ -1,0 +1,171 @@
+//! Turns steps into a diagram, keeping track of who holds what.
+
+use super::{Deed, Diagram, Held, Holding, Lane, Mark, Row, Step, Store, wording};
+use crate::Time;
+use crate::node::{Value, Version};
+use crate::scenario::{ClusterId, RegionId};
+
+/// Who and what a diagram shows, each with what it starts with.
+#[derive(Clone, Debug)]
+pub struct Cast {
+    pub players: Vec<Player>,
+    pub stores: Vec<(Store, Held)>,
+    /// Whether the site has several clusters and several regions, so that names must say which.
+    pub several: (bool, bool),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Player {
+    pub client: u32,
+    pub cluster: ClusterId,
+    pub writes: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Party {
+    Client(u32),
+    Store(Store),
+}
+
+pub(super) struct Teller<'a> {
+    cast: &'a Cast,
+    /// A client holds the last version that it was given, or nothing.
+    lanes: Vec<(Party, Held)>,
+}
+
+impl Cast {
+    /// Readers stand on the left, then the stores, then writers.
+    pub fn tell(&self, steps: impl IntoIterator<Item = (Option<Time>, Step)>) -> Diagram {
+        let clients = |writes| {
+            let side = self.players.iter().filter(move |player| player.writes == writes);
+            side.map(|player| (Party::Client(player.client), Value::UNSET.into()))
+        };
+        let stores = self.stores.iter().map(|&(store, held)| (Party::Store(store), held));
+        let mut teller =
+            Teller { cast: self, lanes: clients(false).chain(stores).chain(clients(true)).collect() };
+        let lane = |(&(party, _), starts_with): (&(Party, Held), Holding)| match party {
+            Party::Client(client) => Lane { name: self.client_name(client), is_store: false, starts_with },
+            Party::Store(store) => Lane { name: self.store_name(store), is_store: true, starts_with },
+        };
+        let mut diagram =
+            Diagram { lanes: teller.lanes.iter().zip(teller.holdings()).map(lane).collect(), rows: vec![] };
+        steps.into_iter().for_each(|(at, step)| teller.add(&mut diagram.rows, at, step));
+        diagram
+    }
+
+    /// `Reader`, or `Reader 2` where there are several.
+    pub fn role_name(&self, client: u32) -> String {
+        let writes = self.players.iter().any(|player| player.client == client && player.writes);
+        let alike: Vec<_> = self.players.iter().filter(|other| other.writes == writes).collect();
+        let name = if writes { "Writer" } else { "Reader" };
+        match alike.iter().position(|other| other.client == client) {
+            Some(index) if alike.len() > 1 => format!("{name} {}", index + 1),
+            _ => name.into(),
+        }
+    }
+
+    pub fn client_name(&self, client: u32) -> String {
+        match self.players.iter().find(|player| player.client == client && self.several.0) {
+            Some(player) => format!("{} in {}", self.role_name(client), player.cluster),
+            None => self.role_name(client),
+        }
+    }
+
+    pub fn store_name(&self, store: Store) -> String {
+        let (clusters, regions) = self.several;
+        match store {
+            Store::Cache(cluster) if clusters => format!("Cache {cluster}"),
+            Store::Cache(_) => "Cache".into(),
+            Store::Gutter(cluster) if clusters => format!("Gutter {cluster}"),
+            Store::Gutter(_) => "Gutter".into(),
+            Store::Markers(region) => format!("Markers {region}"),
+            Store::Database(RegionId::PRIMARY) => if regions { "Primary" } else { "Database" }.into(),
+            Store::Database(region) => format!("Replica {region}"),
+        }
+    }
+}
+
+impl Teller<'_> {
+    fn lane(&self, party: Party) -> Option<usize> {
+        self.lanes.iter().position(|lane| lane.0 == party)
+    }
+
+    pub fn latest(&self) -> Version {
+        self.lanes.iter().filter_map(|lane| lane.1.value.version()).max().unwrap_or_default()
+    }
+
+    pub fn is_old(&self, value: Value) -> bool {
+        value.version().is_some_and(|version| version < self.latest())
+    }
+
+    pub fn cast(&self) -> &Cast {
+        self.cast
+    }
+
+    /// The clients that have a version in hand.
+    pub fn clients_holding(&self) -> impl Iterator<Item = (u32, Value)> {
+        self.lanes.iter().filter_map(|&(party, held)| match party {
+            Party::Client(client) => held.value.version().map(|_| (client, held.value)),
+            Party::Store(_) => None,
+        })
+    }
+
+    fn holdings(&self) -> Vec<Holding> {
+        let holding = |&(party, Held { value, held_off, down }): &(Party, Held)| match value.version() {
+            _ if down => Holding::new("down", Mark::Fault),
+            Some(version) if self.is_old(value) => Holding::new(version.to_string(), Mark::Stale),
+            Some(Version(0)) => Holding::new("v0", Mark::Plain),
+            Some(version) => Holding::new(version.to_string(), Mark::Write),
+            None if matches!(party, Party::Client(_)) => Holding::default(),
+            None if value == Value::MARKER => Holding::new("set", Mark::Write),
+            None if value == Value::PENDING => Holding::new("pending", Mark::Miss),
+            None if value == Value::WAIT => Holding::new("leased", Mark::Miss),
+            None if held_off => Holding::new("held off", Mark::Delete),
+            None => Holding::new("empty", Mark::Nothing),
+        };
+        self.lanes.iter().map(holding).collect()
+    }
+
+    fn add(&mut self, rows: &mut Vec<Row>, at: Option<Time>, step: Step) {
+        let client = step.client().and_then(|client| self.lane(Party::Client(client)));
+        if let (Deed::Return { client: id, role, value }, Some(lane)) = (step.deed, client) {
+            self.lanes[lane].1 = Value::UNSET.into();
+            if let Some(row) = rows.iter_mut().rfind(|row| row.from == lane && row.line.is_some()) {
+                row.caption += &wording::ending(self, id, role, value);
+            }
+            rows.last_mut().into_iter().for_each(|row| row.holdings[lane] = Holding::default());
+            return;
+        }
+        let store = step.store().and_then(|store| self.lane(Party::Store(store)));
+        if let (Some(lane), Some((_, _, after))) = (store, step.touched) {
+            self.lanes[lane].1 = after;
+        }
+        let words = wording::describe(self, step);
+        match (step.call(), client) {
+            (Some(call), Some(lane)) if call.reply.version().is_some() => {
+                self.lanes[lane].1 = call.reply.into()
+            }
+            (None, Some(lane)) => self.lanes[lane].1 = Value::UNSET.into(),
+            _ => {}
+        }
+        let sender = match (step.deed, step.store()) {
+            (Deed::Apply, _) => self.lane(Party::Store(Store::Database(RegionId::PRIMARY))),
+            (Deed::Invalidate | Deed::ClearMarker, Some(store)) => {
+                self.lane(Party::Store(Store::Database(store.region())))
+            }
+            _ => client,
+        };
+        let Some(to) = store.or(client) else { return };
+        rows.push(Row {
+            mover: words.mover,
+            from: sender.unwrap_or(to),
+            to,
+            label: words.label,
+            reply: words.reply,
+            caption: words.caption,
+            line: step.call().map(|call| (call.role, call.line)),
+            at,
+            holdings: self.holdings(),
+        });
+    }
+}

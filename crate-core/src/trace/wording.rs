@@ -1,0 +1,179 @@
+//! The words for each kind of step.
+
+use super::teller::Teller;
+use super::{Called, Deed, Held, Mark, Step, Store};
+use crate::node::{Condition, Value};
+use crate::path::{Place, Role, Verb};
+
+pub struct Words {
+    pub mover: String,
+    pub label: (String, Mark),
+    pub reply: Option<(String, Mark)>,
+    pub caption: String,
+}
+
+pub fn describe(teller: &Teller, step: Step) -> Words {
+    let blank = Held::from(Value::MISS);
+    let (before, after) = step.touched.map_or((blank, blank), |(_, before, after)| (before, after));
+    let name = step.store().map(|store| teller.cast().store_name(store)).unwrap_or_default();
+    let words = |mover: &str, label: String, mark, caption: String| Words {
+        mover: mover.into(),
+        label: (label, mark),
+        reply: None,
+        caption,
+    };
+    let fault = |label: String, caption| words("Fault", label, Mark::Fault, caption);
+    match step.deed {
+        Deed::Call(call) => describe_call(teller, call, step.store(), &name, before, after),
+        Deed::Invalidate | Deed::Broadcast => {
+            let (mover, whose) = match step.deed {
+                Deed::Invalidate => ("Invalidation", "The database's"),
+                _ => ("Delete", "The web server's"),
+            };
+            let effect = if before.down {
+                format!("is lost, because {name} is down.")
+            } else {
+                deletion(before, after)
+            };
+            words(mover, format!("delete to {name}"), Mark::Delete, format!("{whose} delete {effect}"))
+        }
+        Deed::Apply => words(
+            "Replication",
+            format!("apply {}", after.value),
+            Mark::Write,
+            format!("{name} catches up to {}.", after.value),
+        ),
+        Deed::ClearMarker => {
+            let caption = "The write has reached this region, so its marker goes.".into();
+            words("Invalidation", format!("clear {name}"), Mark::Delete, caption)
+        }
+        Deed::LoseDelete => {
+            fault(format!("delete to {name} lost"), format!("A delete on its way to {name} vanishes."))
+        }
+        Deed::Evict => fault(format!("{name} evicts"), format!("{name} forgets all about the key.")),
+        Deed::Expire if before.value != after.value => {
+            fault(format!("lease ends at {name}"), "The lease runs out.".into())
+        }
+        Deed::Expire => {
+            fault(format!("hold-off ends at {name}"), "The hold-off runs out, so adds work again.".into())
+        }
+        Deed::Crash { client } => {
+            let name = teller.cast().client_name(client);
+            fault(format!("{name} crashes"), format!("{name} stops for good, and makes no more calls."))
+        }
+        Deed::GoDown => fault(format!("{name} goes down"), "It answers no call and hears no delete.".into()),
+        Deed::ComeBack => {
+            let state = if after.value.is_item() { format!("with {}", after.value) } else { "empty".into() };
+            words(
+                "Recovery",
+                format!("{name} is back, {state}"),
+                Mark::Plain,
+                format!("{name} serves again, {state}."),
+            )
+        }
+        Deed::Return { .. } => words("", String::new(), Mark::Nothing, String::new()),
+    }
+}
+
+fn describe_call(
+    teller: &Teller,
+    call: Called,
+    store: Option<Store>,
+    name: &str,
+    before: Held,
+    after: Held,
+) -> Words {
+    let Called { place, verb, operand, reply, .. } = call;
+    let who = teller.cast().role_name(call.client);
+    let age = |value| {
+        if teller.is_old(value) {
+            format!("but the latest is {}", teller.latest())
+        } else {
+            "which is the latest".into()
+        }
+    };
+    let caption = match verb {
+        _ if reply == Value::DOWN && verb == Verb::Delete && !before.down => {
+            "The delete is lost on its way.".into()
+        }
+        _ if reply == Value::DOWN => format!("{name} gives no answer."),
+        _ if place == Place::Everywhere => "A delete sets out for every cluster.".into(),
+        Verb::Get if reply == Value::MARKER => "A marker says that the replica may be behind.".into(),
+        Verb::Get if matches!(store, Some(Store::Markers(_))) => "No marker warns of a recent write.".into(),
+        Verb::Store(_) if operand == Value::MARKER => "A marker will warn this region of the write.".into(),
+        Verb::LeaseGet if reply == Value::MISS => format!("The key is not there, so {who} gets the lease."),
+        Verb::LeaseGet if reply == Value::WAIT => format!("The lease is out, so {who} is told to wait."),
+        Verb::Get | Verb::LeaseGet if reply == Value::MISS => format!("The key is not in {name}."),
+        Verb::Get | Verb::LeaseGet if reply == Value::PENDING => format!("{name} holds a lock, not a value."),
+        Verb::Get | Verb::LeaseGet | Verb::Read => format!("{who} gets {reply}, {}.", age(reply)),
+        Verb::Write => {
+            let mut others = teller.clients_holding().filter(|holder| holder.0 != call.client);
+            let overtaken = others.next().map(|(other, value)| {
+                format!(" The {value} that {} holds is now old.", teller.cast().role_name(other))
+            });
+            format!("{name} commits {reply}.{}", overtaken.unwrap_or_default())
+        }
+        Verb::Store(condition) if reply == Value::REFUSED => {
+            format!("{name} refuses: {}.", refusal(condition, operand, before))
+        }
+        Verb::Store(_) if teller.is_old(operand) => {
+            format!("{name} cannot tell that {operand} is old, and keeps it.")
+        }
+        Verb::Store(_) => format!("{name} stores {operand}."),
+        Verb::Delete => format!("The delete {}", deletion(before, after)),
+    };
+    let mark = match verb {
+        Verb::Write => Mark::Write,
+        Verb::Delete => Mark::Delete,
+        Verb::Store(_) if teller.is_old(operand) => Mark::Stale,
+        Verb::Get | Verb::LeaseGet | Verb::Read | Verb::Store(_) => Mark::Plain,
+    };
+    let reply_mark = match reply {
+        Value::DOWN | Value::REFUSED => Mark::Fault,
+        Value::MISS | Value::WAIT | Value::PENDING => Mark::Miss,
+        _ if teller.is_old(reply) => Mark::Stale,
+        _ if matches!(verb, Verb::Get | Verb::LeaseGet) => Mark::Hit,
+        _ => Mark::Plain,
+    };
+    let argument =
+        if operand.is_item() && operand != Value::MARKER { operand.to_string() } else { String::new() };
+    Words {
+        mover: teller.cast().client_name(call.client),
+        label: (format!("{}({argument})", place.spelling(verb)), mark),
+        reply: (reply != Value::OK && (verb != Verb::Write || reply == Value::DOWN))
+            .then(|| (reply.to_string(), reply_mark)),
+        caption,
+    }
+}
+
+fn deletion(before: Held, after: Held) -> String {
+    let effect = match before.value {
+        Value::MISS => "finds nothing to remove".into(),
+        Value::WAIT => "voids the lease".into(),
+        Value::MARKER => "removes the marker".into(),
+        item => format!("removes {item}"),
+    };
+    effect + if after.held_off && !before.held_off { ", and starts a hold-off." } else { "." }
+}
+
+fn refusal(condition: Condition, operand: Value, held: Held) -> String {
+    match condition {
+        _ if !operand.is_item() => "there is no value to store".into(),
+        Condition::Leased => "the lease is void, or was never this client's".into(),
+        Condition::Unchanged => "the item is not the one that this client got".into(),
+        Condition::Absent if !held.value.is_item() => "a hold-off is in force".into(),
+        Condition::Absent | Condition::Newer | Condition::Always => {
+            format!("it holds {} already", held.value)
+        }
+    }
+}
+
+/// What a client's last call adds to its caption.
+pub fn ending(teller: &Teller, client: u32, role: Role, value: Value) -> String {
+    let who = teller.cast().role_name(client);
+    match (role, value.version()) {
+        (Role::Write, _) => String::new(),
+        (Role::Read, Some(version)) => format!(" {who} returns {version}."),
+        (Role::Read, None) => format!(" {who} returns no value."),
+    }
+}

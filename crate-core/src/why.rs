@@ -1,0 +1,199 @@
+//! Explains a stale read with the real requests that led to it.
+
+use crate::measure::StaleRead;
+use crate::node::{Value, Version};
+use crate::path::{Place, Role, Verb};
+use crate::scenario::{Contents, RegionId};
+use crate::site::KeyEvent;
+use crate::trace::{Cast, Deed, Diagram, Held, Player, Step, Store};
+use crate::{Action, History, Replay, Simulation, Site, Time};
+
+/// The requests that matter are taken to have begun at most this long before the write that they raced.
+const LEAD: Time = Time::secs(2);
+/// How far past the read to look for what mended the stale copy.
+const SEQUEL: Time = Time::secs(1);
+
+/// A replay with the read's key followed. It can stop and resume.
+pub struct Inquiry {
+    pub read: StaleRead,
+    replay: Replay<Site>,
+    span: (Time, Time),
+    events: Vec<KeyEvent>,
+}
+
+impl Inquiry {
+    /// `now` is as far as the run has got.
+    pub fn new(history: &History<Site>, read: StaleRead, now: Time) -> Inquiry {
+        let overwritten = read.began - read.age;
+        let mut replay = history.replay_from(overwritten - LEAD.min(overwritten));
+        replay.simulation.follow(Some(read.key));
+        let span = (replay.simulation.now(), now.min(read.ended + SEQUEL));
+        Inquiry { read, replay, span, events: Vec::new() }
+    }
+
+    /// Replays one tick, and gives whether the replay has ended.
+    pub fn work(&mut self) -> bool {
+        if self.replay.simulation.now() >= self.span.1 {
+            return true;
+        }
+        self.replay.advance();
+        // Other readers' hits and waits changed nothing, and on a hot key they are nearly all there is.
+        let idle = |event: &KeyEvent| match event.step.deed {
+            _ if event.step.client() == Some(self.read.serial) => false,
+            Deed::Return { .. } => true,
+            Deed::Call(call) => {
+                call.role == Role::Read
+                    && call.place == Place::Cache
+                    && (call.reply.is_item() || call.reply == Value::WAIT)
+            }
+            _ => false,
+        };
+        self.events.extend(self.replay.simulation.take_key_events().into_iter().filter(|event| !idle(event)));
+        false
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self) -> f64 {
+        (self.replay.simulation.now() - self.span.0).as_secs() / (self.span.1 - self.span.0).as_secs()
+    }
+
+    pub fn diagram(&self) -> Diagram {
+        let events = self.that_matter();
+        let mut cast = Cast { players: Vec::new(), stores: Vec::new(), several: (false, false) };
+        for KeyEvent { step, cluster, .. } in &events {
+            if let (Some(client), Some(cluster)) = (step.client(), *cluster)
+                && cast.players.iter().all(|player| player.client != client)
+            {
+                let writes = |event: &KeyEvent| {
+                    event.step.call().is_some_and(|call| (call.client, call.role) == (client, Role::Write))
+                };
+                cast.players.push(Player { client, cluster, writes: events.iter().any(writes) });
+            }
+            if let Some((store, before, _)) =
+                step.touched.filter(|touched| cast.stores.iter().all(|known| known.0 != touched.0))
+            {
+                cast.stores.push((store, before));
+            }
+        }
+        cast.stores.sort_unstable_by_key(|store| store.0);
+        let shape = self.replay.simulation.shape();
+        cast.several = (shape.all_clusters().count() > 1, shape.topology.regions > 1);
+        cast.tell(events.into_iter().map(|event| (Some(event.at), event.step)))
+    }
+
+    /// The read, whoever brought it its old version, the write that they missed, and that write's effects
+    /// on the stores between them.
+    fn that_matter(&self) -> Vec<KeyEvent> {
+        let StaleRead { serial, returned, ended, .. } = self.read;
+        let (old, new) = (Value::of(returned), Value::of(Version(returned.0 + 1)));
+        let commit = self.events.iter().find(|event| {
+            event.step.call().is_some_and(|call| call.verb == Verb::Write && call.reply == new)
+        });
+        let overwritten = commit.map_or(self.read.began - self.read.age, |commit| commit.at);
+
+        let mut clients = vec![serial];
+        clients.extend(commit.and_then(|commit| commit.step.client()));
+        let mut sources = Vec::new();
+        let mut carrier = Some((serial, ended));
+        while let Some((client, by)) = carrier.take() {
+            let fetches = |event: &&KeyEvent| {
+                event.at <= by
+                    && event.step.call().is_some_and(|call| {
+                        call.client == client && call.reply == old && call.verb != Verb::Write
+                    })
+            };
+            let Some((at, source)) =
+                self.events.iter().rfind(fetches).and_then(|fetch| Some((fetch.at, fetch.step.store()?)))
+            else {
+                break;
+            };
+            sources.push((source, at));
+            let fills = |event: &&KeyEvent| {
+                event.at <= at
+                    && event.step.store() == Some(source)
+                    && event.step.call().is_some_and(|call| call.operand == old && call.reply == Value::OK)
+            };
+            // A fill from before the write is only how things stood.
+            let fill = self.events.iter().rfind(fills).filter(|fill| fill.at >= overwritten);
+            carrier = fill
+                .and_then(|fill| Some((fill.step.client()?, fill.at)))
+                .filter(|filler| !clients.contains(&filler.0));
+            clients.extend(fill.and_then(|fill| fill.step.client()));
+        }
+
+        let mut kept: Vec<usize> = Vec::new();
+        let mut keep = |wanted: &dyn Fn(&KeyEvent) -> bool, most: usize| {
+            kept.extend((0..self.events.len()).filter(|&index| wanted(&self.events[index])).take(most));
+        };
+        keep(&|event| event.step.client().is_some_and(|client| clients.contains(&client)), usize::MAX);
+        let region = self.read.cluster.region;
+        let applies = |event: &KeyEvent| {
+            event.step.deed == Deed::Apply
+                && event
+                    .step
+                    .touched
+                    .is_some_and(|(store, _, after)| store.region() == region && after.value == new)
+        };
+        keep(&applies, 1);
+        let arrived = if region == RegionId::PRIMARY {
+            Some(overwritten)
+        } else {
+            self.events.iter().find(|event| applies(event)).map(|event| event.at)
+        };
+        for &(source, _) in &sources {
+            let since = |deed, moment: Option<Time>| {
+                move |event: &KeyEvent| {
+                    event.step.deed == deed
+                        && event.step.store() == Some(source)
+                        && moment.is_some_and(|moment| event.at >= moment)
+                }
+            };
+            keep(&since(Deed::Invalidate, arrived), 1);
+            keep(&since(Deed::Broadcast, Some(overwritten)), 1);
+        }
+        let marked = self.events.iter().find(|event| {
+            event.step.client() == Some(serial)
+                && event.step.call().is_some_and(|call| call.operand == Value::MARKER)
+        });
+        if let Some(marked) = marked {
+            keep(
+                &|event| {
+                    event.step.deed == Deed::ClearMarker
+                        && event.step.store() == marked.step.store()
+                        && (marked.at..=ended).contains(&event.at)
+                },
+                1,
+            );
+        }
+        kept.sort_unstable();
+        kept.dedup();
+
+        let mut events: Vec<KeyEvent> = kept.into_iter().map(|index| self.events[index]).collect();
+        // Of a run of waits for a lease, one tells the story.
+        events.dedup_by(|next, previous| {
+            next.step == previous.step && next.step.call().is_some_and(|call| call.reply == Value::WAIT)
+        });
+        for (source, at) in sources {
+            if let Some(comeback) = self.comeback(source, overwritten..at, old) {
+                events.insert(events.partition_point(|event| event.at < comeback.at), comeback);
+            }
+        }
+        events
+    }
+
+    /// The action by which a store returned with its old contents in this span, as a step.
+    fn comeback(&self, store: Store, span: std::ops::Range<Time>, old: Value) -> Option<KeyEvent> {
+        let site = &self.replay.simulation;
+        let part = site.part_of(store, self.read.key).filter(|_| matches!(store, Store::Cache(_)))?;
+        let returns = |(at, action): &&(Time, Action)| {
+            span.contains(at)
+                && matches!(action, Action::Recover(whole, Contents::Old) if whole.contains(part))
+        };
+        let touched = Some((store, Held { down: true, ..old.into() }, old.into()));
+        site.actions().iter().rfind(returns).map(|&(at, _)| KeyEvent {
+            at,
+            step: Step { deed: Deed::ComeBack, touched },
+            cluster: None,
+        })
+    }
+}

@@ -1,0 +1,92 @@
+use lookaside_core::explore::{self, Breaker, QUESTIONS};
+use lookaside_core::scenario::{BuiltIn, RACES};
+use lookaside_core::trace::Row;
+use lookaside_core::{Report, Scenario, Time};
+
+fn race(name: &str) -> Scenario {
+    BuiltIn::named(name).unwrap().scenario()
+}
+
+fn fixed(name: &str) -> Scenario {
+    race(name).fix.unwrap().scenario
+}
+
+#[test]
+fn each_race_happens_and_its_fix_stops_it() {
+    for name in RACES.iter().map(|race| race.name) {
+        let scores = [race(name), fixed(name)].map(|scenario| {
+            let findings = explore::check(&scenario).unwrap();
+            assert!(findings.complete, "{name}");
+            findings.answer(&scenario.explore.shows).unwrap().score
+        });
+        assert_eq!(scores, if name == "herd" { [3, 1] } else { [1, 0] }, "{name}");
+    }
+}
+
+/// A commit that moves the count of states says why.
+#[test]
+fn the_stale_set_is_told_step_by_step_and_the_same_schedule_is_refused_with_leases() {
+    let findings = explore::check(&race("stale-set")).unwrap();
+    let schedule = findings.answer("stuck").unwrap().schedule.as_ref().unwrap();
+    let told = |scenario| explore::model_of(&scenario).unwrap().diagram(schedule).rows;
+    let steps: Vec<String> = told(race("stale-set")).iter().map(Row::summary).collect();
+    let expected = [
+        "Reader: cache.get() gives miss",
+        "Reader: db.read() gives v0",
+        "Writer: primary.write()",
+        "Writer: cache.delete()",
+        "Reader: cache.set(v0)",
+    ];
+    assert_eq!((steps, findings.states), (expected.map(String::from).into(), 29));
+    let with_leases = told(fixed("stale-set"));
+    assert_eq!(with_leases[3].caption, "The delete voids the lease.");
+    assert_eq!(with_leases[4].summary(), "Reader: cache.lease_set(v0) gives refused");
+}
+
+#[test]
+fn timed_runs_reach_the_races_and_less_so_with_their_fixes() {
+    let cases = [
+        ("delete-before-write", "stale_by_missed_delete"),
+        ("stale-set", "stale_by_stale_set"),
+        ("cold-copy", "stale_items"),
+        ("own-write-unseen", "missed_own_write_rate"),
+        ("herd", "db_reads_per_s"),
+        ("early-delete", "stale_items"),
+        ("writers-set", "stale_items"),
+        ("marker-evicted", "missed_own_write_rate"),
+        ("old-contents", "stale_by_missed_delete"),
+        ("stale-gutter", "stale_by_gutter"),
+        ("double-delete", "stale_by_stale_set"),
+        ("versioned-sets", "stale_by_stale_set"),
+    ];
+    for (name, measure) in cases {
+        let [broken, mended] = [race(name), fixed(name)].map(|scenario| {
+            let over_seeds = (1..=8).map(|seed| {
+                let mut timed = Scenario { seed, duration: Time::secs(8), ..scenario.under_load() };
+                if measure == "stale_items" {
+                    // What is left once the load has stopped is what is stuck.
+                    let stop = lookaside_core::Action::Set(lookaside_core::scenario::Change::Rate(0.0));
+                    timed.events.push((Time::millis(1_300), stop));
+                }
+                Report::of(&timed).summary[measure]
+            });
+            over_seeds.sum::<f64>()
+        });
+        assert!(broken > mended, "{name}: {broken} against {mended}");
+    }
+}
+
+#[test]
+fn the_breaker_finds_the_smallest_change() {
+    let smallest = |scenario: Scenario| {
+        let mut breaker = Breaker::new(&scenario, vec![&QUESTIONS[0]]);
+        while !breaker.work(1_000) {}
+        breaker.breach.map(|breach| breach.change)
+    };
+    assert_eq!(smallest(fixed("stale-set")).unwrap(), "one more fault (crash)");
+    assert_eq!(smallest(fixed("cold-copy")).unwrap(), "one more fault (lose-delete)");
+    let mut guarded = fixed("writer-crashes");
+    guarded.explore.comes_back = lookaside_core::scenario::Contents::Empty;
+    guarded.protocol.gutter = false;
+    assert_eq!(smallest(guarded).unwrap(), "one more fault (lose-delete)");
+}

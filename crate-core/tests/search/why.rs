@@ -1,0 +1,90 @@
+//! Asking a stale read why.
+
+use lookaside_core::measure::{Cause, StaleRead};
+use lookaside_core::scenario::{BuiltIn, Change, Switch};
+use lookaside_core::trace::{Diagram, Row};
+use lookaside_core::{Action, History, Inquiry, Scenario, Simulation, Site, Time};
+
+fn under_load(race: &str) -> Scenario {
+    BuiltIn::named(race).unwrap().scenario().under_load()
+}
+
+/// Runs for eight seconds, and explains the stale reads that are wanted.
+fn explained(scenario: &Scenario, wanted: impl Fn(&StaleRead) -> bool) -> Vec<(StaleRead, Diagram)> {
+    let mut site = Site::new(scenario);
+    let (mut history, mut reads) = (History::new(&site, 1 << 20), Vec::new());
+    while site.now() < Time::secs(8) {
+        site.advance();
+        history.note_tick(&site);
+        reads.extend(site.take_frame().stale_reads.into_iter().flatten().filter(&wanted));
+    }
+    assert!(!reads.is_empty());
+    let explain = |&read: &StaleRead| {
+        let mut inquiry = Inquiry::new(&history, read, site.now());
+        while !inquiry.work() {}
+        (read, inquiry.diagram())
+    };
+    reads.iter().step_by(reads.len().div_ceil(12)).map(explain).collect()
+}
+
+#[test]
+fn each_cause_is_shown_by_the_few_requests_that_made_it() {
+    let cases: [(_, _, &[&str]); 7] = [
+        ("stale-set", Cause::StaleSet, &["db.read() gives OLD", "primary.write()", "cache.set(OLD)"]),
+        ("stale-set", Cause::DeleteOnItsWay, &["primary.write()", "gives OLD"]),
+        ("own-write-unseen", Cause::ReplicaLag, &["primary.write()", "gives OLD"]),
+        ("cold-copy", Cause::ColdCopy, &["warm.get() gives OLD"]),
+        ("stale-gutter", Cause::Gutter, &["gives down", "gutter.get() gives OLD"]),
+        ("old-contents", Cause::MissedDelete, &["primary.write()", "is back, with OLD", "gives OLD"]),
+        ("delete-before-write", Cause::MissedDelete, &["primary.write()", "gives OLD"]),
+    ];
+    for (race, cause, in_order) in cases {
+        for (read, diagram) in
+            explained(&under_load(race), |read| read.cause == cause && read.age > Time(500))
+        {
+            let steps: Vec<String> = diagram.rows.iter().map(Row::summary).collect();
+            let mut rest = steps.iter();
+            let shown = in_order
+                .iter()
+                .all(|text| rest.any(|step| step.contains(&text.replace("OLD", &read.returned.to_string()))));
+            let ends =
+                diagram.rows.iter().any(|row| row.caption.ends_with(&format!("returns {}.", read.returned)));
+            assert!(shown && ends && steps.len() <= 18, "{race}: {read:?} {steps:#?}");
+            assert!(diagram.rows.iter().map(|row| row.at.unwrap()).is_sorted(), "{race}: {diagram:#?}");
+        }
+    }
+}
+
+#[test]
+fn a_writer_that_misses_its_own_write_has_one_lane() {
+    for (read, diagram) in explained(&under_load("own-write-unseen"), |read| read.missed_own_write) {
+        let last = diagram.rows.iter().rfind(|row| row.caption.contains(" returns ")).unwrap();
+        let wrote = |row: &Row| row.from == last.from && row.label.0 == "primary.write()";
+        assert!(diagram.rows.iter().any(wrote), "{read:?}");
+    }
+}
+
+#[test]
+fn a_replay_from_any_checkpoint_repeats_the_run_and_its_live_actions() {
+    let mut site = Site::new(&under_load("stale-set"));
+    let mut history = History::new(&site, 4 * site.bytes());
+    while site.now() < Time::secs(30) {
+        if site.now().0.is_multiple_of(Time::secs(1).0) {
+            let action = Action::Set(Change::Switch(Switch::Leases, !site.settings().protocol.leases));
+            site.act(action).unwrap();
+            history.note_action(site.now(), action);
+        }
+        site.advance();
+        history.note_tick(&site);
+    }
+    let starts = [0, 13, 29].map(|second| {
+        let mut replay = history.replay_from(Time::secs(second));
+        let start = replay.simulation.now();
+        while replay.simulation.now() < site.now() {
+            replay.advance();
+        }
+        assert_eq!(replay.simulation.digest(), site.digest());
+        start
+    });
+    assert!(starts[2] > Time::secs(10), "{starts:?}");
+}

@@ -1,0 +1,96 @@
+use lookaside_core::trace::{Diagram, Row};
+use lookaside_core::words::duration;
+
+/// The bottom of the lanes' heads.
+pub const HEAD: f64 = 40.0;
+pub const BAR_WIDTH: f64 = 58.0;
+pub const LINE: f64 = 16.0;
+const NUMBERS: f64 = 32.0;
+const CAPTIONS: f64 = 200.0;
+const NARROWEST_LANE: f64 = 74.0;
+/// Captions stand beside the lanes only where that leaves each of them this much.
+const ROOMY_LANE: f64 = 120.0;
+/// The mean widths of a character, in text and in code.
+const LETTER: f64 = 6.7;
+const CODE_LETTER: f64 = 7.8;
+
+pub struct Layout {
+    pub width: f64,
+    pub height: f64,
+    pub pitch: f64,
+    pub caption_x: f64,
+    pub rows: Vec<RowLayout>,
+}
+
+pub struct RowLayout {
+    pub top: f64,
+    pub height: f64,
+    pub arrow: f64,
+    pub reply: f64,
+    pub caption: Vec<String>,
+    pub caption_top: f64,
+}
+
+impl Layout {
+    pub fn new(diagram: &Diagram, room: f64) -> Layout {
+        let lanes = diagram.lanes.len().max(1) as f64;
+        let beside = room - NUMBERS - CAPTIONS >= ROOMY_LANE * lanes;
+        let pitch = ((room - NUMBERS - if beside { CAPTIONS } else { 0.0 }) / lanes).max(NARROWEST_LANE);
+        let caption_x = if beside { room - CAPTIONS + 4.0 } else { NUMBERS + 6.0 };
+        let first = diagram.rows.first().and_then(|row| row.at);
+        let mut top = HEAD + 26.0;
+        let place = |row: &Row| {
+            let time =
+                row.at.zip(first).map(|(at, first)| format!("+{}  ", duration((at - first).as_millis())));
+            let caption = wrap(&(time.unwrap_or_default() + &row.caption), room - caption_x - 4.0);
+            let (arrow, text) = (top + 26.0, LINE * caption.len() as f64);
+            let drawn: f64 = if row.reply.is_some() { 64.0 } else { 44.0 };
+            let (height, caption_top) = if beside {
+                (drawn.max(text + 14.0), top + 20.0)
+            } else {
+                (drawn + text + 4.0, top + drawn + 10.0)
+            };
+            let layout = RowLayout { top, height, arrow, reply: arrow + 15.0, caption, caption_top };
+            top += height;
+            layout
+        };
+        let rows = diagram.rows.iter().map(place).collect();
+        Layout { width: room.max(NUMBERS + pitch * lanes), height: top + 26.0, pitch, caption_x, rows }
+    }
+
+    pub fn lane(&self, index: usize) -> f64 {
+        (NUMBERS + self.pitch * (index as f64 + 0.5)).round()
+    }
+
+    pub fn head_width(&self) -> f64 {
+        (self.pitch - 6.0).min(108.0)
+    }
+
+    pub fn name_lines(&self, name: &str) -> Vec<String> {
+        match name.split_once(" in ").or(name.split_once(' ')) {
+            Some((first, _)) if name.len() as f64 * 7.2 > self.head_width() - 6.0 => {
+                vec![first.into(), name[first.len() + 1..].into()]
+            }
+            _ => vec![name.into()],
+        }
+    }
+
+    /// Moves centred code sideways if it would run over the numbers or off the edge.
+    pub fn keep_inside(&self, x: f64, code: &str) -> f64 {
+        let half = code.len() as f64 * CODE_LETTER / 2.0;
+        x.min(self.width - half).max(NUMBERS + half)
+    }
+}
+
+fn wrap(text: &str, width: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if (line.len() + 1 + word.len()) as f64 * LETTER <= width => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}

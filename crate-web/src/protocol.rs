@@ -1,0 +1,36 @@
+//! The protocol's switches, which the Live and the Races view both show.
+
+use lookaside_core::scenario::{Protocol, Switch};
+use yew::prelude::*;
+
+use crate::ui::switch;
+
+const SWITCHES: [(Switch, &str); 6] = [
+    (Switch::Leases, "One reader refills a key"),
+    (Switch::Gutter, "Covers failed servers"),
+    (Switch::DbInvalidation, "Deletes follow the log"),
+    (Switch::WarmUp, "Cold copies from warm"),
+    (Switch::HoldOff, "A delete blocks copies"),
+    (Switch::RemoteMarkers, "Read your own writes"),
+];
+
+/// Whether a switch does anything. Those that only write a path do not, once the user has their own.
+pub fn has_effect(protocol: &Protocol, switch: Switch) -> bool {
+    match switch {
+        Switch::DbInvalidation | Switch::HoldOff => true,
+        Switch::Leases | Switch::Gutter | Switch::WarmUp => protocol.read.is_none(),
+        Switch::RemoteMarkers => protocol.read.is_none() || protocol.write.is_none(),
+    }
+}
+
+pub fn switches(
+    protocol: &Protocol,
+    exists: impl Fn(Switch) -> bool,
+    on_flip: Callback<(Switch, bool)>,
+) -> Html {
+    let row = |&(which, about): &(Switch, &str)| {
+        html! { <key={which.name()}>{switch(which.name(), about, protocol.is_on(which), on_flip.reform(move |on| (which, on)))}</> }
+    };
+    let shown = SWITCHES.iter().filter(|row| exists(row.0) && has_effect(protocol, row.0));
+    html! { <div class="pairs">{for shown.map(row)}</div> }
+}

@@ -1,0 +1,96 @@
+//! The middle of the view: the diagram, how it ends, and the moves that the user can make.
+
+use lookaside_core::explore::{Move, moves_from, scores_of};
+use lookaside_core::trace::{Mark, Row};
+use yew::prelude::*;
+
+use super::workshop::{Command, Workshop};
+use crate::diagram::{Sequence, outcome};
+use crate::ui::{Icon, Tone, select};
+
+/// Each move that is allowed now, as the row that it would add.
+pub fn choices(workshop: &Workshop) -> Vec<(Move, Row)> {
+    let (model, shown) = (&*workshop.model, workshop.shown());
+    let state = shown.states(model).pop().unwrap_or_default();
+    let choice = |(step, _)| {
+        let mut longer = shown.clone();
+        longer.moves.push(step);
+        Some((step, model.diagram(&longer).rows.pop()?))
+    };
+    moves_from(model, &state).into_iter().filter_map(choice).collect()
+}
+
+/// What has gone wrong in the steps shown, the race's own question first: a tone, a headline and a detail.
+pub fn ending(workshop: &Workshop) -> Option<(Tone, String, String)> {
+    let (model, own) = (&*workshop.model, workshop.own_question());
+    let states = workshop.shown().states(model);
+    let mut questions: Vec<_> =
+        model.questions().iter().enumerate().filter(|it| it.1.is_anomaly || it.1 == own).collect();
+    questions.sort_by_key(|it| it.1 != own);
+    let wrong = questions.into_iter().find_map(|(index, question)| {
+        let is_wrong = |state: &&Vec<u8>| scores_of(model, state)[index] > u32::from(!question.is_anomaly);
+        Some((
+            Tone::Stale,
+            format!("{}.", question.title),
+            model.outcome(states.iter().rfind(is_wrong)?, question),
+        ))
+    });
+    let over = choices(workshop).iter().all(|choice| choice.1.label.1 == Mark::Fault);
+    wrong.or(over.then(|| (Tone::Hit, "All is quiet.".into(), "Nothing went wrong in this schedule.".into())))
+}
+
+pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
+    let (scenario, total) = (&workshop.scenario, workshop.schedule.moves.len());
+    let lead = match workshop.hidden {
+        true => format!("Can you reach this? {}", workshop.own_question().meaning),
+        false => scenario.about.clone(),
+    };
+    let choice = |(step, row): (Move, Row)| {
+        html! {
+            <button key={step.0} class={classes!((row.label.1 == Mark::Fault).then_some("fault"))} onclick={Command::Take(step).on_click(send)}>
+                <b>{row.mover}</b>{" "}<code>{row.label.0}</code>
+            </button>
+        }
+    };
+    let choices = choices(workshop);
+    let playing = workshop.playing.is_some();
+    let (icon, label) = if playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
+    html! {
+        <section class="panel stage" aria-label="Schedule">
+            <div class="told">
+                <p class="sentence"><b>{format!("{}. ", scenario.title)}</b>{lead}</p>
+                <Sequence diagram={workshop.diagram()} stepping=true />
+                <div role="status">
+                    if let Some((tone, headline, detail)) = ending(workshop) { {outcome(tone, headline, detail)} }
+                </div>
+            </div>
+            <div class="scheduler">
+                <h2>{"Who moves next?"}<span class="quiet">{format!("Step {} of {total}", workshop.position)}</span></h2>
+                <div class="choices" role="group" aria-label="Moves">
+                    if choices.is_empty() { <p class="quiet">{"Nobody: every client has ended. Go back, and try another order."}</p> }
+                    {for choices.into_iter().map(choice)}
+                </div>
+                <div class="transport">
+                    <button disabled={workshop.position == 0} onclick={Command::Back.on_click(send)}>{Icon::Restart.view()}{"Back"}</button>
+                    <button class="primary" disabled={total == 0} onclick={Command::Play(!playing).on_click(send)}>{icon.view()}{label}</button>
+                </div>
+                <div class="beginning">
+                    if workshop.position > 0 {
+                        <button class="link" onclick={Command::Start(workshop.schedule.start).on_click(send)}>{"Start from step 0"}</button>
+                    } else {
+                        {starts(workshop, send)}
+                    }
+                    if workshop.hidden { <button class="link" onclick={Command::Reveal.on_click(send)}>{"Show the answer"}</button> }
+                </div>
+            </div>
+        </section>
+    }
+}
+
+fn starts(workshop: &Workshop, send: &Callback<Command>) -> Html {
+    let start = |start| {
+        workshop.model.diagram(&lookaside_core::explore::Schedule { start, moves: Vec::new() }).start()
+    };
+    let starts: Vec<String> = (0..workshop.model.starts().len()).map(start).collect();
+    html! { if starts.len() > 1 { {select("Start with", &starts, Ok(workshop.schedule.start), send.reform(Command::Start))} } }
+}

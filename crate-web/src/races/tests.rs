@@ -1,0 +1,64 @@
+use lookaside_core::path::Role;
+use lookaside_core::scenario::{BuiltIn, RACES};
+
+use super::scheduler::{choices, ending};
+use super::workshop::{Command, Workshop};
+use crate::ui::Tone;
+
+fn open(name: &str, predicting: bool) -> Workshop {
+    Workshop::open(BuiltIn::named(name).unwrap(), predicting)
+}
+
+fn stuck(workshop: &Workshop) -> Option<u32> {
+    Some(workshop.findings.as_ref()?.answer("stuck")?.score)
+}
+
+#[test]
+fn each_race_opens_on_its_failing_schedule_which_the_fix_spoils() {
+    for race in RACES {
+        let mut workshop = Workshop::open(race, false);
+        let headline = format!("{}.", workshop.own_question().title);
+        assert_eq!(ending(&workshop).unwrap().1, headline, "{}", race.name);
+        workshop.obey(Command::Fix(true));
+        assert!(
+            workshop.is_fixed() && ending(&workshop).is_none_or(|ending| ending.1 != headline),
+            "{}",
+            race.name
+        );
+        workshop.obey(Command::Fix(false));
+        assert!(workshop.is_original(), "{}", race.name);
+    }
+}
+
+#[test]
+fn predict_mode_starts_at_step_0_where_the_race_can_be_reached() {
+    let mut workshop = open("delete-before-write", true);
+    assert!(workshop.hidden && workshop.diagram().rows.is_empty());
+    for mover in ["Writer", "Reader", "Reader", "Reader", "Writer"] {
+        let step = choices(&workshop).into_iter().find(|choice| choice.1.mover == mover).unwrap().0;
+        workshop.obey(Command::Take(step));
+    }
+    assert_eq!(ending(&workshop).unwrap().0, Tone::Stale);
+}
+
+#[test]
+fn text_that_does_not_compile_is_kept_and_changes_nothing_else() {
+    let mut workshop = open("delete-before-write", false);
+    workshop.obey(Command::Edit(Role::Write, "primary.write(); cache.del".into()));
+    assert!(workshop.drafts[1].is_some() && stuck(&workshop) == Some(1) && workshop.position == 5);
+    workshop.obey(Command::Edit(Role::Write, "primary.write(); cache.delete()".into()));
+    assert!(workshop.drafts[1].is_none() && stuck(&workshop) == Some(0));
+}
+
+#[test]
+fn play_goes_through_the_schedule_once() {
+    let mut workshop = open("stale-set", false);
+    workshop.obey(Command::Play(true));
+    let mut positions = vec![workshop.position];
+    while workshop.is_busy() {
+        workshop.work(100.0, || true);
+        positions.push(workshop.position);
+    }
+    positions.dedup();
+    assert_eq!(positions, [0, 1, 2, 3, 4, 5]);
+}

@@ -1,0 +1,128 @@
+//! What the search found, with and without the fix, and what it takes to break the protocol.
+
+use lookaside_core::explore::{Answer, Breaker, Findings};
+use lookaside_core::words::{counted, grouped, listed};
+use yew::prelude::*;
+
+use super::workshop::{Command, Job, Workshop};
+use crate::ui::{Tone, switch};
+
+fn chip(findings: &Findings, answer: &Answer) -> Html {
+    match (answer.question.is_anomaly, answer.score > 0) {
+        (false, _) => html! { <b class="count">{findings.verdict(answer)}</b> },
+        (true, true) => html! { <b class="chip toned tone-stale">{Tone::Stale.mark()}{"Possible"}</b> },
+        (true, false) => {
+            html! { <b class="chip tone-ink">{if findings.complete { "Not here" } else { "Not found" }}</b> }
+        }
+    }
+}
+
+pub fn check(workshop: &Workshop, send: &Callback<Command>, run_under_load: Callback<MouseEvent>) -> Html {
+    let broken = workshop.drafts.iter().any(Option::is_some);
+    let findings = workshop
+        .findings
+        .as_ref()
+        .filter(|_| !workshop.hidden && !broken && !matches!(workshop.job, Some(Job::Check(_))));
+    let (count, state) = match (&workshop.job, findings) {
+        (Some(Job::Check(search)), _) => (Some(search.states()), "states so far"),
+        (_, Some(findings)) if findings.complete => (Some(findings.states), "states searched (all of them)"),
+        (_, Some(findings)) => (Some(findings.states), "states searched, then the limit"),
+        _ if broken => (None, "Mend the path to check it."),
+        _ => (None, "Not checked yet."),
+    };
+    let (label, command) = if workshop.job.is_some() {
+        ("Cancel", Command::Cancel)
+    } else {
+        ("Check every schedule", Command::Check)
+    };
+    html! {
+        <section class="panel check" aria-label="Verdicts">
+            <button class="primary" disabled={broken} onclick={command.on_click(send)}>{label}</button>
+            <p class="states">
+                if let Some(count) = count { <b>{grouped(count as u64)}</b>{" "} }
+                {state}
+            </p>
+            <p class="quiet">{workshop.model.bounds()}</p>
+            if let Some(findings) = findings {
+                <ul>{for findings.answers.iter().map(|answer| verdict(workshop, findings, answer, send))}</ul>
+                <p class="quiet">{"“Not here” means not with these clients and faults. "}{workshop.model.assumptions()}</p>
+            }
+            <div class="more">
+                <button disabled={findings.is_none() || workshop.job.is_some() || workshop.goals().is_empty()}
+                    onclick={Command::Break.on_click(send)}>{"Try to break it"}</button>
+                <button disabled={broken} onclick={run_under_load}>{"Run under load"}</button>
+            </div>
+            <div class="attack" role="status">
+                if let Some(Job::Break(breaker)) = &workshop.job {
+                    <progress aria-label="Changes tried" value={breaker.tried.to_string()} max={(breaker.tried + breaker.untried() + 1).to_string()} />
+                } else if let Some(breaker) = &workshop.attack {
+                    {attack(workshop, breaker, send)}
+                }
+            </div>
+        </section>
+    }
+}
+
+fn verdict(workshop: &Workshop, findings: &Findings, answer: &Answer, send: &Callback<Command>) -> Html {
+    let question = answer.question;
+    let shown = |schedule| schedule == &workshop.shown();
+    html! {
+        <li aria-label={format!("{}: {}", question.title, findings.verdict(answer))} title={question.meaning}>
+            <b>{question.title}</b>
+            {chip(findings, answer)}
+            if let Some(schedule) = answer.schedule.as_ref().filter(|_| question.is_anomaly || answer.score > 1) {
+                <p class="quiet">
+                    <button class="link" onclick={Command::Show(question).on_click(send)}>{"Show shortest"}</button>
+                    {format!(" {}{}", counted(schedule.moves.len(), "step"), if shown(schedule) { ", on screen now" } else { "" })}
+                </p>
+            }
+        </li>
+    }
+}
+
+fn attack(workshop: &Workshop, breaker: &Breaker, send: &Callback<Command>) -> Html {
+    let Some(breach) = &breaker.breach else {
+        let goals: Vec<String> = workshop.goals().iter().map(|goal| goal.title.to_lowercase()).collect();
+        let cut = match breaker.cut_short {
+            0 => String::new(),
+            some => format!(" {some} of them were too large to search to the end."),
+        };
+        return format!(
+            "No {} in {} changes of one or two clients or faults.{cut}",
+            listed(&goals, "or"),
+            breaker.tried
+        )
+        .into();
+    };
+    let steps = breach.answer.schedule.as_ref().map_or(0, |schedule| schedule.moves.len());
+    html! {
+        <>
+            {format!("With {}: ", breach.change)}
+            {Tone::Stale.text(breach.answer.question.title.to_lowercase())}
+            {format!(", in {}. ", counted(steps, "step"))}
+            <button class="link" onclick={Command::Adopt.on_click(send)}>{"Show it"}</button>
+        </>
+    }
+}
+
+pub fn fix(workshop: &Workshop, send: &Callback<Command>) -> Html {
+    let Some(fix) = workshop.scenario.fix.as_ref().filter(|_| !workshop.hidden) else {
+        return Html::default();
+    };
+    let own = workshop.findings.as_ref().zip(workshop.with_fix.as_ref());
+    let row = |findings: &Findings, answer: &Answer| html! { <li><span>{answer.question.title}</span>{chip(findings, answer)}</li> };
+    html! {
+        <section class="panel fix" aria-label="The fix">
+            {switch(&format!("Fix it with {}", fix.name), "", workshop.is_fixed(), send.reform(Command::Fix))}
+            <p>{&fix.about}</p>
+            if let Some((now, fixed)) = own.filter(|_| !workshop.is_fixed()) {
+                <p class="quiet">{"With the fix, the check finds:"}</p>
+                <ul>
+                    {for fixed.answers.iter().zip(&now.answers)
+                        .filter(|(with, now)| with.question == workshop.own_question() || with.question.is_anomaly && with.score != now.score)
+                        .map(|(answer, _)| row(fixed, answer))}
+                </ul>
+            }
+        </section>
+    }
+}

@@ -1,0 +1,268 @@
+//! Everything that the Races view knows and can be told to do, with no DOM.
+
+use std::sync::Arc;
+
+use lookaside_core::Scenario;
+use lookaside_core::explore::{self, Breaker, Findings, Move, Question, Schedule, Search, Story};
+use lookaside_core::path::{PathError, Program, Role};
+use lookaside_core::scenario::{BuiltIn, Explore, Switch, Topology};
+use lookaside_core::trace::Diagram;
+
+/// A search this small is over within a frame, so it runs after every change without being asked for.
+const QUICK_STATES: u32 = 15_000;
+const STATES_BETWEEN_LOOKS_AT_THE_CLOCK: usize = 500;
+const STEP_MS: f64 = 1_100.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Open(&'static BuiltIn),
+    Predict(bool),
+    Reveal,
+    Fix(bool),
+    Flip(Switch, bool),
+    Edit(Role, String),
+    Reset,
+    Recast(Topology, Explore),
+    Start(usize),
+    Take(Move),
+    Back,
+    Play(bool),
+    /// Shows the shortest schedule for a question.
+    Show(&'static Question),
+    Check,
+    Break,
+    Cancel,
+    /// Takes on the change that broke the protocol.
+    Adopt,
+}
+
+pub enum Job {
+    Check(Search<dyn Story>),
+    Break(Box<Breaker>),
+}
+
+pub struct Workshop {
+    pub race: &'static BuiltIn,
+    original: Scenario,
+    pub scenario: Scenario,
+    pub model: Arc<dyn Story>,
+    /// Text being typed that does not compile. The model keeps the last text that did.
+    pub drafts: [Option<(String, PathError)>; 2],
+    pub schedule: Schedule,
+    /// How many of the schedule's steps are shown.
+    pub position: usize,
+    /// While playing, the time since the last step.
+    pub playing: Option<f64>,
+    pub job: Option<Job>,
+    pub findings: Option<Findings>,
+    pub with_fix: Option<Findings>,
+    pub attack: Option<Box<Breaker>>,
+    pub predicting: bool,
+    /// In predict mode, the schedule, verdicts and fix are hidden until the user asks.
+    pub hidden: bool,
+}
+
+fn model_of(scenario: &Scenario) -> Arc<dyn Story> {
+    explore::model_of(scenario).expect("a race on the page always has a client")
+}
+
+fn quick_check(scenario: &Scenario) -> Option<Findings> {
+    let mut search = Search::new(model_of(scenario), QUICK_STATES);
+    while !search.work(usize::MAX) {}
+    search.is_complete().then(|| search.findings())
+}
+
+impl Workshop {
+    pub fn open(race: &'static BuiltIn, predicting: bool) -> Workshop {
+        let scenario = race.scenario();
+        let mut workshop = Workshop {
+            race,
+            original: scenario.clone(),
+            model: model_of(&scenario),
+            scenario,
+            drafts: [None, None],
+            schedule: Schedule::default(),
+            position: 0,
+            playing: None,
+            job: None,
+            findings: None,
+            with_fix: None,
+            attack: None,
+            predicting,
+            hidden: predicting,
+        };
+        workshop.rebuild();
+        workshop.show_own_question();
+        if predicting {
+            (workshop.schedule.moves, workshop.position) = (Vec::new(), 0);
+        }
+        workshop
+    }
+
+    pub fn own_question(&self) -> &'static Question {
+        let questions = self.model.questions();
+        questions
+            .iter()
+            .find(|question| question.name == self.scenario.explore.shows)
+            .unwrap_or(&questions[0])
+    }
+
+    /// The present clients and faults, with the race's own protocol or its fix.
+    fn variant(&self, fixed: bool) -> Scenario {
+        let source = self.original.fix.as_ref().filter(|_| fixed).map_or(&self.original, |fix| &fix.scenario);
+        let explore = Explore { comes_back: source.explore.comes_back, ..self.scenario.explore.clone() };
+        Scenario {
+            explore,
+            topology: self.scenario.topology,
+            fix: self.original.fix.clone(),
+            ..source.clone()
+        }
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        self.scenario == self.variant(true)
+    }
+
+    pub fn is_original(&self) -> bool {
+        self.scenario == self.original && self.drafts == [None, None]
+    }
+
+    pub fn shown(&self) -> Schedule {
+        Schedule { start: self.schedule.start, moves: self.schedule.moves[..self.position].to_vec() }
+    }
+
+    pub fn diagram(&self) -> Diagram {
+        self.model.diagram(&self.shown())
+    }
+
+    pub fn obey(&mut self, command: Command) {
+        self.playing = None;
+        match command {
+            Command::Open(race) => *self = Workshop::open(race, self.predicting),
+            Command::Predict(on) => *self = Workshop::open(self.race, on),
+            Command::Reset => *self = Workshop::open(self.race, self.predicting),
+            Command::Reveal => {
+                self.hidden = false;
+                self.show_own_question();
+            }
+            Command::Fix(on) => {
+                (self.scenario, self.drafts) = (self.variant(on), [None, None]);
+                self.rebuild();
+            }
+            Command::Flip(switch, on) => {
+                self.scenario.protocol.flip(switch, on);
+                self.rebuild();
+            }
+            Command::Edit(role, text) => self.edit(role, text),
+            Command::Recast(topology, explore) => {
+                (self.scenario.topology, self.scenario.explore) = (topology, explore);
+                self.rebuild();
+            }
+            Command::Start(start) => {
+                (self.schedule, self.position) = (Schedule { start, moves: Vec::new() }, 0)
+            }
+            Command::Take(step) => {
+                if self.schedule.moves.get(self.position) != Some(&step) {
+                    self.schedule.moves.splice(self.position.., [step]);
+                }
+                self.position += 1;
+            }
+            Command::Back => self.position = self.position.saturating_sub(1),
+            Command::Play(on) => {
+                self.playing = on.then_some(STEP_MS / 2.0);
+                if on && self.position == self.schedule.moves.len() {
+                    self.position = 0;
+                }
+            }
+            Command::Show(question) => self.show(question),
+            Command::Check => {
+                self.job = Some(Job::Check(Search::new(self.model.clone(), self.scenario.explore.max_states)))
+            }
+            Command::Break => {
+                self.attack = None;
+                self.job = Some(Job::Break(Box::new(Breaker::new(&self.scenario, self.goals()))));
+            }
+            Command::Cancel => self.job = None,
+            Command::Adopt => {
+                let Some(breach) = self.attack.take().and_then(|attack| attack.breach) else { return };
+                self.scenario = breach.scenario;
+                self.rebuild();
+                self.follow(breach.answer.schedule);
+            }
+        }
+    }
+
+    /// What "Try to break it" aims at. A read that overlaps a write can nearly always be stale, so not that.
+    pub fn goals(&self) -> Vec<&'static Question> {
+        let answers =
+            self.findings.iter().filter(|findings| findings.complete).flat_map(|findings| &findings.answers);
+        let kept_out = answers
+            .filter(|answer| answer.question.is_anomaly && answer.score == 0)
+            .map(|answer| answer.question);
+        let goals: Vec<_> = kept_out.filter(|question| question.name != "stale_read").collect();
+        if goals.contains(&self.own_question()) { vec![self.own_question()] } else { goals }
+    }
+
+    fn edit(&mut self, role: Role, text: String) {
+        if let Err(error) = Program::compile(&text, role) {
+            self.drafts[role as usize] = Some((text, error));
+            return;
+        }
+        self.drafts[role as usize] = None;
+        let protocol = &mut self.scenario.protocol;
+        *if role == Role::Read { &mut protocol.read } else { &mut protocol.write } = Some(text);
+        self.rebuild();
+    }
+
+    /// Follows a change of the scenario. The schedule is kept as far as its moves are still allowed.
+    fn rebuild(&mut self) {
+        self.model = model_of(&self.scenario);
+        self.schedule.start = self.schedule.start.min(self.model.starts().len() - 1);
+        self.schedule.moves.truncate(self.schedule.states(&*self.model).len() - 1);
+        self.position = self.position.min(self.schedule.moves.len());
+        (self.job, self.attack) = (None, None);
+        (self.findings, self.with_fix) = (quick_check(&self.scenario), quick_check(&self.variant(true)));
+    }
+
+    fn show_own_question(&mut self) {
+        self.show(self.own_question());
+    }
+
+    fn show(&mut self, question: &Question) {
+        self.follow(
+            self.findings.as_ref().and_then(|findings| findings.answer(question.name)?.schedule.clone()),
+        );
+    }
+
+    fn follow(&mut self, schedule: Option<Schedule>) {
+        if let Some(schedule) = schedule {
+            (self.position, self.schedule) = (schedule.moves.len(), schedule);
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.job.is_some() || self.playing.is_some()
+    }
+
+    /// Plays the schedule for `elapsed_ms`, and works on the job for as long as `has_time` says.
+    pub fn work(&mut self, elapsed_ms: f64, has_time: impl Fn() -> bool) {
+        if let Some(waited) = self.playing.map(|waited| waited + elapsed_ms) {
+            self.position = (self.position + usize::from(waited >= STEP_MS)).min(self.schedule.moves.len());
+            self.playing = Some(waited % STEP_MS).filter(|_| self.position < self.schedule.moves.len());
+        }
+        while let Some(job) = self.job.as_mut().filter(|_| has_time()) {
+            let done = match job {
+                Job::Check(search) => search.work(STATES_BETWEEN_LOOKS_AT_THE_CLOCK),
+                Job::Break(breaker) => breaker.work(STATES_BETWEEN_LOOKS_AT_THE_CLOCK),
+            };
+            match self.job.take_if(|_| done) {
+                Some(Job::Check(search)) => {
+                    self.findings = Some(search.findings());
+                    self.obey(Command::Reveal);
+                }
+                Some(Job::Break(breaker)) => self.attack = Some(breaker),
+                None => {}
+            }
+        }
+    }
+}
