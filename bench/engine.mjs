@@ -1,8 +1,8 @@
 // Times one scenario, or one peer, natively or in the browser.
 import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cli } from "../scripts/browser.mjs";
+import { cli, inProject } from "../scripts/browser.mjs";
 
 /** @typedef {{ opsPerSecond: number, megabytes?: number }} Timing */
 /** @typedef {import("@playwright/test").Page} Page */
@@ -16,19 +16,28 @@ function operationsIn(report) {
 }
 
 /**
- * Over the CPU time of the whole process, set-up included.
+ * The CPU time and peak memory of the whole process, set-up included.
+ * @param {"run" | "check"} verb
  * @param {string} file
- * @returns {Timing}
  */
-export function native(file) {
-  const command = ["-f", "%U %S %M", cli, "run", file, "--json"];
+export function timeProcess(verb, file) {
+  const command = ["-f", "%U %S %M", cli, verb, file, "--json"];
   const { error, status, stdout, stderr } = spawnSync("time", command, {
     encoding: "utf8",
     maxBuffer: 2 ** 30,
   });
   if (status !== 0) throw error ?? new Error(stderr);
   const [user, system, kilobytes] = stderr.split(" ").map(Number);
-  return { opsPerSecond: operationsIn(stdout) / (user + system), megabytes: kilobytes / 1000 };
+  return { report: stdout, seconds: user + system, megabytes: kilobytes / 1000 };
+}
+
+/**
+ * @param {string} file
+ * @returns {Timing}
+ */
+export function native(file) {
+  const { report, seconds, megabytes } = timeProcess("run", file);
+  return { opsPerSecond: operationsIn(report) / seconds, megabytes };
 }
 
 /**
@@ -74,4 +83,20 @@ export function browserPeer(page, peers) {
     },
     { source, seconds: PEER_SECONDS },
   );
+}
+
+/**
+ * From the text of a race to its JSON, the first time.
+ * @param {Page} page
+ */
+export async function slowestRace(page) {
+  const folder = inProject("crate-core/races");
+  const races = readdirSync(folder).map((name) => ({ name, text: readFileSync(join(folder, name), "utf8") }));
+  const time = (/** @type {typeof races} */ all) =>
+    all.map(({ name, text }) => {
+      const began = performance.now();
+      wasmBindings.check(text);
+      return { name, ms: performance.now() - began };
+    });
+  return (await page.evaluate(time, races)).sort((a, b) => b.ms - a.ms)[0];
 }

@@ -1,10 +1,11 @@
 // The benchmark behind `./x bench [PEERS FOLDER]`. docs/speed.md gives its method and latest figures.
+import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { inProject, launchOptions, serveSite } from "../scripts/browser.mjs";
-import { browserPeer, inBrowser, native, nativePeer } from "./engine.mjs";
+import { browserPeer, inBrowser, native, nativePeer, slowestRace, timeProcess } from "./engine.mjs";
 import { gzippedKilobytes, watch } from "./page.mjs";
 
 /** @typedef {import("./engine.mjs").Timing} Timing */
@@ -26,7 +27,10 @@ async function onPage(query, measure) {
   return measure(page).finally(() => page.close());
 }
 
-/** @param {(page: import("@playwright/test").Page) => Promise<Timing>} measure */
+/**
+ * @template T
+ * @param {(page: import("@playwright/test").Page) => Promise<T>} measure
+ */
 const whilePaused = (measure) =>
   onPage("", (page) =>
     page
@@ -79,6 +83,20 @@ for (const name of readdirSync(inProject("bench/scenarios"))) {
   ]);
   console.log(`${name.padEnd(22)} native ${show(ours)}   Chromium ${show(wasm)}`);
 }
+
+const known = inProject("crate-core/tests/search/known/whole-protocol.toml");
+const stateright = execFileSync("cargo", [
+  "bench",
+  "--quiet",
+  "--locked",
+  "--package",
+  "lookaside-core",
+  "--bench",
+  "search",
+]);
+console.log(`\n${String(stateright).trim()}, in ${timeProcess("check", known).megabytes.toFixed(0)} MB`);
+const slowest = await whilePaused(slowestRace);
+console.log(`Slowest named race in Chromium: ${slowest.name}, ${slowest.ms.toFixed(1)} ms`);
 
 const { drift, frames, median, p95 } = await onPage("?scenario=steady-site", (page) => watch(browser, page));
 console.log(`\nSteady site at 1x: simulated time is ${(100 * drift).toFixed(1)}% off the clock`);

@@ -77,7 +77,7 @@ test("trying to break a fix finds the fault that beats it", async ({ app, page }
   await app.open("?race=stale-set");
   await app.flip("Fix it with leases");
   await app.press("Try to break it");
-  await expect(verdicts(page)).toContainText("With one more fault (crash): stuck stale value, in 2 steps.");
+  await expect(verdicts(page)).toContainText("With one more fault (crash): stuck stale value, in 3 steps.");
   await app.press("Show it");
   await expect(steps(page).last()).toContainText("Writer crashes");
   await expect(page.getByRole("checkbox", { name: "Crash" })).toBeChecked();
@@ -93,9 +93,10 @@ test("Back and Play move through the schedule", async ({ app, page }) => {
 });
 
 test("a race runs under load, and one of its stale reads says why", async ({ app, page }) => {
-  await app.open("?race=double-delete");
+  await app.open("?race=stale-set");
+  await page.getByRole("textbox", { name: "The write path" }).fill("primary.write(); cache.delete() # mine");
   await app.press("Run under load");
-  await expect(page.getByRole("figure", { name: "Write path" })).toContainText("sleep 500ms");
+  await expect(page.getByRole("figure", { name: "Write path" })).toContainText("# mine");
   const row = page
     .getByRole("region", { name: "Latest stale reads" })
     .getByRole("listitem")
@@ -104,10 +105,10 @@ test("a race runs under load, and one of its stale reads says why", async ({ app
   await page.getByRole("heading", { name: "Latest stale reads" }).hover();
   await row.getByRole("button", { name: "Why?" }).first().click();
   const dialog = page.getByRole("dialog", { name: /^Why key \d+ was stale/ });
-  await expect(dialog).toContainText("Stale set: a value was stored after it had been overwritten.");
+  await expect(dialog).toContainText("Stale set: an old value was stored after the delete");
   await expect(steps(page).filter({ hasText: "is old, and keeps it" })).toHaveCount(1);
   await page.keyboard.press("Escape");
   await expect(dialog).toHaveCount(0);
   await app.press("Races");
-  await expect(app.sentence).toContainText("Delayed double delete");
+  await expect(app.sentence).toContainText("Stale set");
 });

@@ -17,6 +17,7 @@ mod history;
 mod kernel;
 pub mod measure;
 pub mod node;
+mod ordered;
 pub mod path;
 mod report;
 pub mod scenario;

@@ -1,7 +1,10 @@
 //! Explains a stale read with the real requests that led to it.
 
+use rustc_hash::FxHashSet;
+
 use crate::measure::StaleRead;
 use crate::node::{Value, Version};
+use crate::ordered::insert_by_key;
 use crate::path::{Place, Role, Verb};
 use crate::scenario::{Contents, RegionId};
 use crate::site::KeyEvent;
@@ -19,6 +22,8 @@ pub struct Inquiry {
     replay: Replay<Site>,
     span: (Time, Time),
     events: Vec<KeyEvent>,
+    /// The clients that have an event and have not returned.
+    active: FxHashSet<u32>,
 }
 
 impl Inquiry {
@@ -28,7 +33,7 @@ impl Inquiry {
         let mut replay = history.replay_from(overwritten - LEAD.min(overwritten));
         replay.simulation.follow(Some(read.key));
         let span = (replay.simulation.now(), now.min(read.ended + SEQUEL));
-        Inquiry { read, replay, span, events: Vec::new() }
+        Inquiry { read, replay, span, events: Vec::new(), active: FxHashSet::default() }
     }
 
     /// Replays one tick, and gives whether the replay has ended.
@@ -37,19 +42,28 @@ impl Inquiry {
             return true;
         }
         self.replay.advance();
-        // Other readers' hits and waits changed nothing, and on a hot key they are nearly all there is.
-        let idle = |event: &KeyEvent| match event.step.deed {
-            _ if event.step.client() == Some(self.read.serial) => false,
-            Deed::Return { .. } => true,
-            Deed::Call(call) => {
-                call.role == Role::Read
-                    && call.place == Place::Cache
-                    && (call.reply.is_item() || call.reply == Value::WAIT)
+        for event in self.replay.simulation.take_key_events() {
+            if self.may_matter(event.step) {
+                self.events.push(event);
             }
-            _ => false,
-        };
-        self.events.extend(self.replay.simulation.take_key_events().into_iter().filter(|event| !idle(event)));
+        }
         false
+    }
+
+    /// Other readers' hits and waits changed nothing, and on a hot key they are nearly all there is.
+    fn may_matter(&mut self, step: Step) -> bool {
+        match step.deed {
+            _ if step.client() == Some(self.read.serial) => true,
+            Deed::Return { client, .. } => self.active.remove(&client),
+            Deed::Call(call) => {
+                let idle = call.role == Role::Read
+                    && call.place == Place::Cache
+                    && (call.reply.is_item() || call.reply == Value::WAIT);
+                self.active.extend((!idle).then_some(call.client));
+                !idle
+            }
+            _ => true,
+        }
     }
 
     /// From 0 to 1.
@@ -72,10 +86,9 @@ impl Inquiry {
             if let Some((store, before, _)) =
                 step.touched.filter(|touched| cast.stores.iter().all(|known| known.0 != touched.0))
             {
-                cast.stores.push((store, before));
+                insert_by_key(&mut cast.stores, (store, before), |store| store.0);
             }
         }
-        cast.stores.sort_unstable_by_key(|store| store.0);
         let shape = self.replay.simulation.shape();
         cast.several = (shape.all_clusters().count() > 1, shape.topology.regions > 1);
         cast.tell(events.into_iter().map(|event| (Some(event.at), event.step)))
@@ -121,9 +134,13 @@ impl Inquiry {
             clients.extend(fill.and_then(|fill| fill.step.client()));
         }
 
-        let mut kept: Vec<usize> = Vec::new();
+        let mut kept = vec![false; self.events.len()];
         let mut keep = |wanted: &dyn Fn(&KeyEvent) -> bool, most: usize| {
-            kept.extend((0..self.events.len()).filter(|&index| wanted(&self.events[index])).take(most));
+            kept.iter_mut()
+                .zip(&self.events)
+                .filter(|(_, event)| wanted(event))
+                .take(most)
+                .for_each(|(kept, _)| *kept = true);
         };
         keep(&|event| event.step.client().is_some_and(|client| clients.contains(&client)), usize::MAX);
         let region = self.read.cluster.region;
@@ -165,17 +182,16 @@ impl Inquiry {
                 1,
             );
         }
-        kept.sort_unstable();
-        kept.dedup();
 
-        let mut events: Vec<KeyEvent> = kept.into_iter().map(|index| self.events[index]).collect();
+        let mut events: Vec<KeyEvent> =
+            self.events.iter().zip(kept).filter(|event| event.1).map(|event| *event.0).collect();
         // Of a run of waits for a lease, one tells the story.
         events.dedup_by(|next, previous| {
             next.step == previous.step && next.step.call().is_some_and(|call| call.reply == Value::WAIT)
         });
         for (source, at) in sources {
             if let Some(comeback) = self.comeback(source, overwritten..at, old) {
-                events.insert(events.partition_point(|event| event.at < comeback.at), comeback);
+                insert_by_key(&mut events, comeback, |event| event.at);
             }
         }
         events

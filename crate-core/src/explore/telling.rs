@@ -2,6 +2,7 @@
 
 use super::world::World;
 use super::{Model, Move, Question, Race, Schedule, Story, scores_of};
+use crate::ordered::sorted_by_key;
 use crate::path::Role;
 use crate::scenario::{Fault, RegionId};
 use crate::trace::{Cast, Diagram, Player, Store};
@@ -20,7 +21,7 @@ impl Race {
             writes: does.contains(&Role::Write),
         };
         let players = (0..).zip(&self.explore.clients).map(player).collect();
-        stores.sort_unstable();
+        let mut stores = sorted_by_key(stores, |&store| store);
         stores.dedup();
         let stores = stores.into_iter().map(|store| (store, world.held(store))).collect();
         Cast { players, stores, several: (self.clusters.len() > 1, self.regions > 1) }

@@ -44,7 +44,7 @@ impl Cause {
         match self {
             Cause::ReplicaLag => "the write had not yet reached this region's database.",
             Cause::DeleteOnItsWay => "the read came between the write and its delete.",
-            Cause::StaleSet => "a value was stored after it had been overwritten.",
+            Cause::StaleSet => "an old value was stored after the delete that should have removed it.",
             Cause::ColdCopy => "a cold cluster took an old value from the warm one.",
             Cause::Gutter => "Gutter hears of no writes, so its copy lasts until its TTL.",
             Cause::MissedDelete => "no delete for the write removed this copy.",

@@ -138,14 +138,12 @@ impl Cache {
         self.entries.find(key.0).map_or(Slot::EMPTY, |place| self.entries[place].slot).look(now)
     }
 
-    /// Notes that the key's item, if it has one, is not the latest version. `cause` is given the note so far.
-    pub fn mark_outdated(&mut self, key: Key, now: Time, cause: impl FnOnce(Option<Cause>) -> Option<Cause>) {
+    /// Notes that the key's item, if it has one, is not the latest version. The first cause stands.
+    pub fn mark_outdated(&mut self, key: Key, now: Time, cause: Cause) {
         let Some(place) = self.entries.find(key.0) else { return };
         let entry = &mut self.entries[place];
-        let Some(cause) = entry.slot.item(now).and_then(Value::version).and(cause(entry.outdated)) else {
-            return;
-        };
-        if entry.outdated.replace(cause).is_none() {
+        if entry.outdated.is_none() && entry.slot.item(now).and_then(Value::version).is_some() {
+            entry.outdated = Some(cause);
             self.outdated += 1;
             if entry.slot.expires() {
                 self.outdated_and_expiring.push(place);
@@ -243,7 +241,7 @@ mod tests {
         let mut cache = Cache::new(10);
         for key in [Key(1), Key(2)] {
             cache.serve(key, 1, store(Condition::Always, Token::NONE, Time(100)), Time::ZERO);
-            cache.mark_outdated(key, Time::ZERO, |_| Some(Cause::StaleSet));
+            cache.mark_outdated(key, Time::ZERO, Cause::StaleSet);
         }
         assert!(cache.serve(Key(1), 1, Op::Get, Time(1)).outdated.is_some());
         assert_eq!(cache.count_outdated(Time(1)), 2);

@@ -51,12 +51,14 @@ fn read_path(protocol: &Protocol, reach: Reach, markers: bool) -> String {
         true => store.to_owned(),
         false => format!("if {name} is hit {{ {store} }}"),
     };
-    let tries = if reach.searched { 2 } else { 200 };
+    // The Races view numbers each step beside its line, so there each call has a short line to itself.
+    let enclose = |head: &str, body: &[&str]| {
+        if reach.searched { block(head, body) } else { format!("{head} {{ {} }}", body.join("; ")) }
+    };
+    let repeat = if reach.searched { "repeat 2" } else { "repeat 200" };
     let mut lines = vec![
         match protocol.leases {
-            true => {
-                format!("repeat {tries} {{ v = cache.lease_get(); if v is not wait {{ break }}; sleep 2ms }}")
-            }
+            true => enclose(repeat, &["v = cache.lease_get()", "if v is not wait { break }", "sleep 2ms"]),
             false => "v = cache.get()".into(),
         },
         "if v is hit { return v }".into(),
@@ -71,17 +73,20 @@ fn read_path(protocol: &Protocol, reach: Reach, markers: bool) -> String {
     if protocol.warm_up && reach.cold_clusters {
         lines.push(block(
             "if cold",
-            &["w = warm.get()", "if w is hit { r = cache.add(w); if r is ok { return w } }"],
+            &["w = warm.get()", &enclose("if w is hit", &["r = cache.add(w)", "if r is ok { return w }"])],
         ));
     }
     lines.push(match markers {
-        true => "if remote { m = markers.get() }\nif m is hit { w = primary.read() } else { w = db.read() }"
-            .into(),
+        true => format!(
+            "if remote {{ m = markers.get() }}\n{} {}",
+            enclose("if m is hit", &["w = primary.read()"]),
+            enclose("else", &["w = db.read()"])
+        ),
         false => "w = db.read()".into(),
     });
     lines.push(match (protocol.leases, reach.searched) {
         (false, _) => if_answered("w", "cache.set(w)"),
-        (true, true) => "if v is miss { cache.lease_set(w) }".into(),
+        (true, true) => block("if v is miss", &["cache.lease_set(w)"]),
         (true, false) => block(
             "if v is miss",
             &["if w is hit { cache.lease_set(w) } else { cache.delete() }  # give the lease back"],
@@ -91,5 +96,5 @@ fn read_path(protocol: &Protocol, reach: Reach, markers: bool) -> String {
 }
 
 fn block(head: &str, body: &[&str]) -> String {
-    format!("{head} {{\n  {}\n}}", body.join("\n  "))
+    format!("{head} {{\n  {}\n}}", body.join("\n").replace('\n', "\n  "))
 }

@@ -3,6 +3,7 @@
 use super::field::{Field, Read};
 use super::{Action, Change, ClusterId, Contents, Part, RegionId, Scenario, Shape, Switch, limits, settings};
 use crate::node::Key;
+use crate::ordered::sorted_by_key;
 use crate::{Time, suggest};
 
 type Reader = fn(&Event) -> Read<Vec<Action>>;
@@ -67,7 +68,6 @@ pub(super) fn read_all(list: &Field, scenario: &Scenario) -> Read<Vec<(Time, Act
         let blamed = event.optional("target").unwrap_or(&event.table);
         timed.extend(actions.into_iter().map(|action| (at, action, blamed.clone())));
     }
-    timed.sort_by_key(|event| event.0);
     let mut shape = Shape::new(scenario.topology);
     let check = |(at, action, blamed): (Time, Action, Field)| {
         action.check(scenario, &shape).map_err(|message| blamed.flaw(message))?;
@@ -76,7 +76,7 @@ pub(super) fn read_all(list: &Field, scenario: &Scenario) -> Read<Vec<(Time, Act
         }
         Ok((at, action))
     };
-    timed.into_iter().map(check).collect()
+    sorted_by_key(timed, |event| event.0).into_iter().map(check).collect()
 }
 
 struct Event<'a> {

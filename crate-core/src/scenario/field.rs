@@ -4,6 +4,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::{ClusterId, Part};
+use crate::ordered::sorted_by_key;
 use crate::path::{Program, Role};
 use crate::words::grouped;
 use crate::{Time, suggest};
@@ -33,12 +34,9 @@ impl<'a> Field<'a> {
 
     /// The fields of a table, in the order in which they were written.
     pub fn all_in(table: &'a DeTable<'a>, source: &'a str) -> Vec<Field<'a>> {
-        let mut fields: Vec<_> = table
-            .iter()
-            .map(|(name, value)| Field::new(name.get_ref(), name.span().start, value, source))
-            .collect();
-        fields.sort_unstable_by_key(|field| field.name_offset);
-        fields
+        let fields =
+            table.iter().map(|(name, value)| Field::new(name.get_ref(), name.span().start, value, source));
+        sorted_by_key(fields, |field| field.name_offset)
     }
 
     pub fn flaw(&self, message: impl Into<String>) -> Flaw {

@@ -45,6 +45,7 @@ impl Site {
             servers: Vec::new(),
             shards: shape.regions().flat_map(shards_of).collect(),
             ledger: Ledger::default(),
+            deletes_due: Default::default(),
             digest: 0,
             frame_began: Time::ZERO,
             stale_reads: Default::default(),

@@ -1,5 +1,6 @@
 //! What happens when calls and deletes reach cache servers and markers.
 
+use super::causes::Audience;
 use super::placement::Home;
 use super::request::Request;
 use super::{Cluster, Event, Site};
@@ -32,11 +33,14 @@ impl Site {
         let (key, home, place, cluster) =
             (request.key, request.home, request.call.place, usize::from(request.cluster));
         let is_get = matches!(request.call.verb, Verb::Get | Verb::LeaseGet);
+        if place == Place::Everywhere {
+            self.deletes_due.settle(key, Audience::Cluster(self.servers[usize::from(server)].cluster));
+        }
         let watched = self.watch(key, || self.store_of(server));
         let target = &mut self.servers[usize::from(server)];
         target.frame.gets += u64::from(is_get);
         if target.down {
-            return self.call_dead_server(request, server, watched);
+            return self.call_dead_server(request, watched);
         }
         let op =
             request.client.cache_op(&request.call, self.clusters[cluster].situation, self.settings.cache.ttl);
@@ -68,12 +72,9 @@ impl Site {
     }
 
     #[inline(never)]
-    fn call_dead_server(&mut self, request: Box<Request>, server: u16, watched: Option<(Store, Held)>) {
+    fn call_dead_server(&mut self, request: Box<Request>, watched: Option<(Store, Held)>) {
         if request.call.place == Place::Cache {
             self.clusters[usize::from(request.cluster)].note(Wire::CacheDown, request.home);
-        }
-        if !matches!(request.call.verb, Verb::Get | Verb::LeaseGet) {
-            self.note_lost_delete(request.key, server);
         }
         if watched.is_some() {
             self.trace_call(&request, watched, Value::DOWN, self.now);
@@ -127,7 +128,7 @@ impl Site {
                 && let Some(server) = self.route(Place::Cache, home, cluster as u8)
             {
                 self.clusters[cluster].note(Wire::Invalidation, home);
-                self.note_delete_sent(key, server);
+                self.deletes_due.add(key, Audience::Cluster(cluster as u8));
                 let arrives = self.now + self.hop(false);
                 self.events.push(arrives, Event::Invalidate { key, server });
             }
@@ -140,9 +141,8 @@ impl Site {
 
     pub(super) fn deliver_invalidation(&mut self, key: Key, server: u16) {
         let watched = self.watch(key, || self.store_of(server));
-        if self.servers[usize::from(server)].down {
-            self.note_lost_delete(key, server);
-        } else {
+        self.deletes_due.settle(key, Audience::Cluster(self.servers[usize::from(server)].cluster));
+        if !self.servers[usize::from(server)].down {
             self.serve(server, key, Op::Delete { hold_off: Time::ZERO });
         }
         if watched.is_some() {

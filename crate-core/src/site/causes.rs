@@ -1,45 +1,65 @@
 //! Keeps the notes on cached items that name a stale read's cause. No reply depends on any of this.
 
+use rustc_hash::FxHashMap;
+
 use super::Site;
-use super::request::Request;
+use super::request::{Request, Stage};
 use crate::Time;
 use crate::measure::{Cause, StaleRead};
 use crate::node::{Key, Value, Version};
 use crate::path::Place;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Audience {
+    Cluster(u8),
+    Everywhere,
+}
+
+/// Counts the deletes that are travelling, or that a writer has yet to send.
+#[derive(Clone, Default)]
+pub struct DeletesDue(FxHashMap<(Key, Audience), u32>);
+
+impl DeletesDue {
+    pub fn add(&mut self, key: Key, audience: Audience) {
+        *self.0.entry((key, audience)).or_default() += 1;
+    }
+
+    pub fn settle(&mut self, key: Key, audience: Audience) {
+        if let Some(count @ 2..) = self.0.remove(&(key, audience)) {
+            self.0.insert((key, audience), count - 1);
+        }
+    }
+
+    fn reach(&self, key: Key, cluster: u8) -> bool {
+        [Audience::Cluster(cluster), Audience::Everywhere]
+            .iter()
+            .any(|&audience| self.0.contains_key(&(key, audience)))
+    }
+}
+
 impl Site {
-    fn mark(&mut self, key: Key, server: u16, cause: impl FnOnce(Option<Cause>) -> Option<Cause>) {
+    fn mark(&mut self, key: Key, server: u16, cause: Cause) {
         self.servers[usize::from(server)].cache.mark_outdated(key, self.now, cause);
     }
 
     /// A write has just committed, so every cached copy of its key is old.
-    pub(super) fn outdate_copies(&mut self, writer: &Request) {
-        let (own, everywhere) = writer.client.later_deletes(&self.programs[usize::from(writer.program)]);
+    pub(super) fn outdate_copies(&mut self, writer: &mut Request) {
         for cluster in 0..self.clusters.len() as u8 {
-            let will_be_told = everywhere || own && cluster == writer.cluster;
-            if let Some(server) = self.route(Place::Cache, writer.home, cluster) {
-                self.mark(writer.key, server, |noted| match noted {
-                    None if will_be_told => Some(Cause::DeleteOnItsWay),
-                    _ => noted.or(Some(Cause::MissedDelete)),
-                });
-            }
-            if let Some(server) = self.route(Place::Gutter, writer.home, cluster) {
-                self.mark(writer.key, server, |_| Some(Cause::Gutter));
+            for (place, cause) in [(Place::Cache, Cause::MissedDelete), (Place::Gutter, Cause::Gutter)] {
+                if let Some(server) = self.route(place, writer.home, cluster) {
+                    self.mark(writer.key, server, cause);
+                }
             }
         }
-    }
-
-    /// An item that has just become old only lacks this delete. One that was stored old keeps its cause.
-    pub(super) fn note_delete_sent(&mut self, key: Key, server: u16) {
-        self.mark(key, server, |noted| {
-            noted.filter(|&cause| cause == Cause::MissedDelete).and(Some(Cause::DeleteOnItsWay))
-        });
-    }
-
-    pub(super) fn note_lost_delete(&mut self, key: Key, server: u16) {
-        self.mark(key, server, |noted| {
-            noted.filter(|&cause| cause == Cause::DeleteOnItsWay).and(Some(Cause::MissedDelete))
-        });
+        if writer.stage != Stage::Abandoned && writer.will_delete.is_none() {
+            writer.will_delete =
+                match writer.client.later_deletes(&self.programs[usize::from(writer.program)]) {
+                    (_, true) => Some(Audience::Everywhere),
+                    (true, _) => Some(Audience::Cluster(writer.cluster)),
+                    _ => None,
+                };
+            writer.will_delete.into_iter().for_each(|audience| self.deletes_due.add(writer.key, audience));
+        }
     }
 
     #[inline(never)]
@@ -51,7 +71,7 @@ impl Site {
             _ if request.asked_warm && !request.asked_db => Cause::ColdCopy,
             _ => Cause::StaleSet,
         };
-        self.mark(request.key, server, |_| Some(cause));
+        self.mark(request.key, server, cause);
     }
 
     fn is_replica_behind(&self, request: &Request, value: Value) -> bool {
@@ -64,6 +84,7 @@ impl Site {
         match request.call.place {
             _ if self.is_replica_behind(request, found) => Cause::ReplicaLag,
             Place::Warm => Cause::ColdCopy,
+            Place::Cache if self.deletes_due.reach(request.key, request.cluster) => Cause::DeleteOnItsWay,
             _ => noted,
         }
     }

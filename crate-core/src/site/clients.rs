@@ -93,6 +93,9 @@ impl Site {
         } else {
             self.end_write(&request, at);
         }
+        if let Some(audience) = request.will_delete {
+            self.deletes_due.settle(request.key, audience);
+        }
         self.requests.end(request);
     }
 

@@ -85,7 +85,7 @@ impl Site {
         }
         let (key, watched) = (request.key, self.watch(request.key, || Store::Database(region)));
         let version =
-            if request.call.verb == Verb::Write { self.commit(&request) } else { self.row(region, key) };
+            if request.call.verb == Verb::Write { self.commit(&mut request) } else { self.row(region, key) };
         if region != self.master(key) {
             request.suspect = Some(Cause::ReplicaLag);
         }
@@ -106,7 +106,7 @@ impl Site {
     }
 
     #[inline(never)]
-    fn commit(&mut self, request: &Request) -> Version {
+    fn commit(&mut self, request: &mut Request) -> Version {
         let (key, home, master) = (request.key, request.home, self.master(request.key));
         let marked = request.set_marker.then(|| self.region_of(request));
         let version = self.ledger.commit(key, self.now);

@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 pub use follow::KeyEvent;
 
+use self::causes::DeletesDue;
 use self::databases::Shard;
 use self::load::{Arrival, Load};
 use self::placement::Placement;
@@ -72,6 +73,7 @@ pub struct Site {
     shards: Vec<Shard>,
 
     ledger: Ledger,
+    deletes_due: DeletesDue,
     digest: u64,
     frame_began: Time,
     stale_reads: [Option<StaleRead>; Cause::ALL.len() + 1],

@@ -3,6 +3,7 @@
 use super::Site;
 use crate::kernel::mix;
 use crate::node::Key;
+use crate::ordered::sorted_by_key;
 use crate::path::Place;
 use crate::scenario::{RegionId, Topology};
 
@@ -47,8 +48,7 @@ fn deal(owners: u32) -> Box<[u8; SLICES]> {
     let mut table = Box::new([0; SLICES]);
     let mut hands = vec![(0..SLICES).collect::<Vec<_>>()];
     for newcomer in 1..owners as usize {
-        let mut donors: Vec<usize> = (0..newcomer).collect();
-        donors.sort_by_key(|&donor| std::cmp::Reverse(hands[donor].len()));
+        let donors = sorted_by_key(0..newcomer, |&donor| std::cmp::Reverse(hands[donor].len()));
         let taken =
             donors.iter().cycle().take(SLICES / (newcomer + 1)).filter_map(|&donor| hands[donor].pop());
         let hand: Vec<usize> = taken.collect();

@@ -1,3 +1,4 @@
+use super::causes::Audience;
 use super::load::{Arrival, Operation};
 use super::placement::Home;
 use crate::Time;
@@ -31,6 +32,8 @@ pub struct Request {
     /// Why some reply held a version that may not be the latest. The ledger must then judge the result.
     pub suspect: Option<Cause>,
     pub asked_warm: bool,
+    /// Where the rest of a path that has written may delete.
+    pub will_delete: Option<Audience>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +67,7 @@ impl Request {
             set_marker: false,
             suspect: None,
             asked_warm: false,
+            will_delete: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Carries calls and replies over the network, and times them out.
 
+use super::causes::Audience;
 use super::request::{Request, Stage};
 use super::{Event, Site};
 use crate::Time;
@@ -67,6 +68,7 @@ impl Site {
             let Some(server) = self.route(Place::Cache, request.home, cluster as u8) else { continue };
             let mut call = self.requests.copy(&request);
             call.abandon();
+            self.deletes_due.add(request.key, Audience::Cluster(cluster as u8));
             let arrives = at + self.hop(self.clusters[cluster].id.region != self.region_of(&request));
             self.events.push(arrives, Event::AtCache { request: self.requests.park(call), server });
         }

@@ -111,10 +111,11 @@ impl Teller<'_> {
     }
 
     fn holdings(&self) -> Vec<Holding> {
+        let first = self.cast.stores.iter().filter_map(|store| store.1.value.version()).max();
         let holding = |&(party, Held { value, held_off, down }): &(Party, Held)| match value.version() {
             _ if down => Holding::new("down", Mark::Fault),
             Some(version) if self.is_old(value) => Holding::new(version.to_string(), Mark::Stale),
-            Some(Version(0)) => Holding::new("v0", Mark::Plain),
+            Some(version) if Some(version) <= first => Holding::new(version.to_string(), Mark::Plain),
             Some(version) => Holding::new(version.to_string(), Mark::Write),
             None if matches!(party, Party::Client(_)) => Holding::default(),
             None if value == Value::MARKER => Holding::new("set", Mark::Write),

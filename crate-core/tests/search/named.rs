@@ -56,7 +56,7 @@ fn timed_runs_reach_the_races_and_less_so_with_their_fixes() {
         ("marker-evicted", "missed_own_write_rate"),
         ("old-contents", "stale_by_missed_delete"),
         ("stale-gutter", "stale_by_gutter"),
-        ("double-delete", "stale_by_stale_set"),
+        ("double-delete", "stale_reads_per_s"),
         ("versioned-sets", "stale_by_stale_set"),
     ];
     for (name, measure) in cases {

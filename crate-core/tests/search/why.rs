@@ -30,7 +30,11 @@ fn explained(scenario: &Scenario, wanted: impl Fn(&StaleRead) -> bool) -> Vec<(S
 #[test]
 fn each_cause_is_shown_by_the_few_requests_that_made_it() {
     let cases: [(_, _, &[&str]); 7] = [
-        ("stale-set", Cause::StaleSet, &["db.read() gives OLD", "primary.write()", "cache.set(OLD)"]),
+        (
+            "stale-set",
+            Cause::StaleSet,
+            &["db.read() gives OLD", "primary.write()", "cache.delete()", "cache.set(OLD)"],
+        ),
         ("stale-set", Cause::DeleteOnItsWay, &["primary.write()", "gives OLD"]),
         ("own-write-unseen", Cause::ReplicaLag, &["primary.write()", "gives OLD"]),
         ("cold-copy", Cause::ColdCopy, &["warm.get() gives OLD"]),

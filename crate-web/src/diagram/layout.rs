@@ -3,13 +3,13 @@ use lookaside_core::words::duration;
 
 /// The bottom of the lanes' heads.
 pub const HEAD: f64 = 40.0;
-pub const BAR_WIDTH: f64 = 58.0;
+pub const BAR_WIDTH: f64 = 54.0;
 pub const LINE: f64 = 16.0;
-const NUMBERS: f64 = 32.0;
-const CAPTIONS: f64 = 200.0;
-const NARROWEST_LANE: f64 = 74.0;
+const NUMBERS: f64 = 30.0;
+const CAPTIONS: f64 = 184.0;
+const NARROWEST_LANE: f64 = 60.0;
 /// Captions stand beside the lanes only where that leaves each of them this much.
-const ROOMY_LANE: f64 = 120.0;
+const ROOMY_LANE: f64 = 82.0;
 /// The mean widths of a character, in text and in code.
 const LETTER: f64 = 6.7;
 const CODE_LETTER: f64 = 7.8;
@@ -18,6 +18,8 @@ pub struct Layout {
     pub width: f64,
     pub height: f64,
     pub pitch: f64,
+    /// Whether captions stand beside the lanes. Otherwise each is a band across them.
+    pub beside: bool,
     pub caption_x: f64,
     pub rows: Vec<RowLayout>,
 }
@@ -25,6 +27,7 @@ pub struct Layout {
 pub struct RowLayout {
     pub top: f64,
     pub height: f64,
+    pub number: f64,
     pub arrow: f64,
     pub reply: f64,
     pub caption: Vec<String>,
@@ -38,24 +41,32 @@ impl Layout {
         let pitch = ((room - NUMBERS - if beside { CAPTIONS } else { 0.0 }) / lanes).max(NARROWEST_LANE);
         let caption_x = if beside { room - CAPTIONS + 4.0 } else { NUMBERS + 6.0 };
         let first = diagram.rows.first().and_then(|row| row.at);
-        let mut top = HEAD + 26.0;
+        let mut top = HEAD + 32.0;
         let place = |row: &Row| {
             let time =
                 row.at.zip(first).map(|(at, first)| format!("+{}  ", duration((at - first).as_millis())));
             let caption = wrap(&(time.unwrap_or_default() + &row.caption), room - caption_x - 4.0);
-            let (arrow, text) = (top + 26.0, LINE * caption.len() as f64);
-            let drawn: f64 = if row.reply.is_some() { 64.0 } else { 44.0 };
-            let (height, caption_top) = if beside {
-                (drawn.max(text + 14.0), top + 20.0)
+            let text = LINE * caption.len() as f64;
+            let drawn: f64 = if row.reply.is_some() { 62.0 } else { 50.0 };
+            let (arrow, height) = if beside {
+                (top + 24.0, drawn.max(text + 12.0))
             } else {
-                (drawn + text + 4.0, top + drawn + 10.0)
+                (top + text + 30.0, text + drawn + 8.0)
             };
-            let layout = RowLayout { top, height, arrow, reply: arrow + 15.0, caption, caption_top };
+            let (number, caption_top) = if beside { (arrow, top + 18.0) } else { (top + 12.0, top + 16.0) };
+            let layout = RowLayout { top, height, number, arrow, reply: arrow + 15.0, caption, caption_top };
             top += height;
             layout
         };
         let rows = diagram.rows.iter().map(place).collect();
-        Layout { width: room.max(NUMBERS + pitch * lanes), height: top + 26.0, pitch, caption_x, rows }
+        Layout {
+            width: room.max(NUMBERS + pitch * lanes),
+            height: top + 16.0,
+            pitch,
+            beside,
+            caption_x,
+            rows,
+        }
     }
 
     pub fn lane(&self, index: usize) -> f64 {
@@ -63,7 +74,7 @@ impl Layout {
     }
 
     pub fn head_width(&self) -> f64 {
-        (self.pitch - 6.0).min(108.0)
+        (self.pitch * 0.96).min(104.0)
     }
 
     pub fn name_lines(&self, name: &str) -> Vec<String> {

@@ -143,12 +143,15 @@ fn draw_row(
         )
     };
     let caption = (0..).zip(&place.caption).map(|(line, words)| {
-        text("halo tone-wire", layout.caption_x, place.caption_top + LINE * f64::from(line), words)
+        text("tone-wire", layout.caption_x, place.caption_top + LINE * f64::from(line), words)
     });
     html! {
         <g class={classes!(current.then_some("now"))}>
-            <circle class="number" cx="18" cy={px(place.arrow)} r="11" />
-            {text("middle strong digits", 18.0, place.arrow + 4.5, &number.to_string())}
+            if !layout.beside {
+                <rect class="band" y={px(place.top + 2.0)} width={px(layout.width)} height={px(LINE * place.caption.len() as f64 + 4.0)} />
+            }
+            <circle class="number" cx="16" cy={px(place.number)} r="11" />
+            {text("middle strong digits", 16.0, place.number + 4.5, &number.to_string())}
             if row.from != row.to {
                 {arrow(from, to, place.arrow, row.label.1)}
                 if let Some(reply) = &row.reply { {arrow(to, from, place.reply, reply.1)} }

@@ -131,9 +131,11 @@ fn cause(session: &Session, totals: &Totals) -> Cause {
             Cause::Collapse
         }
         Some(cause) => cause,
+        None if totals.db_load <= 1.0 && totals.of_reads(totals.tally.stale_reads) > MANY_STALE => {
+            Cause::StaleCopies
+        }
         None if totals.tally.reads > 0 && totals.hit_rate() < 1.0 - MANY_MISSES => Cause::Misses,
         None if totals.busiest_shard_load > 1.0 => Cause::Overload,
-        None if totals.of_reads(totals.tally.stale_reads) > MANY_STALE => Cause::StaleCopies,
         None => Cause::Nothing,
     }
 }
@@ -182,7 +184,12 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
                 .toned(Tone::Stale, harm)
         }
         Cause::Misses => {
-            let state = if totals.fullness() < 0.99 { "the cache is filling" } else { "the keys do not fit" };
+            let deletes = totals.tally.writes * frame.clusters.len() as u64;
+            let state = match totals.fullness() {
+                _ if 2 * deletes > totals.tally.reads - totals.tally.hits => "writes keep deleting keys",
+                ..0.99 => "the cache is filling",
+                _ => "the keys do not fit",
+            };
             lead(state.into()).toned(Tone::Miss, format!("{} of reads miss", missing(totals)))
         }
         Cause::StaleCopies => lead("old values linger".into())

@@ -24,10 +24,9 @@ pub fn choices(workshop: &Workshop) -> Vec<(Move, Row)> {
 pub fn ending(workshop: &Workshop) -> Option<(Tone, String, String)> {
     let (model, own) = (&*workshop.model, workshop.own_question());
     let states = workshop.shown().states(model);
-    let mut questions: Vec<_> =
-        model.questions().iter().enumerate().filter(|it| it.1.is_anomaly || it.1 == own).collect();
-    questions.sort_by_key(|it| it.1 != own);
-    let wrong = questions.into_iter().find_map(|(index, question)| {
+    let questions = || model.questions().iter().enumerate();
+    let mut in_order = questions().filter(|it| it.1 == own).chain(questions().filter(|it| it.1.is_anomaly));
+    let wrong = in_order.find_map(|(index, question)| {
         let is_wrong = |state: &&Vec<u8>| scores_of(model, state)[index] > u32::from(!question.is_anomaly);
         Some((
             Tone::Stale,
@@ -57,13 +56,13 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
     let (icon, label) = if playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
     html! {
         <section class="panel stage" aria-label="Schedule">
-            <div class="told">
-                <p class="sentence"><b>{format!("{}. ", scenario.title)}</b>{lead}</p>
+            <p class="sentence"><b>{format!("{}. ", scenario.title)}</b>{lead}</p>
+            <div class="scroller"><div class="told">
                 <Sequence diagram={workshop.diagram()} stepping=true />
                 <div role="status">
                     if let Some((tone, headline, detail)) = ending(workshop) { {outcome(tone, headline, detail)} }
                 </div>
-            </div>
+            </div></div>
             <div class="scheduler">
                 <h2>{"Who moves next?"}<span class="quiet">{format!("Step {} of {total}", workshop.position)}</span></h2>
                 <div class="choices" role="group" aria-label="Moves">
