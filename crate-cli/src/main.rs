@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use lookaside_core::scenario::{BUILT_INS, BuiltIn, RACES};
-use lookaside_core::{Report, Run, Scenario, Site, explore};
+use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, RACES};
+use lookaside_core::{Report, Scenario, explore};
 
 use crate::source::Source;
 
@@ -97,7 +97,7 @@ fn list() -> String {
     let rows = |group: &[BuiltIn]| group.iter().map(row).collect::<String>();
     format!(
         "Scenarios, for `lookaside run`:\n{}\nRaces, for `lookaside check`:\n{}",
-        rows(BUILT_INS),
+        rows(BUILT_INS) + &rows(COUNTERS),
         rows(RACES)
     )
 }
@@ -142,12 +142,11 @@ fn simulate(scenario: &Scenario) -> Report {
     let bar = ProgressBar::with_draw_target(Some(seconds), ProgressDrawTarget::stderr())
         .with_style(style.expect("the template is valid"));
     let began = Instant::now();
-    let mut run = Run::new(Site::new(scenario), scenario.duration);
-    while let Some(reached) = run.next_second() {
+    let report = Report::with_progress(scenario, &mut |reached| {
         if began.elapsed() > Duration::from_millis(300) {
             bar.set_position(reached.as_secs() as u64);
         }
-    }
+    });
     bar.finish_and_clear();
-    run.finish()
+    report
 }

@@ -28,6 +28,23 @@ const LOWER_IS_BETTER: [Measure; 13] = [
     ("Replication lag (at the end)", "replication_lag_ms", duration),
 ];
 
+const OF_COUNTER: [Measure; 10] = [
+    ("Dropped a second", "dropped_per_s", compact),
+    ("Conflicts a second", "conflicts_per_s", compact),
+    ("CAS refusals a second", "cas_refusals_per_s", compact),
+    ("Shards (at the end)", "shards", whole),
+    ("Query behind the true total (at the end)", "query_gap", whole),
+    ("Cache behind the true total (at the end)", "cached_gap", whole),
+    ("Readers' error, mean", "mean_read_error", compact),
+    ("Failed reads", "failed_rate", percent),
+    ("Read latency, mean", "mean_read_ms", duration),
+    ("Entities for each read", "entities_per_read", compact),
+];
+
+fn whole(count: f64) -> String {
+    format!("{}{}", if count < 0.0 { "-" } else { "" }, grouped(count.abs() as u64))
+}
+
 const BY_PART: [Measure; 7] = [
     ("reads", "reads", compact),
     ("hit rate", "hit_rate", percent),
@@ -39,8 +56,12 @@ const BY_PART: [Measure; 7] = [
 ];
 
 pub fn write(title: &str, scenario: &Scenario, report: &Report) -> String {
-    let sections =
-        [heading(title, scenario, report), events(scenario), measures(report), causes(report), parts(report)];
+    let sections = if scenario.is_counter {
+        vec![ledger(title, scenario, report), events(scenario), measures(report, &[], &OF_COUNTER)]
+    } else {
+        let measures = measures(report, &HIGHER_IS_BETTER, &LOWER_IS_BETTER);
+        vec![heading(title, scenario, report), events(scenario), measures, causes(report), parts(report)]
+    };
     let sections: Vec<String> = sections.into_iter().filter(|section| !section.is_empty()).collect();
     format!("{}\nDigest {}\n", sections.join("\n"), report.digest)
 }
@@ -61,6 +82,24 @@ fn heading(title: &str, scenario: &Scenario, report: &Report) -> String {
     )
 }
 
+fn ledger(title: &str, scenario: &Scenario, report: &Report) -> String {
+    let count = |name| whole(report.summary[name]);
+    format!(
+        "{title}\nA sharded counter for {}, seed {}\n\
+         Increments: {} committed ({} a second), {} dropped, {} in flight\n\
+         The shards add up to {}: {} were counted twice, and {} lost\n",
+        scenario.duration,
+        scenario.seed,
+        count("committed"),
+        compact(report.summary["commits_per_s"]),
+        count("dropped"),
+        count("in_flight"),
+        count("shard_sum"),
+        count("counted_twice"),
+        count("lost"),
+    )
+}
+
 fn events(scenario: &Scenario) -> String {
     let rows = scenario.events.iter().map(|(at, action)| {
         let late = if *at >= scenario.duration { " (not reached: the run had ended)" } else { "" };
@@ -69,10 +108,10 @@ fn events(scenario: &Scenario) -> String {
     table::aligned(&rows.collect::<Vec<_>>(), 2)
 }
 
-fn measures(report: &Report) -> String {
+fn measures(report: &Report, higher_is_better: &[Measure], lower_is_better: &[Measure]) -> String {
     let row = |&(label, name, write): &Measure, sign: f64| {
         let with_reads = report.series.iter().filter(|row| sign > 0.0 || row["reads"] > 0.0);
-        let worst = with_reads.rev().max_by(|a, b| (sign * a[name]).total_cmp(&(sign * b[name])));
+        let worst = with_reads.rev().max_by(|a, b| (sign * a[name].abs()).total_cmp(&(sign * b[name].abs())));
         let worst = worst.filter(|worst| worst[name] != report.summary[name]);
         let mut cells = vec![label.into(), write(report.summary[name])];
         cells.extend(
@@ -81,8 +120,8 @@ fn measures(report: &Report) -> String {
         cells
     };
     let mut rows = vec![["", "whole run", "worst second"].map(String::from).into()];
-    rows.extend(HIGHER_IS_BETTER.iter().map(|measure| row(measure, -1.0)));
-    rows.extend(LOWER_IS_BETTER.iter().map(|measure| row(measure, 1.0)));
+    rows.extend(higher_is_better.iter().map(|measure| row(measure, -1.0)));
+    rows.extend(lower_is_better.iter().map(|measure| row(measure, 1.0)));
     table::aligned(&rows, 1)
 }
 

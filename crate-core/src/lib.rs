@@ -1,7 +1,8 @@
 //! Lookaside's engine. It has no I/O, clock, DOM or threads, so the same code runs natively and in wasm.
 //!
 //! Text becomes a [`Scenario`], which starts a [`Site`]. The site is a [`Simulation`]: its owner advances
-//! it, hands it [`Action`]s, and takes frames of measures from it. [`Run`] does that for a whole scenario.
+//! it, hands it [`Action`]s, and takes frames of measures from it. [`Report::of`] does that for a whole
+//! scenario. A [`Counter`] is the other simulation, and [`explore`] searches every schedule of either.
 //!
 //! # Order
 //!
@@ -12,6 +13,7 @@
 //! 3. The scenario, its seed and the timed actions decide a run, bit for bit, on every platform.
 //!    Taking frames, following a key and cloning change nothing.
 
+pub mod counter;
 pub mod explore;
 mod history;
 mod kernel;
@@ -29,8 +31,9 @@ pub mod trace;
 mod why;
 pub mod words;
 
+pub use counter::Counter;
 pub use history::{History, Replay};
-pub use report::{Report, Run};
+pub use report::Report;
 pub use scenario::{Action, Part, Scenario};
 pub use simulation::{Figures, Frame, Simulation, TICK};
 pub use site::Site;

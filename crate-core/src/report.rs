@@ -1,6 +1,6 @@
 use serde::{Serialize, Serializer};
 
-use crate::{Figures, Frame, Scenario, Simulation, Site, Time};
+use crate::{Counter, Figures, Frame, Scenario, Simulation, Site, Time};
 
 /// What a whole run measured.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,7 +19,15 @@ fn as_map<S: Serializer>(parts: &[(String, Figures)], serializer: S) -> Result<S
 
 impl Report {
     pub fn of(scenario: &Scenario) -> Report {
-        Run::new(Site::new(scenario), scenario.duration).finish()
+        Report::with_progress(scenario, &mut |_| {})
+    }
+
+    /// Tells `progress` the time reached after each simulated second.
+    pub fn with_progress(scenario: &Scenario, progress: &mut dyn FnMut(Time)) -> Report {
+        match scenario.is_counter {
+            true => run(Counter::new(scenario), scenario.duration, progress),
+            false => run(Site::new(scenario), scenario.duration, progress),
+        }
     }
 
     pub fn to_json(&self) -> String {
@@ -27,44 +35,20 @@ impl Report {
     }
 }
 
-/// A simulation on its way to a [`Report`], a second at a time, so that a caller can show progress.
-pub struct Run<S: Simulation> {
-    simulation: S,
-    end: Time,
-    whole: S::Frame,
-    series: Vec<Figures>,
-}
-
-impl<S: Simulation> Run<S> {
-    pub fn new(mut simulation: S, duration: Time) -> Self {
-        let whole = simulation.take_frame();
-        Run { simulation, end: duration, whole, series: Vec::new() }
-    }
-
-    /// Simulates the next second and gives the time reached, or nothing once the run has ended.
-    pub fn next_second(&mut self) -> Option<Time> {
-        let start = self.simulation.now();
-        if start >= self.end {
-            return None;
+fn run(mut simulation: impl Simulation, end: Time, progress: &mut dyn FnMut(Time)) -> Report {
+    let (mut whole, mut series) = (simulation.take_frame(), Vec::new());
+    while simulation.now() < end {
+        let start = simulation.now();
+        while simulation.now() < end.min(start + Time::secs(1)) {
+            simulation.advance();
         }
-        while self.simulation.now() < self.end.min(start + Time::secs(1)) {
-            self.simulation.advance();
-        }
-        let frame = self.simulation.take_frame();
-        self.series.push(row(start, &frame));
-        self.whole.merge(&frame);
-        Some(self.simulation.now())
+        let frame = simulation.take_frame();
+        series.push(row(start, &frame));
+        whole.merge(&frame);
+        progress(simulation.now());
     }
-
-    pub fn finish(mut self) -> Report {
-        while self.next_second().is_some() {}
-        Report {
-            summary: row(Time::ZERO, &self.whole),
-            series: self.series,
-            parts: self.whole.parts(),
-            digest: format!("{:016x}", self.simulation.digest()),
-        }
-    }
+    let digest = format!("{:016x}", simulation.digest());
+    Report { summary: row(Time::ZERO, &whole), series, parts: whole.parts(), digest }
 }
 
 fn row(start: Time, frame: &impl Frame) -> Figures {

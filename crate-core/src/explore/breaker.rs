@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Answer, Question, Search, Story, model_of};
 use crate::Scenario;
 use crate::path::Role;
-use crate::scenario::{ClusterId, Fault, Shape, limits};
+use crate::scenario::{ClusterId, Fault, Shape, Task, limits};
 
 const MOST_STATES_EACH: u32 = 200_000;
 
@@ -13,6 +13,7 @@ const MOST_STATES_EACH: u32 = 200_000;
 enum Addition {
     Fault(Fault),
     Client(ClusterId, &'static [Role]),
+    Task(Task),
 }
 
 #[derive(Clone)]
@@ -46,7 +47,13 @@ impl Breaker {
                     .map(|does| Addition::Client(id, does))
             })
             .collect::<Vec<_>>();
-        let singles: Vec<_> = Fault::ALL.into_iter().map(Addition::Fault).chain(clients).collect();
+        let clients = if base.is_counter {
+            [Task::Increment, Task::Total, Task::Reshard].map(Addition::Task).into()
+        } else {
+            clients
+        };
+        let singles: Vec<_> =
+            Fault::of(base.is_counter).iter().copied().map(Addition::Fault).chain(clients).collect();
         let pairs = singles.iter().enumerate().flat_map(|(index, first)| {
             singles[index..].iter().map(move |second| vec![first.clone(), second.clone()])
         });
@@ -97,18 +104,20 @@ fn with(base: &Scenario, additions: &[Addition]) -> Option<Scenario> {
     for addition in additions {
         match *addition {
             Addition::Client(cluster, does) => explore.clients.push((cluster, does.into())),
+            Addition::Task(task) => explore.tasks.push(vec![task]),
             Addition::Fault(fault) => {
                 explore.max_faults = if explore.faults.is_empty() { 1 } else { explore.max_faults + 1 };
                 explore.allow(fault, true);
             }
         }
     }
-    (explore.clients.len() <= limits::CLIENTS && explore.max_faults <= limits::FAULTS).then_some(scenario)
+    (explore.client_count() <= limits::CLIENTS && explore.max_faults <= limits::FAULTS).then_some(scenario)
 }
 
 fn describe(addition: &Addition) -> String {
     match addition {
         Addition::Fault(fault) => format!("one more fault ({})", fault.name()),
+        Addition::Task(task) => format!("one more client ({})", task.name()),
         Addition::Client(cluster, [Role::Read]) => format!("one more reader in {cluster}"),
         Addition::Client(cluster, [Role::Write]) => format!("one more writer in {cluster}"),
         Addition::Client(cluster, _) => format!("one more writer in {cluster} that reads back"),

@@ -16,6 +16,7 @@ pub use race::{QUESTIONS, Race};
 pub use search::Search;
 
 use crate::Scenario;
+use crate::counter::CounterRace;
 use crate::trace::Diagram;
 
 /// One of the things that can happen next. What the number means is the model's business.
@@ -52,8 +53,8 @@ pub trait Story: Model {
     /// What a verdict of "not possible" takes for granted.
     fn assumptions(&self) -> String;
 
-    /// The names and texts of the read and the write program.
-    fn listings(&self) -> [(&'static str, String); 2];
+    /// The name and text of each program. A row's line is in one of these.
+    fn listings(&self) -> Vec<(&'static str, String)>;
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -63,6 +64,12 @@ pub struct Question {
     pub meaning: &'static str,
     /// An anomaly scores 0 or 1. Anything else is a count.
     pub is_anomaly: bool,
+}
+
+impl Question {
+    pub const fn anomaly(name: &'static str, title: &'static str, meaning: &'static str) -> Question {
+        Question { name, title, meaning, is_anomaly: true }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -101,10 +108,14 @@ pub fn scores_of(model: &dyn Model, state: &[u8]) -> Vec<u32> {
 
 /// The model that a scenario's `[explore]` table describes.
 pub fn model_of(scenario: &Scenario) -> Result<Arc<dyn Story>, String> {
-    if scenario.explore.clients.is_empty() {
-        return Err("there is nothing to check: the scenario needs an [explore] table with `clients`".into());
+    match (scenario.is_counter, scenario.explore.client_count()) {
+        (true, 0) => Err("there is nothing to check: a counter needs an [explore] table with `tasks`".into()),
+        (false, 0) => {
+            Err("there is nothing to check: the scenario needs an [explore] table with `clients`".into())
+        }
+        (true, _) => Ok(Arc::new(CounterRace::new(scenario))),
+        (false, _) => Ok(Arc::new(Race::new(scenario))),
     }
-    Ok(Arc::new(Race::new(scenario)))
 }
 
 /// Searches a scenario to the end.

@@ -9,20 +9,16 @@ use crate::scenario::{ClusterId, Contents, Explore, Fault, Shape, Start};
 use crate::trace::{Held, Store};
 use crate::{Scenario, Time};
 
-const fn anomaly(name: &'static str, title: &'static str, meaning: &'static str) -> Question {
-    Question { name, title, meaning, is_anomaly: true }
-}
-
 pub const QUESTIONS: [Question; 7] = [
-    anomaly("stuck", "Stuck stale value", "A cache is still wrong after all is quiet."),
-    anomaly("stale_read", "Stale read", "A read returns a version overwritten before it began."),
-    anomaly(
+    Question::anomaly("stuck", "Stuck stale value", "A cache is still wrong after all is quiet."),
+    Question::anomaly("stale_read", "Stale read", "A read returns a version overwritten before it began."),
+    Question::anomaly(
         "stale_after_write",
         "Stale after a write",
         "A read is stale though the write had returned before it began.",
     ),
-    anomaly("missed_own_write", "Missed own write", "A writer reads back an older version."),
-    anomaly("failed_read", "Failed read", "A read returns no value."),
+    Question::anomaly("missed_own_write", "Missed own write", "A writer reads back an older version."),
+    Question::anomaly("failed_read", "Failed read", "A read returns no value."),
     Question {
         name: "herd",
         title: "Herd",
@@ -195,6 +191,7 @@ impl Race {
                         offer(held.held_off, Mishap::EndHoldOff(index));
                     }
                 }
+                Fault::FalseError => {}
                 Fault::ServerDown => caches().for_each(|(index, _)| offer(true, Mishap::GoDown(index))),
             }
         }

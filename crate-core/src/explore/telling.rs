@@ -6,7 +6,7 @@ use crate::ordered::sorted_by_key;
 use crate::path::Role;
 use crate::scenario::{Fault, RegionId};
 use crate::trace::{Cast, Diagram, Player, Store};
-use crate::words::{counted, listed};
+use crate::words::counted;
 
 impl Race {
     fn cast(&self, start: &[u8]) -> Cast {
@@ -70,13 +70,7 @@ impl Story for Race {
             format!("one{place} {}", verbs.join(", then "))
         };
         let clients: Vec<_> = self.explore.clients.iter().map(client).collect();
-        let kinds: Vec<_> = self.explore.faults.iter().map(|fault| fault.name().to_owned()).collect();
-        let faults = match self.explore.max_faults {
-            most if most > 0 && !kinds.is_empty() => {
-                format!("At most {}: {}", counted(most as usize, "fault"), listed(&kinds, "or"))
-            }
-            _ => "No faults".into(),
-        };
+        let faults = self.explore.faults_in_words();
         format!("{} on one key: {}. {faults}.", counted(clients.len(), "client"), clients.join("; "))
     }
 
@@ -90,7 +84,7 @@ impl Story for Race {
         format!("Time does not pass: {ending}, and a stuck value lasts only until its TTL.")
     }
 
-    fn listings(&self) -> [(&'static str, String); 2] {
-        [("read", self.programs[0].text().into()), ("write", self.programs[1].text().into())]
+    fn listings(&self) -> Vec<(&'static str, String)> {
+        vec![("read", self.programs[0].text().into()), ("write", self.programs[1].text().into())]
     }
 }

@@ -40,6 +40,11 @@ impl<T> Slab<T> {
         self.free.push(place);
     }
 
+    /// Every place, the freed ones too.
+    pub fn places(&self) -> &[T] {
+        &self.values
+    }
+
     pub fn len(&self) -> usize {
         self.values.len() - self.free.len()
     }

@@ -13,3 +13,4 @@ pub use ledger::Ledger;
 pub use stale::{Cause, StaleRead};
 pub use tally::Tally;
 pub use totals::Totals;
+pub(crate) use totals::share;

@@ -21,7 +21,8 @@ pub struct Totals {
     pub lag: Time,
 }
 
-pub(super) fn share(part: f64, whole: f64) -> f64 {
+/// A share of nothing is 0.
+pub(crate) fn share(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }
 }
 

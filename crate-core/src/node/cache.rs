@@ -228,7 +228,7 @@ mod tests {
                     list.extend(found);
                 }
                 Op::Store { .. } => list.push((key, weight)),
-                Op::Delete { .. } => {}
+                Op::Delete { .. } | Op::Incr => {}
             }
             while list.iter().map(|item| item.1).sum::<u16>() > 40 {
                 list.remove(0);

@@ -2,10 +2,12 @@
 
 mod cache;
 mod database;
+mod datastore;
 mod slot;
 mod value;
 
 pub use cache::{Cache, Served};
 pub use database::{Admission, Database};
+pub use datastore::{Conflict, Datastore, Entity, Group, MOST_GROUPS, Stored, TooManyGroups, Transaction};
 pub use slot::{Condition, LEASE_LIFETIME, Op, Reply, Slot, Token};
 pub use value::{Key, Value, Version};

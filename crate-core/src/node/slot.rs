@@ -1,6 +1,6 @@
 //! The rules for one key on one cache server. Every driver goes through [`Slot::apply`].
 
-use super::Value;
+use super::{Value, Version};
 use crate::Time;
 
 pub const LEASE_LIFETIME: Time = Time::secs(10);
@@ -28,8 +28,17 @@ pub enum Condition {
 pub enum Op {
     Get,
     LeaseGet,
-    Store { condition: Condition, value: Value, token: Token, ttl: Time },
-    Delete { hold_off: Time },
+    Store {
+        condition: Condition,
+        value: Value,
+        token: Token,
+        ttl: Time,
+    },
+    Delete {
+        hold_off: Time,
+    },
+    /// Adds 1 to a number, and leaves its expiry as it is.
+    Incr,
 }
 
 impl Op {
@@ -112,6 +121,13 @@ impl Slot {
                 self.hold(value, fresh, now + ttl);
                 Value::OK.into()
             }
+            Op::Incr => match self.holds.version() {
+                Some(Version(number)) => {
+                    self.hold(Value::of(Version(number + 1)), fresh, self.until);
+                    self.holds.into()
+                }
+                None => Value::MISS.into(),
+            },
             Op::Delete { hold_off } => {
                 self.clear();
                 self.hold_off_until = self.hold_off_until.max(now + hold_off);
@@ -152,6 +168,10 @@ impl Slot {
         (self.takes_room() && now < self.until).then_some(self.holds)
     }
 
+    pub fn time_left(&self, now: Time) -> Option<Time> {
+        self.item(now).map(|_| if self.expires() { self.until - now } else { Time::NEVER })
+    }
+
     /// An expired item takes room until something notices it.
     #[inline]
     pub fn takes_room(&self) -> bool {
@@ -172,7 +192,6 @@ impl Slot {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::node::Version;
 
     const DELETE: Op = Op::Delete { hold_off: Time::ZERO };
 
@@ -259,6 +278,18 @@ mod tests {
         assert!(!server.stores(Condition::Always, Value::MISS, Token::NONE), "a refusal changes nothing");
         assert!(server.stores(Condition::Unchanged, v(1), found.token));
         assert!(!server.stores(Condition::Unchanged, v(2), found.token));
+    }
+
+    #[test]
+    fn incr_adds_to_a_number_voids_its_tokens_and_makes_none() {
+        let mut server = Server::new();
+        assert_eq!(server.ask(Op::Incr).value, Value::MISS);
+        server.stores(Condition::Always, v(4), Token::NONE);
+        let token = server.ask(Op::Get).token;
+        server.now = Time::secs(59);
+        assert_eq!(server.ask(Op::Incr).value, v(5));
+        assert!(!server.stores(Condition::Unchanged, v(9), token));
+        assert_eq!(server.slot.time_left(server.now), Some(Time::secs(1)));
     }
 
     #[test]

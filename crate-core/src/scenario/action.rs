@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{ClusterId, Part, Protocol, RegionId, Scenario, Shape, limits};
+use super::{ClusterId, Knob, Part, Protocol, RegionId, Scenario, Shape, limits};
 use crate::Time;
 use crate::node::Key;
 use crate::words::{compact, grouped, percent};
@@ -33,6 +33,10 @@ pub enum Action {
     CutReplication(RegionId),
     /// Ends a cut, and goes back to the scenario's own lag.
     HealReplication(RegionId),
+    /// Begins this many increments of a counter at once.
+    Increment(u32),
+    /// Drops a counter's cached total.
+    Evict,
 }
 
 /// What a cache server holds when it comes back.
@@ -55,6 +59,7 @@ pub enum Change {
     GutterTtl(Time),
     HoldOff(Time),
     Switch(Switch, bool),
+    Counter(Knob, f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +117,7 @@ impl Change {
             Change::Queue(length) => scenario.db.queue = length,
             Change::GutterTtl(ttl) => scenario.protocol.gutter_ttl = ttl,
             Change::HoldOff(time) => scenario.protocol.hold_off = time,
+            Change::Counter(knob, number) => knob.set(&mut scenario.counter, number),
             Change::Switch(switch, on) => scenario.protocol.flip(switch, on),
         }
     }
@@ -127,12 +133,20 @@ impl Action {
             true => Ok(()),
             false => Err(format!("there is no {key}: the last is {}", grouped(scenario.load.keys.into()))),
         };
+        let for_counter =
+            matches!(self, Action::Increment(_) | Action::Evict | Action::Set(Change::Counter(..)));
         match self {
+            _ if for_counter && !scenario.is_counter => {
+                Err("this event needs a scenario with a [counter] table".into())
+            }
+            _ if !for_counter && scenario.is_counter => {
+                Err("a counter's events are increment, evict and set".into())
+            }
             Action::Read { key, from } | Action::Write { key, from } => {
                 check_key(key).and(shape.check(Part::Cluster(from)))
             }
             Action::HotKey { key, .. } => check_key(key),
-            Action::Set(_) => Ok(()),
+            Action::Set(_) | Action::Increment(_) | Action::Evict => Ok(()),
             Action::Flush(part @ (Part::Database(_) | Part::Shard(..))) => {
                 Err(format!("{part} is a database, and only caches can be flushed"))
             }
@@ -175,6 +189,12 @@ impl fmt::Display for Action {
             Action::Set(Change::Switch(switch, on)) => {
                 write!(f, "{} {}", switch.name(), if on { "on" } else { "off" })
             }
+            Action::Set(Change::Counter(knob, number)) => {
+                write!(f, "{} {}", knob.title(), knob.writer()(number))
+            }
+            Action::Increment(1) => write!(f, "Increment"),
+            Action::Increment(count) => write!(f, "Burst of {count}"),
+            Action::Evict => write!(f, "Evicted the total"),
             Action::Fail(part) => write!(f, "Failed {part}"),
             Action::Recover(part, Contents::Empty) => write!(f, "Recovered {part}"),
             Action::Recover(part, Contents::Old) => write!(f, "Recovered {part} as it was"),

@@ -40,13 +40,25 @@ pub const RACES: &[BuiltIn] = built_ins!["races":
     "double-delete",
     "versioned-sets",
     "tombstones",
-    "lock-and-cas"
+    "lock-and-cas",
+    "lost-update",
+    "one-group",
+    "snapshot",
+    "torn-query",
+    "torn-gets",
+    "retry-twice",
+    "total-without-cas",
+    "total-cas-once",
+    "total-incr-inside"
 ];
+
+pub const COUNTERS: &[BuiltIn] =
+    built_ins!["counters": "hot-entity", "sudden-popularity", "stale-total", "cas-storm", "overcount"];
 
 impl BuiltIn {
     /// A built-in scenario or a named race.
     pub fn named(name: &str) -> Result<&'static BuiltIn, String> {
-        BuiltIn::among(BUILT_INS.iter().chain(RACES), name)
+        BuiltIn::among(BUILT_INS.iter().chain(COUNTERS).chain(RACES), name)
     }
 
     pub fn among(

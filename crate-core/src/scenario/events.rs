@@ -1,7 +1,9 @@
 //! Reads `[[event]]` tables into actions.
 
 use super::field::{Field, Read};
-use super::{Action, Change, ClusterId, Contents, Part, RegionId, Scenario, Shape, Switch, limits, settings};
+use super::{
+    Action, Change, ClusterId, Contents, Knob, Part, RegionId, Scenario, Shape, Switch, limits, settings,
+};
 use crate::node::Key;
 use crate::ordered::sorted_by_key;
 use crate::{Time, suggest};
@@ -9,7 +11,16 @@ use crate::{Time, suggest};
 type Reader = fn(&Event) -> Read<Vec<Action>>;
 
 /// Each kind of event, with the keys that it takes beside `at` and `do`.
-const KINDS: [(&str, (&[&str], Reader)); 12] = [
+const KINDS: [(&str, (&[&str], Reader)); 14] = [
+    (
+        "increment",
+        (&["count"], |event| {
+            Ok(vec![Action::Increment(
+                event.optional("count").map_or(Ok(1), |count| count.count(1..=limits::BURST))?,
+            )])
+        }),
+    ),
+    ("evict", (&[], |_| Ok(vec![Action::Evict]))),
     (
         "read",
         (&["key", "target"], |event| Ok(vec![Action::Read { key: event.key()?, from: event.origin()? }])),
@@ -62,7 +73,7 @@ const CHANGE_NAMES: [&str; CHANGES.len()] = {
 pub(super) fn read_all(list: &Field, scenario: &Scenario) -> Read<Vec<(Time, Action)>> {
     let mut timed = Vec::new();
     for table in list.tables()? {
-        let event = Event { fields: table.table()?, table };
+        let event = Event { fields: table.table()?, table, of_counter: scenario.is_counter };
         let actions = event.actions()?;
         let at = event.required("at")?.time()?;
         let blamed = event.optional("target").unwrap_or(&event.table);
@@ -82,12 +93,16 @@ pub(super) fn read_all(list: &Field, scenario: &Scenario) -> Read<Vec<(Time, Act
 struct Event<'a> {
     table: Field<'a>,
     fields: Vec<Field<'a>>,
+    of_counter: bool,
 }
 
 impl<'a> Event<'a> {
     fn actions(&self) -> Read<Vec<Action>> {
         let kind = self.required("do")?;
-        let (keys, reader) = kind.choice(&KINDS)?;
+        let (mut keys, reader) = kind.choice(&KINDS)?;
+        if self.of_counter && keys == CHANGE_NAMES {
+            keys = Knob::NAMES;
+        }
         let known = || ["at", "do"].iter().chain(keys).copied();
         if let Some(stray) = self.fields.iter().find(|field| known().all(|key| key != field.name)) {
             let hint = suggest::hint(stray.name, known());
@@ -151,17 +166,21 @@ fn lag_replication(event: &Event) -> Read<Vec<Action>> {
 }
 
 fn changes(event: &Event) -> Read<Vec<Action>> {
-    let (mut new, mut actions) = (Scenario::default(), Vec::new());
-    for (name, table, change_of) in CHANGES {
-        if let Some(field) = event.optional(name) {
+    let mut new = Scenario { is_counter: event.of_counter, ..Scenario::default() };
+    let mut actions = Vec::new();
+    for field in &event.fields {
+        if let Some((_, table, change_of)) = CHANGES.iter().find(|change| change.0 == field.name) {
             settings::set(&mut new, table, field)?;
             actions.push(Action::Set(change_of(&new)));
+        } else if let Some((&knob, _)) = Knob::ALL.iter().zip(Knob::NAMES).find(|knob| *knob.1 == field.name)
+        {
+            settings::set(&mut new, "counter", field)?;
+            actions.push(Action::Set(Change::Counter(knob, knob.get(&new.counter))));
         }
     }
     if actions.is_empty() {
-        return Err(event
-            .table
-            .flaw(format!("this event sets nothing: give one of {}", CHANGE_NAMES.join(", "))));
+        let names = if event.of_counter { Knob::NAMES } else { &CHANGE_NAMES };
+        return Err(event.table.flaw(format!("this event sets nothing: give one of {}", names.join(", "))));
     }
     Ok(actions)
 }

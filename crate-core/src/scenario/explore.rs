@@ -1,15 +1,17 @@
 //! The `[explore]` table: who races for the key, and what may go wrong.
 
 use super::field::{Field, Read};
-use super::{Action, ClusterId, Contents, Part, Scenario, Shape, limits};
-use crate::Time;
+use super::{ClusterId, Contents, Part, Scenario, Shape, Task, limits};
 use crate::path::Role;
 use crate::suggest;
+use crate::words::{counted, listed};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Explore {
     /// Each client's cluster, and its operations in order.
     pub clients: Vec<(ClusterId, Vec<Role>)>,
+    /// Each client's tasks in order, for a counter.
+    pub tasks: Vec<Vec<Task>>,
     pub cold: Vec<ClusterId>,
     pub start: Start,
     /// In the order of [`Fault::ALL`].
@@ -18,7 +20,7 @@ pub struct Explore {
     /// `Old` lets a server that went down come back either way.
     pub comes_back: Contents,
     pub max_states: u32,
-    /// The question whose schedule the page opens with.
+    /// The question whose schedule the page opens with. With none named, it is the first.
     pub shows: String,
 }
 
@@ -36,14 +38,21 @@ pub enum Fault {
     LoseDelete,
     Expire,
     ServerDown,
+    /// A commit applies, and reports an error all the same.
+    FalseError,
 }
 
 impl Fault {
-    pub const ALL: [Fault; 5] =
-        [Fault::Evict, Fault::Crash, Fault::LoseDelete, Fault::Expire, Fault::ServerDown];
+    pub const ALL: [Fault; 6] =
+        [Fault::Evict, Fault::Crash, Fault::LoseDelete, Fault::Expire, Fault::ServerDown, Fault::FalseError];
+
+    /// The faults that a counter or a site can have.
+    pub fn of(counter: bool) -> &'static [Fault] {
+        if counter { &[Fault::Evict, Fault::Crash, Fault::FalseError] } else { &Fault::ALL[..5] }
+    }
 
     pub fn name(self) -> &'static str {
-        ["evict", "crash", "lose-delete", "expire", "server-down"][self as usize]
+        ["evict", "crash", "lose-delete", "expire", "server-down", "false-error"][self as usize]
     }
 }
 
@@ -56,13 +65,14 @@ impl Default for Explore {
     fn default() -> Explore {
         Explore {
             clients: Vec::new(),
+            tasks: Vec::new(),
             cold: Vec::new(),
             start: Start::Either,
             faults: Vec::new(),
             max_faults: 1,
             comes_back: Contents::Old,
             max_states: 2_000_000,
-            shows: "stuck".into(),
+            shows: String::new(),
         }
     }
 }
@@ -73,8 +83,56 @@ impl Explore {
         self.faults = Fault::ALL.into_iter().filter(wanted).collect();
     }
 
-    /// Checks the clusters that the table names against the topology, and gives the key at fault.
-    pub(super) fn check(&self, shape: &Shape) -> Result<(), (&'static str, String)> {
+    pub fn client_count(&self) -> usize {
+        self.clients.len() + self.tasks.len()
+    }
+
+    pub fn faults_in_words(&self) -> String {
+        let kinds: Vec<_> = self.faults.iter().map(|fault| fault.name().to_owned()).collect();
+        match self.max_faults {
+            most if most > 0 && !kinds.is_empty() => {
+                format!("At most {}: {}", counted(most as usize, "fault"), listed(&kinds, "or"))
+            }
+            _ => "No faults".into(),
+        }
+    }
+
+    /// Checks the table against the rest of its scenario, and gives the key at fault.
+    pub(super) fn check(&self, scenario: &Scenario) -> Result<(), (&'static str, String)> {
+        let (system, questions) = match scenario.is_counter {
+            true => ("a counter", &crate::counter::QUESTIONS[..]),
+            false => ("a site", &crate::explore::QUESTIONS[..]),
+        };
+        if let Some(fault) = self.faults.iter().find(|fault| !Fault::of(scenario.is_counter).contains(fault))
+        {
+            return Err(("faults", format!("{system} has no fault `{}`", fault.name())));
+        }
+        if !self.shows.is_empty() && questions.iter().all(|question| question.name != self.shows) {
+            let hint = suggest::hint(&self.shows, questions.iter().map(|question| question.name));
+            return Err(("shows", format!("{system} has no verdict `{}`: {hint}", self.shows)));
+        }
+        let needs_two =
+            |task: &Task| !matches!(task, Task::Increment | Task::Total | Task::AddToFirst | Task::Reshard);
+        let least = 1 + u32::from(self.tasks.iter().flatten().any(needs_two));
+        match scenario.is_counter {
+            true if !self.clients.is_empty() => Err((
+                "clients",
+                "a counter's clients are listed as `tasks`, such as [[\"increment\"], [\"total\"]]".into(),
+            )),
+            true if !self.tasks.is_empty()
+                && !(least..=limits::SEARCHED_SHARDS).contains(&scenario.counter.shards) =>
+            {
+                Err((
+                    "tasks",
+                    format!("these tasks are searched on {least} to {} shards", limits::SEARCHED_SHARDS),
+                ))
+            }
+            false if !self.tasks.is_empty() => Err(("tasks", "`tasks` needs a [counter] table".into())),
+            _ => self.check_clusters(&Shape::new(scenario.topology)),
+        }
+    }
+
+    fn check_clusters(&self, shape: &Shape) -> Result<(), (&'static str, String)> {
         let clusters = shape.all_clusters().count();
         if !self.clients.is_empty() && clusters > limits::SEARCHED_CLUSTERS {
             return Err((
@@ -122,51 +180,4 @@ pub(super) fn read_faults(list: &Field) -> Read<Vec<Fault>> {
         fault.choice(&Fault::ALL.map(|fault| (fault.name(), fault)))
     })?;
     Ok(Fault::ALL.into_iter().filter(|fault| given.contains(fault)).collect())
-}
-
-impl Scenario {
-    /// A timed run of this race's protocol, busy enough on few enough keys for its races to come up.
-    pub fn under_load(&self) -> Scenario {
-        let (explore, mut timed) = (&self.explore, Scenario::default());
-        let has = |fault| explore.faults.contains(&fault) && explore.max_faults > 0;
-        timed.title = format!("{}, under load", self.title);
-        timed.about = "The race's paths, with many clients on a few keys.".into();
-        if [Fault::Crash, Fault::LoseDelete, Fault::Expire].into_iter().any(has) {
-            timed.about += " No client crashes here, and nothing is lost or ends early.";
-        }
-        timed.protocol = self.protocol.clone();
-        timed.topology = super::Topology { cache_servers: 2, db_shards: 1, ..self.topology };
-        let reads_back = explore
-            .clients
-            .iter()
-            .any(|client| client.1.windows(2).any(|pair| pair == [Role::Write, Role::Read]));
-        timed.load = super::Load {
-            rate: 5_000.0,
-            keys: 400,
-            zipf: 0.6,
-            write_share: 0.1,
-            write_zipf: None,
-            read_back: f64::from(reads_back),
-        };
-        timed.cache.items = if has(Fault::Evict) { 12 } else { 240 };
-        timed.network.jitter = Time::millis(2);
-        timed.network.timeout = Time::millis(300);
-        timed.db.replication_lag = Time::millis(200);
-        if !explore.cold.is_empty() && timed.topology.clusters > 1 {
-            timed.topology.clusters -= 1;
-            timed.events.extend(
-                Shape::new(timed.topology)
-                    .regions()
-                    .map(|region| (Time::secs(1), Action::AddCluster(region))),
-            );
-        }
-        if let Some(&(cluster, _)) = explore.clients.first().filter(|_| has(Fault::ServerDown)) {
-            let server = Part::Server(cluster, 0);
-            timed.events.extend([
-                (Time::secs(2), Action::Fail(server)),
-                (Time::secs(6), Action::Recover(server, explore.comes_back)),
-            ]);
-        }
-        timed
-    }
 }

@@ -18,6 +18,12 @@ pub const DB_QUEUE: u32 = 1_000_000;
 /// In all caches together.
 pub const ITEMS: u32 = 20_000_000;
 
+pub const SHARDS: u32 = 1_000;
+/// Of increments and of readers. With it, a day's total fits in 32 bits.
+pub const COUNTER_RATE: f64 = 4_000.0;
+pub const ATTEMPTS: u32 = 10;
+pub const BURST: u32 = 1_000;
+pub const SEARCHED_SHARDS: u32 = 8;
 pub const CLIENTS: usize = 8;
 /// For each client.
 pub const OPERATIONS: usize = 8;

@@ -2,6 +2,7 @@
 
 mod action;
 mod built_in;
+mod counter;
 mod error;
 mod events;
 mod explore;
@@ -10,9 +11,11 @@ pub mod limits;
 mod parse;
 mod part;
 mod settings;
+mod under_load;
 
 pub use action::{Action, Change, Contents, Switch};
-pub use built_in::{BUILT_INS, BuiltIn, RACES};
+pub use built_in::{BUILT_INS, BuiltIn, COUNTERS, RACES};
+pub use counter::{CachedTotal, CounterSettings, Knob, Task, TotalBy};
 pub use error::{Location, ScenarioError};
 pub use explore::{Explore, Fault, Start};
 pub use part::{ClusterId, Part, RegionId, Shape};
@@ -32,6 +35,9 @@ pub struct Scenario {
     pub network: Network,
     pub db: DbSettings,
     pub protocol: Protocol,
+    /// Whether the file has a `[counter]` table, and so simulates that and no site.
+    pub is_counter: bool,
+    pub counter: CounterSettings,
     /// In order of time.
     pub events: Vec<(Time, Action)>,
     pub explore: Explore,
@@ -132,6 +138,8 @@ impl Default for Scenario {
                 replication_lag: Time::millis(500),
             },
             protocol: Protocol::default(),
+            is_counter: false,
+            counter: CounterSettings::default(),
             events: Vec::new(),
             explore: Explore::default(),
             fix: None,

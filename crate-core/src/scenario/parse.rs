@@ -2,7 +2,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::field::{Field, Flaw, Read};
-use super::{Fix, Location, Scenario, ScenarioError, Shape, events, limits, settings};
+use super::{Fix, Location, Scenario, ScenarioError, events, limits, settings};
 
 const FORMAT: u64 = 1;
 
@@ -26,7 +26,7 @@ impl Scenario {
         let fields = Field::all_in(document.get_ref(), text);
         let named = |name| fields.iter().find(|field| field.name == name);
 
-        let mut scenario = Scenario::default();
+        let mut scenario = Scenario { is_counter: named("counter").is_some(), ..Scenario::default() };
         check_format(named("format")).and_then(|()| scenario.set_all(&fields)).map_err(in_file)?;
         for &given in overrides {
             let location = Location::Override(given.into());
@@ -47,7 +47,7 @@ impl Scenario {
         };
         limits::check_items(self, self.topology.regions * self.topology.clusters)
             .map_err(|message| blame(["cache", "topology", "load"].into_iter().find_map(named), message))?;
-        self.explore.check(&Shape::new(self.topology)).map_err(|(key, message)| {
+        self.explore.check(self).map_err(|(key, message)| {
             let table = named("explore").and_then(|table| table.table().ok()).unwrap_or_default();
             blame(table.iter().find(|field| field.name == key), message)
         })?;

@@ -1,6 +1,5 @@
 use super::field::{Field, Flaw, Read};
-use super::{Contents, Scenario, Start, explore, limits};
-use crate::explore::QUESTIONS;
+use super::{CachedTotal, Contents, Scenario, Start, Task, TotalBy, explore, limits};
 use crate::path::Role;
 use crate::{TICK, suggest};
 
@@ -62,7 +61,29 @@ const SETTINGS: &[(&str, Setter)] = settings! {
     explore.max_faults = |field| field.count(0..=limits::FAULTS)?;
     explore.comes_back = |field| field.choice(&Contents::NAMES)?;
     explore.max_states = |field| field.count(1..=limits::STATES)?;
-    explore.shows = |field| field.choice(&QUESTIONS.each_ref().map(|question| (question.name, question.name)))?.into();
+    explore.shows = |field| field.text()?.into();
+    explore.tasks = |field| field.each(1..=limits::CLIENTS, |client| client.each(1..=limits::OPERATIONS, |task| task.choice(&Task::NAMES)))?;
+    counter.shards = |field| field.count(1..=limits::SHARDS)?;
+    counter.increment_rate = |field| field.number(limits::COUNTER_RATE)?;
+    counter.transaction = |field| field.above_zero(field.time()?)?;
+    counter.attempts = |field| field.count(1..=limits::ATTEMPTS)?;
+    counter.transactions = |field| field.boolean()?;
+    counter.one_parent = |field| field.boolean()?;
+    counter.cache_count = |field| field.boolean()?;
+    counter.adaptive = |field| field.boolean()?;
+    counter.instances = |field| field.count(1..=100)?;
+    counter.read_rate = |field| field.number(limits::COUNTER_RATE)?;
+    counter.total_by = |field| field.choice(&TotalBy::NAMES)?;
+    counter.read_latency = |field| field.time()?;
+    counter.shard_cost = |field| field.time()?;
+    counter.index_lag = |field| field.time()?;
+    counter.cached_total = |field| field.choice(&CachedTotal::NAMES)?;
+    counter.cache_ttl = |field| field.above_zero(field.time_or_never()?)?;
+    counter.cache_latency = |field| field.time()?;
+    counter.cas_attempts = |field| field.count(1..=limits::ATTEMPTS)?;
+    counter.false_errors = |field| field.number(1.0)?;
+    counter.caller_retries = |field| field.count(0..=limits::ATTEMPTS - 1)?;
+    counter.idempotency_key = |field| field.boolean()?;
 };
 
 /// Every setting, as `table.key`.
@@ -81,6 +102,14 @@ pub(super) fn is_table(name: &str) -> bool {
 /// Sets `field`, which stands in `table`. The top of the file is the table with no name.
 pub(super) fn set(scenario: &mut Scenario, table: &str, field: &Field) -> Read {
     match SETTINGS.iter().find(|setting| split(setting.0) == (table, field.name)) {
+        Some(_) if !matches!(table, "" | "explore") && (table == "counter") != scenario.is_counter => {
+            let message = if scenario.is_counter {
+                "would have no effect on a counter"
+            } else {
+                "needs a scenario with a [counter] table"
+            };
+            Err(field.flaw_in_name(format!("`{table}.{}` {message}", field.name)))
+        }
         Some((_, setter)) => setter(scenario, field),
         None => Err(unknown(table, field)),
     }
@@ -91,7 +120,10 @@ fn unknown(table: &str, field: &Field) -> Flaw {
     let place = |table: &str| {
         if table.is_empty() { "at the top of the file".into() } else { format!("in [{table}]") }
     };
-    if let Some((home, _)) = setting_names().map(split).find(|known| known.1 == key) {
+    if let Some((home, _)) = setting_names()
+        .map(split)
+        .find(|known| known.1 == key && (known.0 == "counter") == (table == "counter"))
+    {
         return field.flaw_in_name(format!("`{key}` belongs {}", place(home)));
     }
     let mut known: Vec<&str> =

@@ -57,6 +57,7 @@ impl Site {
             Action::HealReplication(region) => {
                 self.set_replication(region, self.settings.db.replication_lag, false)
             }
+            Action::Increment(_) | Action::Evict => unreachable!("the check refuses a counter's actions"),
         }
         self.tick_end = tick_end;
         Ok(())
@@ -70,7 +71,9 @@ impl Site {
             Change::Queue(length) => {
                 (0..self.shards.len() as u16).for_each(|shard| self.shed_queue(shard, length))
             }
-            Change::GutterTtl(_) | Change::HoldOff(_) | Change::Switch(..) => self.write_paths(),
+            Change::GutterTtl(_) | Change::HoldOff(_) | Change::Switch(..) | Change::Counter(..) => {
+                self.write_paths()
+            }
         }
     }
 

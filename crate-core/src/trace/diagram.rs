@@ -1,5 +1,4 @@
 use crate::Time;
-use crate::path::Role;
 
 /// A sequence diagram. It knows only lanes, arrows and line numbers, so any model can draw one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,7 +45,8 @@ pub struct Row {
     pub label: (String, Mark),
     pub reply: Option<(String, Mark)>,
     pub caption: String,
-    pub line: Option<(Role, u16)>,
+    /// Which of the model's listings, and its line from 1.
+    pub line: Option<(usize, u16)>,
     pub at: Option<Time>,
     /// For each lane, after this step.
     pub holdings: Vec<Holding>,

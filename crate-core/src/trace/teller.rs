@@ -164,7 +164,7 @@ impl Teller<'_> {
             label: words.label,
             reply: words.reply,
             caption: words.caption,
-            line: step.call().map(|call| (call.role, call.line)),
+            line: step.call().map(|call| (call.role as usize, call.line)),
             at,
             holdings: self.holdings(),
         });

@@ -1,0 +1,391 @@
+//! Runs one call of a counter's program against the Datastore and the cache. Both drivers step this.
+
+use super::program::{Op, Program, Target};
+use crate::Time;
+use crate::node::{
+    self, Condition, Conflict, Datastore, Entity, Reply, Slot, Stored, Token, Transaction, Value, Version,
+};
+use crate::scenario::{CounterSettings, Task};
+
+pub const COUNT: Entity = Entity(0);
+pub const MOST: Entity = Entity(1);
+const FIRST_SHARD: u32 = 2;
+
+pub fn shard(number: u32) -> Entity {
+    Entity(FIRST_SHARD + number)
+}
+
+/// The Datastore, and the cache server's slots for the two keys that a counter has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Stores {
+    pub datastore: Datastore,
+    pub count: Slot,
+    pub total: Slot,
+    last_token: u32,
+    /// The number of the first receipt. Receipts follow every shard that there can be.
+    receipts: u32,
+}
+
+impl Stores {
+    /// `room` is the most shards that there will ever be. The count starts cached, and the total does not.
+    pub fn new(settings: &CounterSettings, room: u32, each: Stored) -> Stores {
+        let (datastore, receipts) = (Datastore::default(), FIRST_SHARD + room);
+        let mut stores =
+            Stores { datastore, count: Slot::EMPTY, total: Slot::EMPTY, last_token: 0, receipts };
+        stores.datastore.set_parent(MOST, Some(COUNT));
+        stores.regroup(settings.one_parent);
+        [COUNT, MOST].into_iter().for_each(|entity| stores.datastore.preset(entity, Some(settings.shards)));
+        (0..settings.shards).for_each(|number| stores.datastore.preset(shard(number), each));
+        stores.store(false, Condition::Always, settings.shards, Token::NONE, Time::NEVER, Time::ZERO);
+        stores
+    }
+
+    pub fn regroup(&mut self, one_parent: bool) {
+        (FIRST_SHARD + 1..self.receipts)
+            .for_each(|child| self.datastore.set_parent(Entity(child), one_parent.then(|| shard(0))));
+    }
+
+    pub fn receipt(&self, client: u32) -> Entity {
+        Entity(self.receipts + client)
+    }
+
+    pub fn shard_number(&self, entity: Entity) -> Option<u32> {
+        entity.0.checked_sub(FIRST_SHARD).filter(|_| entity.0 < self.receipts)
+    }
+
+    pub fn number_in(&self, entity: Entity) -> u32 {
+        self.datastore.current(entity).unwrap_or(0)
+    }
+
+    /// Every shard that has ever been in use.
+    pub fn shards(&self) -> impl ExactSizeIterator<Item = Entity> + use<> {
+        (0..self.number_in(MOST)).map(shard)
+    }
+
+    pub fn shard_sum(&self) -> u32 {
+        self.shards().map(|shard| self.number_in(shard)).sum()
+    }
+
+    pub fn cached_total(&self, now: Time) -> Stored {
+        number(self.total.item(now)?)
+    }
+
+    fn ask_cache(&mut self, total: bool, op: node::Op, now: Time) -> Reply {
+        let slot = if total { &mut self.total } else { &mut self.count };
+        let before = *slot;
+        let reply = slot.apply(op, now, Token(self.last_token.wrapping_add(1).max(1)));
+        self.last_token = self.last_token.wrapping_add(u32::from(*slot != before));
+        reply
+    }
+
+    pub fn store(
+        &mut self,
+        total: bool,
+        condition: Condition,
+        number: u32,
+        token: Token,
+        ttl: Time,
+        now: Time,
+    ) -> bool {
+        let op = node::Op::Store { condition, value: Value::of(Version(number)), token, ttl };
+        self.ask_cache(total, op, now).value == Value::OK
+    }
+}
+
+fn number(value: Value) -> Stored {
+    value.version().map(|version| version.0)
+}
+
+/// One run of a program.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Client {
+    line: usize,
+    pub transaction: Option<Transaction>,
+    /// Failures so far: of this transaction or CAS, and of the whole program.
+    attempts: u32,
+    runs: u32,
+    /// The shards that an increment picks from or a total reads, or that a resharder wants.
+    pub shards: u32,
+    picked: u32,
+    /// What was last got, and the sum so far.
+    value: u32,
+    sum: u32,
+    summed: u32,
+    token: Token,
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ending {
+    /// With the total, for a reader.
+    Done(u32),
+    Failed,
+}
+
+/// What the driver decides for a call.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    pub client: u32,
+    pub now: Time,
+    pub cache_ttl: Time,
+    /// The shard to use, if the call picks one.
+    pub pick: u32,
+    /// Whether a commit that applies reports an error all the same.
+    pub false_error: bool,
+}
+
+/// What a call did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Did {
+    pub line: usize,
+    pub op: Op,
+    pub entity: Option<Entity>,
+    /// How many shards a call of a total read.
+    pub entities: u32,
+    pub answer: Answer,
+    /// Each entity that it changed, with what that held before and holds now.
+    pub changed: Vec<(Entity, Stored, Stored)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Ok,
+    /// What was read, or what was asked to be written.
+    Number(Stored),
+    Conflict,
+    FalseError,
+    TooManyGroups,
+    Refused,
+}
+
+impl Client {
+    pub fn start(program: &Program, shards: u32) -> Client {
+        let mut client = Client { shards, ..Client::default() };
+        client.go_to(program, 0);
+        client
+    }
+
+    /// The call that comes next, unless the run has ended.
+    pub fn op(&self, program: &Program) -> Option<Op> {
+        program.lines.get(self.line).filter(|_| self.ending.is_none())?.1
+    }
+
+    /// How often this transaction or CAS has failed so far.
+    pub fn attempts(&self) -> u32 {
+        self.attempts
+    }
+
+    fn go_to(&mut self, program: &Program, line: usize) {
+        match (line..program.lines.len()).find(|&line| program.lines[line].1.is_some()) {
+            Some(line) => self.line = line,
+            None => self.ending = Some(Ending::Done(self.sum)),
+        }
+    }
+
+    fn skip_past(&mut self, program: &Program, wanted: fn(Op) -> bool) {
+        let found = (self.line..program.lines.len()).find(|&line| program.lines[line].1.is_some_and(wanted));
+        self.go_to(program, found.unwrap_or(self.line) + 1);
+    }
+
+    /// Goes back for another attempt, and gives whether there was one left.
+    fn retry(&mut self, program: &Program, most: u32, wanted: fn(Op) -> bool) -> bool {
+        self.attempts += 1;
+        self.line = (0..self.line).rfind(|&line| program.lines[line].1.is_some_and(wanted)).unwrap_or(0);
+        self.attempts < most
+    }
+
+    fn fail(&mut self, program: &Program) {
+        *self = Client { runs: self.runs + 1, ..Client::start(program, self.shards) };
+        if self.runs > program.caller_retries {
+            self.ending = Some(Ending::Failed);
+        }
+    }
+
+    /// Makes the call `op`, which must be the one that comes next.
+    pub fn call(&mut self, program: &Program, op: Op, stores: &mut Stores, turn: Turn) -> Did {
+        let mut did =
+            Did { line: self.line, op, entity: None, entities: 0, answer: Answer::Ok, changed: Vec::new() };
+        let goes_on = match op {
+            Op::CachedCount
+            | Op::CacheCount { .. }
+            | Op::GetTotal
+            | Op::AddTotal
+            | Op::SetTotal
+            | Op::CasTotal { .. }
+            | Op::IncrTotal => self.call_cache(program, stores, turn, &mut did),
+            _ => {
+                self.call_datastore(program, stores, turn, &mut did).unwrap_or_else(|node::TooManyGroups| {
+                    did.answer = Answer::TooManyGroups;
+                    (self.transaction, self.ending) = (None, Some(Ending::Failed));
+                    false
+                })
+            }
+        };
+        if goes_on {
+            self.go_to(program, self.line + 1);
+        }
+        did
+    }
+
+    /// Gives whether the client goes on to its next line.
+    fn call_cache(
+        &mut self,
+        program: &Program,
+        stores: &mut Stores,
+        Turn { now, cache_ttl, .. }: Turn,
+        did: &mut Did,
+    ) -> bool {
+        // An update keeps the total's expiry, or a busy counter's errors would never be wiped.
+        let ttl_left = stores.total.time_left(now).unwrap_or(cache_ttl);
+        let (total, condition, number, ttl) = match did.op {
+            Op::CacheCount { overwrite } => (
+                false,
+                if overwrite { Condition::Always } else { Condition::Absent },
+                self.shards,
+                Time::NEVER,
+            ),
+            Op::AddTotal => (true, Condition::Absent, self.sum, cache_ttl),
+            Op::SetTotal => (true, Condition::Always, self.value + 1, ttl_left),
+            Op::CasTotal { .. } => (true, Condition::Unchanged, self.value + 1, ttl_left),
+            op => {
+                let reply = stores.ask_cache(
+                    op != Op::CachedCount,
+                    if op == Op::IncrTotal { node::Op::Incr } else { node::Op::Get },
+                    now,
+                );
+                did.answer = Answer::Number(self::number(reply.value));
+                match (op, self::number(reply.value), program.task) {
+                    (Op::CachedCount, Some(count), _) => {
+                        self.shards = count;
+                        self.skip_past(program, |op| matches!(op, Op::CacheCount { .. }));
+                    }
+                    (Op::GetTotal, Some(total), Task::Total) => self.ending = Some(Ending::Done(total)),
+                    (Op::GetTotal, None, task) if task != Task::Total => self.ending = Some(Ending::Done(0)),
+                    (Op::GetTotal, Some(total), _) => {
+                        (self.value, self.token) = (total, reply.token);
+                        return true;
+                    }
+                    _ => return true,
+                }
+                return false;
+            }
+        };
+        let stored = stores.store(total, condition, number, self.token, ttl, now);
+        did.answer = if stored { Answer::Number(Some(number)) } else { Answer::Refused };
+        if let (Op::CasTotal { attempts }, false) = (did.op, stored) {
+            if !self.retry(program, attempts, |op| op == Op::GetTotal) {
+                self.ending = Some(Ending::Done(0));
+            }
+            return false;
+        }
+        true
+    }
+
+    fn call_datastore(
+        &mut self,
+        program: &Program,
+        stores: &mut Stores,
+        turn: Turn,
+        did: &mut Did,
+    ) -> Result<bool, node::TooManyGroups> {
+        if did.op == Op::Get(Target::Picked) {
+            self.picked = turn.pick;
+        }
+        did.entity = match did.op {
+            Op::Get(target) | Op::Put(target, _) | Op::Delete(target) => Some(match target {
+                Target::Count => COUNT,
+                Target::Most => MOST,
+                Target::Picked => shard(self.picked),
+                Target::Shard(number) => shard(number),
+                Target::Receipt => stores.receipt(turn.client),
+            }),
+            Op::PutCount => Some(COUNT),
+            Op::GetEach | Op::QueryEachGroup => Some(shard(self.summed)),
+            _ => None,
+        };
+        let (entity, all_shards) = (did.entity.unwrap_or(COUNT), stores.shards());
+        let datastore = &mut stores.datastore;
+        let mut write = |client: &mut Client, entity, value| {
+            did.changed
+                .extend(client.transaction.is_none().then(|| (entity, datastore.current(entity), value)));
+            did.answer = Answer::Number(value);
+            datastore.put(client.transaction.as_mut(), entity, value)
+        };
+        match did.op {
+            Op::Put(_, amount) => write(self, entity, Some(self.value.saturating_add_signed(amount)))?,
+            Op::Delete(_) => write(self, entity, None)?,
+            Op::PutCount => write(self, MOST, Some(self.value.max(self.shards))).and(write(
+                self,
+                COUNT,
+                Some(self.shards),
+            ))?,
+            Op::Begin { cross_group } => {
+                (self.transaction, self.sum, self.summed) = (Some(datastore.begin(cross_group)), 0, 0)
+            }
+            Op::Get(target) => {
+                let found = datastore.get(self.transaction.as_mut(), entity)?;
+                (self.value, did.answer) = (found.unwrap_or(0), Answer::Number(found));
+                match target {
+                    Target::Count | Target::Most if program.task != Task::Reshard => self.shards = self.value,
+                    Target::Receipt if found.is_some() => {
+                        (self.transaction, self.attempts) = (None, 0);
+                        self.skip_past(program, |op| op == Op::Commit);
+                        return Ok(false);
+                    }
+                    _ => {}
+                }
+            }
+            Op::Query => {
+                (did.entities, self.sum) = (all_shards.len() as u32, datastore.query(all_shards));
+                did.answer = Answer::Number(Some(self.sum));
+            }
+            Op::GetEach | Op::QueryEachGroup => return self.add_to_sum(datastore, entity, did),
+            _ => return Ok(self.commit(program, datastore, turn, did)),
+        }
+        Ok(true)
+    }
+
+    fn add_to_sum(
+        &mut self,
+        datastore: &Datastore,
+        entity: Entity,
+        did: &mut Did,
+    ) -> Result<bool, node::TooManyGroups> {
+        let (transaction, group) = (self.transaction.as_mut(), datastore.group_of(entity));
+        let (part, covered) = if did.op == Op::GetEach {
+            (datastore.get(transaction, entity)?.unwrap_or(0), 1)
+        } else {
+            let members =
+                (self.summed..self.shards).map(shard).take_while(|&other| datastore.group_of(other) == group);
+            (datastore.ancestor_query(transaction, group, members.clone())?, members.count() as u32)
+        };
+        (self.sum, self.summed, did.answer) =
+            (self.sum + part, self.summed + covered, Answer::Number(Some(part)));
+        did.entities = covered;
+        Ok(self.summed >= self.shards)
+    }
+
+    fn commit(&mut self, program: &Program, datastore: &mut Datastore, turn: Turn, did: &mut Did) -> bool {
+        let Some(transaction) = self.transaction.take() else { return true };
+        let changes: Vec<_> = transaction
+            .writes()
+            .iter()
+            .map(|&(entity, value)| (entity, datastore.current(entity), value))
+            .collect();
+        did.entity = changes.last().map(|change| change.0);
+        if let Err(Conflict(group)) = datastore.commit(&transaction) {
+            (did.answer, did.entity) = (Answer::Conflict, did.entity.or(Some(group.0)));
+            if !self.retry(program, program.attempts, |op| matches!(op, Op::Begin { .. })) {
+                self.fail(program);
+            }
+            return false;
+        }
+        (did.changed, self.attempts) = (changes, 0);
+        let lies = turn.false_error && !did.changed.is_empty();
+        if lies {
+            did.answer = Answer::FalseError;
+            self.fail(program);
+        }
+        !lies
+    }
+}

@@ -1,0 +1,20 @@
+//! App Engine's sharded counter. Its programs are written once, and run in time and under the search.
+
+mod adaptive;
+mod client;
+mod frame;
+mod prediction;
+mod program;
+mod race;
+mod telling;
+mod timed;
+
+pub use frame::{Accounts, CasOutcome, CounterFrame, ShardState, Sums};
+pub use prediction::Prediction;
+pub use race::{CounterRace, QUESTIONS};
+pub use timed::Counter;
+
+/// The listing of a task's program with these settings.
+pub fn listing(settings: &crate::scenario::CounterSettings, task: crate::scenario::Task) -> String {
+    program::Program::new(settings, task, true).listing()
+}

@@ -1,0 +1,47 @@
+//! The closed form for conflicts, when attempts arrive at random.
+
+use crate::scenario::CounterSettings;
+
+/// Rates for a second.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Prediction {
+    pub commits: f64,
+    pub conflicts: f64,
+    pub dropped: f64,
+}
+
+impl Prediction {
+    pub fn of(settings: &CounterSettings, shards: u32) -> Prediction {
+        let attempts = settings.attempts * (settings.caller_retries + 1);
+        let through = |rate: f64, groups: u32| {
+            let conflicting =
+                conflict_share(rate * settings.transaction.as_secs() / f64::from(groups), attempts);
+            let commits = rate * (1.0 - libm::pow(conflicting, attempts.into()));
+            (commits, commits * conflicting / (1.0 - conflicting))
+        };
+        let rate = settings.increment_rate;
+        let (counted, at_count) = if settings.cache_count { (rate, 0.0) } else { through(rate, 1) };
+        let groups = if settings.one_parent { 1 } else { shards };
+        let (commits, at_shards) =
+            if settings.transactions { through(counted, groups) } else { (counted, 0.0) };
+        Prediction { commits, conflicts: at_count + at_shards, dropped: rate - commits }
+    }
+}
+
+/// Solves `p = load × (1 - pᵃ)`: an attempt conflicts as often as its group is within a transaction's
+/// time of a commit. `load` is the rate for one group times that time.
+fn conflict_share(load: f64, attempts: u32) -> f64 {
+    let (mut low, mut high) = (0.0, 1.0);
+    for _ in 0..40 {
+        let middle = (low + high) / 2.0;
+        *if middle < load * (1.0 - libm::pow(middle, attempts.into())) { &mut low } else { &mut high } =
+            middle;
+    }
+    low
+}
+
+/// The same, solved for the shards at which this share of increments is dropped.
+pub fn shards_needed(settings: &CounterSettings, rate: f64, dropped: f64) -> f64 {
+    rate * settings.transaction.as_secs() * (1.0 - dropped)
+        / libm::pow(dropped, 1.0 / f64::from(settings.attempts))
+}

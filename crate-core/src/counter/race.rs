@@ -1,0 +1,341 @@
+//! Clients racing on a counter, for the search of every schedule.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use rustc_hash::FxHashMap;
+
+use super::client::{Answer, Client, Did, Ending, Stores, Turn, shard};
+use super::program::{Op, Program, Target};
+use crate::explore::{Model, Move, Question};
+use crate::node::{Condition, Entity, Stored, Token};
+use crate::scenario::{CachedTotal, CounterSettings, Explore, Fault, Start, Task};
+use crate::{Scenario, Time};
+
+/// What each shard starts with, so that there is something to move and to delete.
+pub const FIRST_VALUE: u32 = 10;
+const MOST_WORLDS: usize = 200_000;
+
+pub const QUESTIONS: [Question; 9] = [
+    Question::anomaly("lost_update", "Lost update", "A write overwrites an increment that it never saw."),
+    Question::anomaly("counted_twice", "Counted twice", "One increment is applied twice."),
+    Question::anomaly(
+        "dropped",
+        "Dropped increment",
+        "An increment runs out of attempts and is never applied.",
+    ),
+    Question::anomaly(
+        "stale_total",
+        "Stale total",
+        "A total is lower than the shards' sum was at any time during its read.",
+    ),
+    Question::anomaly("torn_total", "Torn total", "A total is one that the shards never added up to."),
+    Question::anomaly("failed_total", "Failed total", "A reader gets no total."),
+    Question::anomaly(
+        "unseen_write",
+        "Own write unseen",
+        "A get does not show what the same client has put or deleted.",
+    ),
+    Question::anomaly(
+        "wrong_cache",
+        "Wrong cached total",
+        "The cached total is still wrong after all is quiet.",
+    ),
+    Question {
+        name: "most_conflicts",
+        title: "Most conflicts",
+        meaning: "In any one schedule.",
+        is_anomaly: false,
+    },
+];
+
+/// The anomalies that a single move can show, in the order of [`QUESTIONS`].
+#[derive(Clone, Copy)]
+enum Anomaly {
+    LostUpdate,
+    CountedTwice,
+    Dropped,
+    StaleTotal,
+    TornTotal,
+    FailedTotal,
+    UnseenWrite,
+}
+
+/// A counter's states are few and irregular, so a state's bytes are the number of a whole [`World`].
+pub struct CounterRace {
+    pub(super) settings: CounterSettings,
+    pub(super) explore: Explore,
+    /// A program for each task that some client has.
+    pub(super) programs: Vec<Program>,
+    /// The most shards that there can come to be.
+    pub(super) room: u32,
+    worlds: Mutex<Worlds>,
+}
+
+#[derive(Default)]
+struct Worlds {
+    list: Vec<Arc<World>>,
+    numbers: FxHashMap<Arc<World>, u32>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct World {
+    pub stores: Stores,
+    pub runners: Vec<Runner>,
+    /// Each sum that the shards have had.
+    sums: Vec<u32>,
+    found: u8,
+    faults: u32,
+    pub conflicts: u32,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Runner {
+    done: usize,
+    pub client: Client,
+    /// The lowest sum of the shards since this task's first call.
+    floor: Option<u32>,
+    applied: bool,
+    written: Vec<(Entity, Stored)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Happening {
+    Call { client: usize, pick: u32, false_error: bool },
+    Index(u32),
+    Crash(usize),
+    Evict,
+}
+
+impl From<Happening> for Move {
+    fn from(happening: Happening) -> Move {
+        Move(match happening {
+            Happening::Call { client, pick, false_error } => {
+                u16::from(false_error) << 8 | (pick as u16) << 4 | client as u16
+            }
+            Happening::Index(number) => 2 << 8 | number as u16,
+            Happening::Crash(client) => 3 << 8 | client as u16,
+            Happening::Evict => 4 << 8,
+        })
+    }
+}
+
+impl CounterRace {
+    pub fn new(Scenario { counter: settings, explore, .. }: &Scenario) -> CounterRace {
+        let has = |task| explore.tasks.iter().flatten().any(|&other| other == task);
+        let reads_count = has(Task::Reshard) || !settings.cache_count;
+        let tasks = Task::NAMES.into_iter().map(|task| task.1).filter(|&task| has(task));
+        CounterRace {
+            settings: *settings,
+            explore: explore.clone(),
+            programs: tasks.map(|task| Program::new(settings, task, reads_count)).collect(),
+            room: settings.shards + u32::from(has(Task::Reshard)),
+            worlds: Mutex::default(),
+        }
+    }
+
+    fn worlds(&self) -> MutexGuard<'_, Worlds> {
+        self.worlds.lock().expect("nothing panics with the lock held")
+    }
+
+    fn number(&self, world: World) -> [u8; 4] {
+        let Worlds { list, numbers } = &mut *self.worlds();
+        let add = |world: &Arc<World>| {
+            list.push(world.clone());
+            list.len() as u32 - 1
+        };
+        numbers.entry(Arc::new(world)).or_insert_with_key(add).to_le_bytes()
+    }
+
+    pub(super) fn world(&self, state: &[u8]) -> Arc<World> {
+        self.worlds().list[bytemuck::pod_read_unaligned::<u32>(state).to_le() as usize].clone()
+    }
+
+    /// The program that a client is in, unless it has ended or crashed.
+    pub(super) fn program(&self, world: &World, client: usize) -> Option<&Program> {
+        let task = *self.explore.tasks[client].get(world.runners[client].done)?;
+        self.programs.iter().find(|program| program.task == task)
+    }
+
+    fn start_task(&self, world: &mut World, client: usize, done: usize) {
+        world.runners[client] = Runner { done, ..Runner::default() };
+        world.stores.datastore.preset(world.stores.receipt(client as u32), None);
+        if let Some(program) = self.program(world, client) {
+            let shards = if program.task == Task::Reshard { self.room } else { self.settings.shards };
+            world.runners[client].client = Client::start(program, shards);
+        }
+    }
+
+    pub(super) fn happenings(&self, world: &World) -> Vec<Happening> {
+        let may = |fault| world.faults < self.explore.max_faults && self.explore.faults.contains(&fault);
+        let (mut moves, mut faults) = (Vec::new(), Vec::new());
+        for (client, runner) in world.runners.iter().enumerate() {
+            let Some(op) = self.program(world, client).and_then(|program| runner.client.op(program)) else {
+                continue;
+            };
+            let picks = if op == Op::Get(Target::Picked) { runner.client.shards } else { 1 };
+            moves.extend((0..picks).map(|pick| Happening::Call { client, pick, false_error: false }));
+            let applies = |open: &_| {
+                !crate::node::Transaction::writes(open).is_empty()
+                    && world.stores.datastore.clone().commit(open).is_ok()
+            };
+            if may(Fault::FalseError)
+                && op == Op::Commit
+                && runner.client.transaction.as_ref().is_some_and(applies)
+            {
+                faults.push(Happening::Call { client, pick: 0, false_error: true });
+            }
+            faults.extend(may(Fault::Crash).then_some(Happening::Crash(client)));
+        }
+        let lags = |&number: &u32| world.stores.datastore.unindexed().any(|entity| entity == shard(number));
+        moves.extend((0..self.room).filter(lags).map(Happening::Index));
+        faults.extend(
+            (may(Fault::Evict) && world.stores.cached_total(Time::ZERO).is_some())
+                .then_some(Happening::Evict),
+        );
+        [moves, faults].concat()
+    }
+
+    /// Whether any client reads the index. Where none does, it keeps up, and is no step.
+    pub(super) fn is_queried(&self) -> bool {
+        self.programs.iter().flat_map(|program| &program.lines).any(|line| line.1 == Some(Op::Query))
+    }
+
+    /// Gives what a call did, and how its task ended if it did.
+    pub(super) fn happen(&self, world: &mut World, happening: Happening) -> Option<(Did, Option<Ending>)> {
+        world.found = 0;
+        world.faults +=
+            u32::from(!matches!(happening, Happening::Call { false_error: false, .. } | Happening::Index(_)));
+        match happening {
+            Happening::Call { client, pick, false_error } => {
+                return self.call(world, client, pick, false_error);
+            }
+            Happening::Index(number) => world.stores.datastore.index(shard(number)),
+            Happening::Crash(client) => self.start_task(world, client, self.explore.tasks[client].len()),
+            Happening::Evict => world.stores.total.clear(),
+        }
+        None
+    }
+
+    fn call(
+        &self,
+        world: &mut World,
+        client: usize,
+        pick: u32,
+        false_error: bool,
+    ) -> Option<(Did, Option<Ending>)> {
+        let program = self.program(world, client)?;
+        let World { stores, runners, sums, found, conflicts, .. } = world;
+        let runner = &mut runners[client];
+        let floor = *runner.floor.get_or_insert(stores.shard_sum());
+        let turn = Turn { client: client as u32, now: Time::ZERO, cache_ttl: Time::NEVER, pick, false_error };
+        let did = runner.client.call(program, runner.client.op(program)?, stores, turn);
+        let mut find = |anomaly: Anomaly, happened: bool| *found |= u8::from(happened) << anomaly as u8;
+
+        match (did.op, did.entity, did.answer) {
+            (Op::Put(Target::Shard(_), _) | Op::Delete(_), Some(entity), Answer::Number(value)) => {
+                runner.written.push((entity, value))
+            }
+            (Op::Get(_), Some(entity), Answer::Number(got)) => {
+                let overwritten =
+                    stores.datastore.current(entity) == got && runner.client.transaction.is_none();
+                find(
+                    Anomaly::UnseenWrite,
+                    !overwritten
+                        && runner.written.iter().any(|&(written, value)| written == entity && value != got),
+                );
+            }
+            (_, _, Answer::Conflict | Answer::FalseError) => {
+                *conflicts += u32::from(did.answer == Answer::Conflict);
+                runner.written.clear();
+            }
+            _ => {}
+        }
+        for &(entity, before, after) in &did.changed {
+            let is_shard = stores.shard_number(entity).is_some();
+            if is_shard && program.task.is_increment() {
+                find(Anomaly::LostUpdate, after != Some(before.unwrap_or(0) + 1));
+                find(Anomaly::CountedTwice, std::mem::replace(&mut runner.applied, true));
+            }
+            if !is_shard || !self.is_queried() {
+                stores.datastore.index(entity);
+            }
+        }
+        let ending = runner.client.ending;
+        match (program.task, ending) {
+            (Task::Total, Some(Ending::Done(total))) => {
+                find(Anomaly::StaleTotal, total < floor);
+                find(Anomaly::TornTotal, !sums.contains(&total));
+            }
+            (Task::Total, Some(Ending::Failed)) => find(Anomaly::FailedTotal, true),
+            (task, Some(Ending::Failed)) => find(Anomaly::Dropped, task.is_increment() && !runner.applied),
+            _ => {}
+        }
+
+        let (sum, done) = (stores.shard_sum(), runner.done);
+        if let Err(place) = sums.binary_search(&sum) {
+            sums.insert(place, sum);
+        }
+        runners.iter_mut().flat_map(|runner| &mut runner.floor).for_each(|floor| *floor = sum.min(*floor));
+        let snapshots =
+            runners.iter().filter_map(|runner| Some(runner.client.transaction.as_ref()?.snapshot()));
+        stores.datastore.forget_before(snapshots.min().unwrap_or(u64::MAX));
+        if ending.is_some() {
+            self.start_task(world, client, done + 1);
+        }
+        Some((did, ending))
+    }
+
+    /// The cached total and the true one, if they differ once every client has ended.
+    pub(super) fn wrong_cache(&self, world: &World) -> Option<(u32, u32)> {
+        let quiet = (0..world.runners.len()).all(|client| self.program(world, client).is_none());
+        let totals = world.stores.cached_total(Time::ZERO).map(|cached| (cached, world.stores.shard_sum()));
+        totals.filter(|(cached, truth)| quiet && cached != truth)
+    }
+}
+
+impl Model for CounterRace {
+    fn starts(&self) -> Vec<Vec<u8>> {
+        let start = |cached: bool| {
+            let mut stores = Stores::new(&self.settings, self.room, Some(FIRST_VALUE));
+            let sum = stores.shard_sum();
+            if cached {
+                stores.store(true, Condition::Always, sum, Token::NONE, Time::NEVER, Time::ZERO);
+            }
+            let runners = vec![Runner::default(); self.explore.tasks.len()];
+            let mut world = World { stores, runners, sums: vec![sum], found: 0, faults: 0, conflicts: 0 };
+            (0..self.explore.tasks.len()).for_each(|client| self.start_task(&mut world, client, 0));
+            self.number(world).to_vec()
+        };
+        match self.explore.start {
+            _ if self.settings.cached_total == CachedTotal::Off => vec![start(false)],
+            Start::Either => vec![start(false), start(true)],
+            given => vec![start(given == Start::Cached)],
+        }
+    }
+
+    fn successors(&self, state: &[u8], _: &mut [u8], visit: &mut dyn FnMut(Move, &[u8])) {
+        let world = self.world(state);
+        for happening in self.happenings(&world) {
+            let mut next = World::clone(&world);
+            self.happen(&mut next, happening);
+            visit(happening.into(), &self.number(next));
+        }
+    }
+
+    fn questions(&self) -> &'static [Question] {
+        &QUESTIONS
+    }
+
+    fn score(&self, state: &[u8], scores: &mut [u32]) {
+        let world = self.world(state);
+        let found = (0..7).map(|bit| u32::from(world.found >> bit & 1));
+        scores
+            .iter_mut()
+            .zip(found.chain([self.wrong_cache(&world).is_some().into(), world.conflicts]))
+            .for_each(|(score, value)| *score = value);
+    }
+
+    fn overflowed(&self, state: &[u8]) -> bool {
+        bytemuck::pod_read_unaligned::<u32>(state).to_le() as usize >= MOST_WORLDS
+    }
+}

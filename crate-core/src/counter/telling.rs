@@ -1,0 +1,339 @@
+//! A counter's race in words and diagrams.
+
+use super::CounterRace;
+use super::client::{Answer, COUNT, Did, Ending, MOST, shard};
+use super::program::{Op, Target};
+use super::race::{FIRST_VALUE, Happening, World};
+use crate::Time;
+use crate::explore::{Model, Move, Question, Schedule, Story};
+use crate::node::{Entity, Stored};
+use crate::scenario::{CachedTotal, Task};
+use crate::trace::{Diagram, Holding, Lane, Mark, Row};
+use crate::words::counted;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Party {
+    Client(usize),
+    Count,
+    Shard(u32),
+    Index,
+    Cache,
+}
+
+fn shown(value: Stored) -> String {
+    value.map_or("none".into(), |number| number.to_string())
+}
+
+impl CounterRace {
+    /// The first client stands on the left, and the others on the right.
+    fn parties(&self) -> Vec<Party> {
+        let asks =
+            |op| self.programs.iter().flat_map(|program| &program.lines).any(|line| line.1 == Some(op));
+        let mut parties = vec![Party::Client(0)];
+        parties.extend((asks(Op::Get(Target::Count)) || asks(Op::PutCount)).then_some(Party::Count));
+        parties.extend((0..self.room).map(Party::Shard));
+        parties.extend(self.is_queried().then_some(Party::Index));
+        parties.extend((self.settings.cached_total != CachedTotal::Off).then_some(Party::Cache));
+        parties.extend((1..self.explore.tasks.len()).map(Party::Client));
+        parties
+    }
+
+    fn name(&self, party: Party) -> String {
+        match party {
+            Party::Client(_) if self.explore.tasks.len() == 1 => "Client".into(),
+            Party::Client(client) => format!("Client {}", client + 1),
+            Party::Count => "Count".into(),
+            Party::Shard(number) => format!("Shard {}", number + 1),
+            Party::Index => "Index".into(),
+            Party::Cache => "Cache".into(),
+        }
+    }
+
+    fn holding(&self, world: &World, party: Party) -> Holding {
+        let stores = &world.stores;
+        let judged = |value: Stored, first: Stored| {
+            Holding::new(shown(value), if value == first { Mark::Plain } else { Mark::Write })
+        };
+        let total = |total: u32| {
+            Holding::new(
+                total.to_string(),
+                if total == stores.shard_sum() { Mark::Plain } else { Mark::Stale },
+            )
+        };
+        match party {
+            Party::Client(client) => world.runners[client]
+                .client
+                .transaction
+                .as_ref()
+                .map_or(Holding::default(), |_| Holding::new("tx", Mark::Plain)),
+            Party::Count => judged(stores.datastore.current(COUNT), Some(self.settings.shards)),
+            Party::Shard(number) => judged(
+                stores.datastore.current(shard(number)),
+                (number < self.settings.shards).then_some(FIRST_VALUE),
+            ),
+            Party::Index => total(stores.datastore.query(stores.shards())),
+            Party::Cache => {
+                stores.cached_total(Time::ZERO).map_or(Holding::new("empty", Mark::Nothing), total)
+            }
+        }
+    }
+
+    fn party_of(&self, world: &World, entity: Entity) -> Option<Party> {
+        world
+            .stores
+            .shard_number(entity)
+            .map(Party::Shard)
+            .or([COUNT, MOST].contains(&entity).then_some(Party::Count))
+    }
+
+    /// Where a call's arrow goes, its label, and its caption. `world` is as the call left it.
+    fn describe(&self, world: &World, client: usize, did: &Did) -> (Option<Party>, (String, Mark), String) {
+        let who = self.name(Party::Client(client));
+        let party = did.entity.and_then(|entity| self.party_of(world, entity));
+        let place = party.map_or("receipt".into(), |party| self.name(party).to_lowercase());
+        let value = if let Answer::Number(value) = did.answer { value } else { None };
+        let (number, sum) = (shown(value), world.stores.shard_sum());
+        let now = did.entity.and_then(|entity| world.stores.datastore.current(entity));
+        let plain = |label: String| (label, Mark::Plain);
+        let in_cache = |label: &str, caption: String| (Some(Party::Cache), plain(label.into()), caption);
+        match (did.op, did.answer) {
+            (_, Answer::TooManyGroups) => (
+                party,
+                plain(format!("get({place})")),
+                "That is one entity group too many, so the transaction is refused.".into(),
+            ),
+            (Op::Begin { .. }, _) => {
+                (None, plain("begin()".into()), format!("{who} will see the Datastore as it is now."))
+            }
+            (Op::Get(Target::Receipt), _) => {
+                let caption = if value.is_some() {
+                    "The receipt is there, so the increment is not made again."
+                } else {
+                    "There is no receipt: this increment has not been applied."
+                };
+                (None, plain("get(receipt)".into()), caption.into())
+            }
+            (Op::Get(_) | Op::GetEach | Op::QueryEachGroup, _) => {
+                let label = if did.op == Op::QueryEachGroup {
+                    format!("query(under {place})")
+                } else {
+                    format!("get({place})")
+                };
+                let in_snapshot = world.runners[client].client.transaction.is_some();
+                let source = if in_snapshot { ", from its snapshot" } else { "" };
+                (party, plain(label), format!("{who} reads {number}{source}."))
+            }
+            (Op::Put(..) | Op::PutCount | Op::Delete(_), _) => {
+                let label = if value.is_some() {
+                    format!("put({place}, {number})")
+                } else {
+                    format!("delete({place})")
+                };
+                match did.changed.first() {
+                    None => (None, plain(label), "Nothing changes until the commit.".into()),
+                    Some(&(_, before, _)) if before >= value => (
+                        party,
+                        (label, Mark::Stale),
+                        format!("{number} overwrites {}, and an increment is lost.", shown(before)),
+                    ),
+                    Some(_) => (
+                        party,
+                        (label, Mark::Write),
+                        format!("With no transaction, {place} is {number} at once."),
+                    ),
+                }
+            }
+            (Op::Commit, Answer::Conflict) => (
+                party,
+                plain("commit()".into()),
+                "Another commit reached this entity group first, so nothing is applied.".into(),
+            ),
+            (Op::Commit, Answer::FalseError) => (
+                party,
+                ("commit()".into(), Mark::Fault),
+                format!("The commit applies, but {who} is told that it failed."),
+            ),
+            (Op::Commit, _) if did.changed.is_empty() => (
+                None,
+                plain("commit()".into()),
+                "Nothing that it read has changed, so its values belong together.".into(),
+            ),
+            (Op::Commit, _) => (
+                party,
+                ("commit()".into(), Mark::Write),
+                format!("{who} is first, so all its writes apply: {place} is {}.", shown(now)),
+            ),
+            (Op::Query, _) => (
+                Some(Party::Index),
+                plain("query(name)".into()),
+                format!("The index adds up to {number}, and the shards to {sum}."),
+            ),
+            (Op::CachedCount, _) => {
+                (None, plain("cache.get(count)".into()), format!("The cached count is {number}."))
+            }
+            (Op::CacheCount { .. }, _) => {
+                (None, plain("cache.set(count)".into()), "The count is cached.".into())
+            }
+            (Op::GetTotal, _) => in_cache(
+                "cache.get()",
+                value.map_or("The total is not cached.".into(), |total| {
+                    format!("The cached total is {total}.")
+                }),
+            ),
+            (Op::IncrTotal, _) => in_cache(
+                "cache.incr()",
+                value.map_or("There is no total to add to.".into(), |total| {
+                    format!("The cached total is {total}, and the shards' sum {sum}.")
+                }),
+            ),
+            (Op::CasTotal { .. }, Answer::Refused) => {
+                in_cache("cache.cas()", format!("The total has changed since {who} got it."))
+            }
+            (Op::AddTotal, Answer::Refused) => in_cache("cache.add()", "A total is cached already.".into()),
+            (op @ (Op::AddTotal | Op::SetTotal | Op::CasTotal { .. }), _) => {
+                let verb = if op == Op::AddTotal {
+                    "add"
+                } else if op == Op::SetTotal {
+                    "set"
+                } else {
+                    "cas"
+                };
+                in_cache(
+                    &format!("cache.{verb}({number})"),
+                    format!("The cached total is {number}, and the shards' sum {sum}."),
+                )
+            }
+        }
+    }
+
+    fn row(&self, world: &mut World, happening: Happening, parties: &[Party]) -> Row {
+        let lane = |party| parties.iter().position(|&known| known == party).unwrap_or(0);
+        let program =
+            if let Happening::Call { client, .. } = happening { self.program(world, client) } else { None };
+        let called = self.happen(world, happening);
+        let holdings = parties.iter().map(|&party| self.holding(world, party)).collect();
+        let row = |mover: &str, [from, to]: [Party; 2], label, caption| Row {
+            mover: mover.into(),
+            from: lane(from),
+            to: lane(to),
+            label,
+            reply: None,
+            caption,
+            line: None,
+            at: None,
+            holdings,
+        };
+        match (happening, program.zip(called)) {
+            (Happening::Call { client, false_error, .. }, Some((program, (did, ending)))) => {
+                let (me, (to, label, mut caption)) =
+                    (Party::Client(client), self.describe(world, client, &did));
+                match ending {
+                    Some(Ending::Done(total)) if program.task == Task::Total => {
+                        caption += &format!(" It returns {total}.")
+                    }
+                    Some(Ending::Failed) => caption += " It gives up.",
+                    _ => {}
+                }
+                let reply = match (did.op, did.answer) {
+                    (_, Answer::Conflict) => Some(("conflict".into(), Mark::Fault)),
+                    (_, Answer::FalseError) => Some(("error".into(), Mark::Fault)),
+                    (_, Answer::Refused | Answer::TooManyGroups) => Some(("refused".into(), Mark::Fault)),
+                    (
+                        Op::Get(_)
+                        | Op::GetEach
+                        | Op::QueryEachGroup
+                        | Op::Query
+                        | Op::GetTotal
+                        | Op::CachedCount,
+                        Answer::Number(value),
+                    ) => Some((shown(value), Mark::Plain)),
+                    _ => None,
+                };
+                let listing = self.programs.iter().position(|known| known.task == program.task).unwrap_or(0);
+                let mover = self.name(me) + if false_error { ", with a fault" } else { "" };
+                Row {
+                    reply,
+                    line: Some((listing, did.line as u16 + 1)),
+                    ..row(&mover, [me, to.unwrap_or(me)], label, caption)
+                }
+            }
+            (Happening::Index(number), _) => {
+                let label = (format!("index shard {}", number + 1), Mark::Write);
+                row(
+                    "Index",
+                    [Party::Shard(number), Party::Index],
+                    label,
+                    "The index learns of one write to this shard.".into(),
+                )
+            }
+            (Happening::Crash(client) | Happening::Call { client, .. }, _) => {
+                let name = self.name(Party::Client(client));
+                row(
+                    "Fault",
+                    [Party::Client(client); 2],
+                    (format!("{name} crashes"), Mark::Fault),
+                    format!("{name} stops for good."),
+                )
+            }
+            (Happening::Evict, _) => row(
+                "Fault",
+                [Party::Cache; 2],
+                ("Cache evicts".into(), Mark::Fault),
+                "The cached total is gone.".into(),
+            ),
+        }
+    }
+}
+
+impl Story for CounterRace {
+    fn diagram(&self, schedule: &Schedule) -> Diagram {
+        let Some(start) = self.starts().into_iter().nth(schedule.start) else { return Diagram::default() };
+        let (mut world, parties) = (World::clone(&self.world(&start)), self.parties());
+        let lane = |&party: &Party| Lane {
+            name: self.name(party),
+            is_store: !matches!(party, Party::Client(_)),
+            starts_with: self.holding(&world, party),
+        };
+        let lanes = parties.iter().map(lane).collect();
+        let row = |&wanted: &Move| {
+            let happening =
+                self.happenings(&world).into_iter().find(|&happening| Move::from(happening) == wanted)?;
+            Some(self.row(&mut world, happening, &parties))
+        };
+        Diagram { lanes, rows: schedule.moves.iter().map_while(row).collect() }
+    }
+
+    fn outcome(&self, state: &[u8], question: &Question) -> String {
+        let world = self.world(state);
+        match self.wrong_cache(&world) {
+            Some((cached, truth)) if question.name == "wrong_cache" => {
+                format!("The cache says {cached}, the shards add up to {truth}, and every client has ended.")
+            }
+            _ if question.is_anomaly => question.meaning.into(),
+            _ => counted(world.conflicts as usize, "commit") + " met a conflict.",
+        }
+    }
+
+    fn bounds(&self) -> String {
+        let client =
+            |tasks: &Vec<Task>| tasks.iter().map(|task| task.name()).collect::<Vec<_>>().join(", then ");
+        let clients: Vec<String> = self.explore.tasks.iter().map(client).collect();
+        let shards = counted(self.settings.shards as usize, "shard");
+        format!(
+            "{} on {shards}: {}. {}.",
+            counted(clients.len(), "client"),
+            clients.join("; "),
+            self.explore.faults_in_words()
+        )
+    }
+
+    fn assumptions(&self) -> String {
+        format!(
+            "Each shard starts at {FIRST_VALUE}. Time does not pass, so a wrong cached total lasts only until its TTL."
+        )
+    }
+
+    fn listings(&self) -> Vec<(&'static str, String)> {
+        self.programs.iter().map(|program| (program.task.name(), program.listing())).collect()
+    }
+}
