@@ -19,8 +19,10 @@ for (const colorScheme of ["light", "dark"] as const) {
     await app.button(/^Cluster A3/).press("Enter");
     await expect(page.locator(".app")).toHaveAttribute("data-theme", colorScheme);
     expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
-    await app.press("Races");
-    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    for (const view of ["Races", "Counters"]) {
+      await app.press(view);
+      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    }
     await app.press(/ theme$/);
     await expect(page.locator(".app")).not.toHaveAttribute("data-theme", colorScheme);
   });
@@ -40,6 +42,9 @@ test("at 360 px nothing scrolls sideways, and the values pick the chart", async 
   await expect(page.getByRole("figure", { name: "DB load" })).toBeVisible();
   await app.press("Races");
   await page.getByRole("combobox", { name: "Race" }).selectOption("Evicted marker");
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  await app.press("Counters");
+  await app.step(1);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 });
 

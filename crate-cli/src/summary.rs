@@ -85,7 +85,7 @@ fn heading(title: &str, scenario: &Scenario, report: &Report) -> String {
 fn ledger(title: &str, scenario: &Scenario, report: &Report) -> String {
     let count = |name| whole(report.summary[name]);
     format!(
-        "{title}\nA sharded counter for {}, seed {}\n\
+        "{title}\nA sharded counter, run for {}, seed {}\n\
          Increments: {} committed ({} a second), {} dropped, {} in flight\n\
          The shards add up to {}: {} were counted twice, and {} lost\n",
         scenario.duration,

@@ -11,6 +11,7 @@ pub fn grouped(count: u64) -> String {
 /// A count or a rate in about three characters: `0.4`, `610`, `1.2k`, `30k`, `2.5M`.
 pub fn compact(value: f64) -> String {
     match value {
+        ..0.0 => format!("-{}", compact(-value)),
         ..999.5 => short(value),
         ..999_500.0 => short(value / 1e3) + "k",
         _ => short(value / 1e6) + "M",

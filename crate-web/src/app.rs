@@ -1,9 +1,13 @@
 use std::rc::Rc;
 
 use gloo::events::EventListener;
+use lookaside_core::Scenario;
+use lookaside_core::scenario::{BuiltIn, COUNTERS};
 use yew::prelude::*;
 
-use crate::live::LiveView;
+use crate::counters::Counters;
+use crate::live::Live;
+use crate::player::PlayerView;
 use crate::races::RacesView;
 use crate::ui::{Icon, media_query};
 
@@ -18,6 +22,7 @@ const STYLES: &str = concat!(
     include_str!("races/races.css"),
     include_str!("live/live.css"),
     include_str!("live/map/map.css"),
+    include_str!("counters/counters.css"),
 );
 
 #[derive(Properties, PartialEq)]
@@ -30,9 +35,10 @@ pub struct AppProps {
 enum View {
     Live,
     Races,
+    Counters,
 }
 
-const VIEWS: [(View, &str); 2] = [(View::Live, "Live"), (View::Races, "Races")];
+const VIEWS: [(View, &str); 3] = [(View::Live, "Live"), (View::Races, "Races"), (View::Counters, "Counters")];
 
 /// The parts of the top bar that are the same in every view.
 #[derive(Clone, PartialEq)]
@@ -71,20 +77,28 @@ pub fn App(props: &AppProps) -> Html {
         let listener = EventListener::new(&system.clone(), "change", move |_| setter.set(system.matches()));
         || drop(listener)
     });
-    let view = use_state_eq(|| if props.race.is_some() { View::Races } else { View::Live });
-    let handed_over = use_state(|| None);
+    let is_counter = props.scenario.as_ref().is_some_and(|name| BuiltIn::among(COUNTERS, name).is_ok());
+    let view = use_state_eq(|| match props.race {
+        Some(_) => View::Races,
+        None if is_counter => View::Counters,
+        None => View::Live,
+    });
+    let handed_over = use_state(|| None::<Rc<Scenario>>);
     let chrome =
         Chrome { view: *view, on_view: view.setter().into(), dark: *dark, on_theme: dark.setter().into() };
     let (set_view, hand_over) = (view.setter(), handed_over.setter());
-    let on_run_under_load = move |scenario| {
+    let on_run_under_load = move |scenario: Scenario| {
+        set_view.set(if scenario.is_counter { View::Counters } else { View::Live });
         hand_over.set(Some(Rc::new(scenario)));
-        set_view.set(View::Live);
     };
+    let scenario = |counter: bool| props.scenario.clone().filter(|_| counter == is_counter);
+    let handed = |counter: bool| (*handed_over).clone().filter(|scenario| scenario.is_counter == counter);
     // A view that is not active draws and runs nothing, but keeps its state.
     html! {
         <div class="app" data-theme={if *dark { "dark" } else { "light" }}>
             <style>{STYLES}</style>
-            <LiveView chrome={chrome.clone()} active={*view == View::Live} scenario={props.scenario.clone()} handed_over={(*handed_over).clone()} />
+            <PlayerView<Live> chrome={chrome.clone()} active={*view == View::Live} scenario={scenario(false)} handed_over={handed(false)} />
+            <PlayerView<Counters> chrome={chrome.clone()} active={*view == View::Counters} scenario={scenario(true)} handed_over={handed(true)} />
             <RacesView {chrome} active={*view == View::Races} race={props.race.clone()} {on_run_under_load} />
         </div>
     }

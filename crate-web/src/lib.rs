@@ -1,8 +1,11 @@
 //! Lookaside's page. It mounts in a shadow root, so it can sit in any element, several times on a page.
 
 mod app;
+mod board;
 mod charts;
+mod counters;
 mod diagram;
+mod knobs;
 mod live;
 mod player;
 mod protocol;

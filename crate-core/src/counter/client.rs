@@ -29,7 +29,8 @@ pub struct Stores {
 impl Stores {
     /// `room` is the most shards that there will ever be. The count starts cached, and the total does not.
     pub fn new(settings: &CounterSettings, room: u32, each: Stored) -> Stores {
-        let (datastore, receipts) = (Datastore::default(), FIRST_SHARD + room);
+        let receipts = FIRST_SHARD + room;
+        let datastore = Datastore::new(FIRST_SHARD..receipts);
         let mut stores =
             Stores { datastore, count: Slot::EMPTY, total: Slot::EMPTY, last_token: 0, receipts };
         stores.datastore.set_parent(MOST, Some(COUNT));

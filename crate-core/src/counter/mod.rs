@@ -13,8 +13,3 @@ pub use frame::{Accounts, CasOutcome, CounterFrame, ShardState, Sums};
 pub use prediction::Prediction;
 pub use race::{CounterRace, QUESTIONS};
 pub use timed::Counter;
-
-/// The listing of a task's program with these settings.
-pub fn listing(settings: &crate::scenario::CounterSettings, task: crate::scenario::Task) -> String {
-    program::Program::new(settings, task, true).listing()
-}

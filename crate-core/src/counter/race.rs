@@ -236,13 +236,9 @@ impl CounterRace {
                 runner.written.push((entity, value))
             }
             (Op::Get(_), Some(entity), Answer::Number(got)) => {
-                let overwritten =
-                    stores.datastore.current(entity) == got && runner.client.transaction.is_none();
-                find(
-                    Anomaly::UnseenWrite,
-                    !overwritten
-                        && runner.written.iter().any(|&(written, value)| written == entity && value != got),
-                );
+                let unseen = runner.written.iter().any(|&(written, value)| written == entity && value != got);
+                // After the commit, another value can only be a later write's.
+                find(Anomaly::UnseenWrite, unseen && runner.client.transaction.is_some());
             }
             (_, _, Answer::Conflict | Answer::FalseError) => {
                 *conflicts += u32::from(did.answer == Answer::Conflict);
@@ -256,7 +252,7 @@ impl CounterRace {
                 find(Anomaly::LostUpdate, after != Some(before.unwrap_or(0) + 1));
                 find(Anomaly::CountedTwice, std::mem::replace(&mut runner.applied, true));
             }
-            if !is_shard || !self.is_queried() {
+            if !self.is_queried() {
                 stores.datastore.index(entity);
             }
         }

@@ -122,6 +122,7 @@ impl Counter {
                     Knob::IncrementRate => self.draw_arrival(0, self.now.0 as f64),
                     Knob::ReadRate => self.draw_arrival(1, self.now.0 as f64),
                     Knob::Shards => self.begin(Task::Reshard, self.settings().shards),
+                    Knob::Adaptive => self.scenario.counter.shards = self.stores.number_in(COUNT),
                     Knob::OneParent => self.stores.regroup(self.scenario.counter.one_parent),
                     // What one strategy cached would be blamed on the next.
                     Knob::CachedTotal => self.stores.total.clear(),
@@ -226,10 +227,7 @@ impl Counter {
             _ => {}
         }
         for &(entity, before, after) in &did.changed {
-            let Some(number) = self.stores.shard_number(entity) else {
-                self.stores.datastore.index(entity);
-                continue;
-            };
+            let Some(number) = self.stores.shard_number(entity) else { continue };
             self.events.push(self.now + self.scenario.counter.index_lag, Event::Index(entity));
             self.shards[number as usize].commits += 1;
             self.accounts.lost += i64::from(before.unwrap_or(0)) + 1 - i64::from(after.unwrap_or(0));

@@ -1,6 +1,7 @@
 //! App Engine's Datastore: entities in groups, optimistic transactions, and an index that lags.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 pub const MOST_GROUPS: usize = 5;
 
@@ -14,8 +15,10 @@ pub struct Group(pub Entity);
 /// What an entity holds, unless it does not exist.
 pub type Stored = Option<u32>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Datastore {
+    /// The entities that have the property that queries filter on.
+    indexed: Range<u32>,
     rows: Vec<Row>,
     /// How many commits there have been. A snapshot is such a number.
     commits: u64,
@@ -70,6 +73,16 @@ impl Transaction {
 }
 
 impl Datastore {
+    pub fn new(indexed: Range<u32>) -> Datastore {
+        Datastore {
+            indexed,
+            rows: Vec::new(),
+            commits: 0,
+            overwritten: VecDeque::new(),
+            unindexed: VecDeque::new(),
+        }
+    }
+
     fn row(&self, entity: Entity) -> Row {
         self.rows.get(entity.0 as usize).copied().unwrap_or_default()
     }
@@ -156,7 +169,7 @@ impl Datastore {
             let old = std::mem::replace(&mut self.row_mut(entity).value, value);
             self.row_mut(self.group_of(entity).0).group_changed = self.commits;
             self.overwritten.push_back((self.commits, entity, old));
-            self.unindexed.push_back((entity, value));
+            self.unindexed.extend(self.indexed.contains(&entity.0).then_some((entity, value)));
         }
     }
 
@@ -215,7 +228,7 @@ mod tests {
     #[test]
     fn the_first_to_commit_to_a_group_wins() {
         for (parent, second_commits) in [(None, true), (Some(A), false)] {
-            let mut store = Datastore::default();
+            let mut store = Datastore::new(0..9);
             store.set_parent(B, parent);
             let [slow, other, fast] =
                 [(A, 1), (B, 2), (A, 3)].map(|(entity, value)| writing(&mut store, entity, value));
@@ -228,7 +241,7 @@ mod tests {
 
     #[test]
     fn a_transaction_sees_its_snapshot_and_not_its_own_writes() {
-        let mut store = Datastore::default();
+        let mut store = Datastore::new(0..9);
         store.preset(A, Some(1));
         store.preset(B, Some(2));
         let mut transaction = store.begin(true);
@@ -244,7 +257,7 @@ mod tests {
 
     #[test]
     fn a_transaction_has_one_group_or_up_to_five() {
-        let store = Datastore::default();
+        let store = Datastore::new(0..9);
         for (cross_group, allowed) in [(false, 1), (true, 5)] {
             let mut transaction = store.begin(cross_group);
             let gets = (1..=6).filter(|&entity| store.get(Some(&mut transaction), Entity(entity)).is_ok());
@@ -254,7 +267,7 @@ mod tests {
 
     #[test]
     fn an_ancestor_query_is_current_and_any_other_lags() {
-        let mut store = Datastore::default();
+        let mut store = Datastore::new(0..9);
         store.set_parent(B, Some(A));
         [(A, 1), (B, 2), (A, 5)]
             .into_iter()

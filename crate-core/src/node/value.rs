@@ -39,7 +39,7 @@ impl Value {
     const FIRST_VERSION: u32 = 8;
 
     pub const fn of(version: Version) -> Value {
-        Value(Self::FIRST_VERSION + version.0)
+        Value(Self::FIRST_VERSION.saturating_add(version.0))
     }
 
     #[inline]

@@ -87,6 +87,12 @@ impl Explore {
         self.clients.len() + self.tasks.len()
     }
 
+    pub fn fewest_shards(&self) -> u32 {
+        let needs_two =
+            |task: &Task| !matches!(task, Task::Increment | Task::Total | Task::AddToFirst | Task::Reshard);
+        1 + u32::from(self.tasks.iter().flatten().any(needs_two))
+    }
+
     pub fn faults_in_words(&self) -> String {
         let kinds: Vec<_> = self.faults.iter().map(|fault| fault.name().to_owned()).collect();
         match self.max_faults {
@@ -111,9 +117,7 @@ impl Explore {
             let hint = suggest::hint(&self.shows, questions.iter().map(|question| question.name));
             return Err(("shows", format!("{system} has no verdict `{}`: {hint}", self.shows)));
         }
-        let needs_two =
-            |task: &Task| !matches!(task, Task::Increment | Task::Total | Task::AddToFirst | Task::Reshard);
-        let least = 1 + u32::from(self.tasks.iter().flatten().any(needs_two));
+        let least = self.fewest_shards();
         match scenario.is_counter {
             true if !self.clients.is_empty() => Err((
                 "clients",

@@ -42,6 +42,12 @@ fn an_error_names_its_line_column_and_cause() {
         ("[explore]\nclients = [{ in = 'A1' }]".into(), (3, 12), "needs `in` and `does`"),
         ("[explore]\nfaults = 'crash'".into(), (3, 10), "must be a list"),
         ("[fix]\nprotocol.lease = true".into(), (3, 10), "did you mean `leases`?"),
+        ("[counter]\n[load]\nrate = 5".into(), (4, 1), "no effect on a counter"),
+        ("[counter]\nshards = 1001".into(), (3, 10), "from 1 to 1,000"),
+        ("[counter]\n[explore]\nfaults = ['expire']".into(), (4, 1), "a counter has no fault `expire`"),
+        ("[counter]\nshards = 1\n[explore]\ntasks = [['move']]".into(), (5, 1), "2 to 8 shards"),
+        (event("do = 'evict'"), (2, 1), "needs a scenario with a [counter] table"),
+        (event("do = 'set'\nrate = 5\n[counter]"), (5, 1), "did you mean `increment_rate`?"),
         (event("do = 'fial'"), (4, 6), "did you mean `fail`?"),
         (event("do = 'fail'"), (2, 1), "needs `target`"),
         (event("do = 'fail'\ntarget = 'A1.9'"), (5, 10), "a cluster has 8 cache servers"),
@@ -79,13 +85,21 @@ fn overrides_win_and_events_are_checked_against_them() {
 
 #[test]
 fn the_manual_gives_every_setting_and_its_true_default() {
-    let manual = concat!(include_str!("../../../docs/scenarios.md"), include_str!("../../../docs/races.md"));
+    let manual = concat!(
+        include_str!("../../../docs/scenarios.md"),
+        include_str!("../../../docs/races.md"),
+        include_str!("../../../docs/counters.md")
+    );
     for name in setting_names() {
         let row = manual.lines().find_map(|line| line.strip_prefix(&format!("| `{name}` | ")));
         let default = row.unwrap_or_else(|| panic!("the manual lacks {name}")).split(" |").next().unwrap();
         if let Some(value) = default.strip_prefix('`') {
             let text = format!("format = 1\n{name} = {}", value.trim_end_matches('`'));
-            assert_eq!(Scenario::parse(&text).unwrap(), Scenario::default(), "{name}");
+            assert_eq!(
+                Scenario::parse(&text).unwrap(),
+                Scenario { is_counter: name.starts_with("counter."), ..Scenario::default() },
+                "{name}"
+            );
         }
     }
     for example in manual.split("```toml\n").skip(1) {

@@ -2,6 +2,7 @@
 
 mod actions;
 mod built_ins;
+mod counter;
 mod determinism;
 mod files;
 mod known_answers;

@@ -30,12 +30,15 @@ impl stateright::Model for Oracle {
             oracle.0.score(state, &mut scores[..oracle.0.questions().len()]);
             scores[QUESTION] > 0
         }
-        let conditions: [fn(&Oracle, &Vec<u8>) -> bool; 5] = [
+        let conditions: [fn(&Oracle, &Vec<u8>) -> bool; 8] = [
             |oracle, state| scores::<0>(oracle, state),
             |oracle, state| scores::<1>(oracle, state),
             |oracle, state| scores::<2>(oracle, state),
             |oracle, state| scores::<3>(oracle, state),
             |oracle, state| scores::<4>(oracle, state),
+            |oracle, state| scores::<5>(oracle, state),
+            |oracle, state| scores::<6>(oracle, state),
+            |oracle, state| scores::<7>(oracle, state),
         ];
         let anomalies = self.0.questions().iter().filter(|question| question.is_anomaly).zip(conditions);
         let properties = anomalies.map(|(question, condition)| Property::sometimes(question.name, condition));

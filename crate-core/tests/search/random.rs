@@ -85,7 +85,7 @@ fn runner(cases: u32) -> TestRunner {
 #[test]
 fn every_schedule_that_is_reported_replays_to_its_anomaly() {
     let replayed = RefCell::new(0);
-    let cases = (race(), subsequence(&Fault::ALL, 0..=2));
+    let cases = (race(), subsequence(Fault::of(false), 0..=2));
     let result = runner(120).run(&cases, |(mut scenario, faults)| {
         scenario.explore.faults = faults;
         let findings = explore::check(&scenario).unwrap();

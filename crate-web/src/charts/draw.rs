@@ -1,9 +1,11 @@
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters_canvas::CanvasBackend;
+use wasm_bindgen::JsValue;
+use web_sys::js_sys::Array;
 use yew::NodeRef;
 
-use super::Plot;
+use super::{Plot, Stroke};
 use crate::ui::{Palette, Surface, Tone};
 
 /// The canvas overhangs its plot by this many CSS pixels, so that a line on the edge is drawn whole.
@@ -24,11 +26,12 @@ pub fn draw(node: &NodeRef, plot: &Plot) -> Option<()> {
         area.draw(&PathElement::new(points, style)).ok()
     };
     context.set_line_join("round");
+    context.set_line_dash(&Array::new()).ok()?;
 
-    if let Some(capacity) = plot.capacity {
-        let points = &plot.lines.first()?.points;
-        let mut excess: Vec<_> = points.iter().map(|&(x, y)| (x, y.max(capacity))).collect();
-        excess.extend([points.last()?, points.first()?].map(|point| (point.0, capacity)));
+    for line in &plot.lines {
+        let (points, Stroke::HatchedAbove(level)) = (&line.points, line.stroke) else { continue };
+        let mut excess: Vec<_> = points.iter().map(|&(x, y)| (x, y.max(level))).collect();
+        excess.extend([points.last()?, points.first()?].map(|point| (point.0, level)));
         area.draw(&Polygon::new(excess, Palette::rgb(&palette.overload).filled())).ok()?;
         // The hatching lands only on what is drawn already, which is the excess.
         context.set_global_composite_operation("source-atop").ok()?;
@@ -52,7 +55,11 @@ pub fn draw(node: &NodeRef, plot: &Plot) -> Option<()> {
         stroke(vec![(0.0, y), (1.0, y)], palette.tone(Tone::Down), 1.5)?;
     }
     for line in plot.lines.iter().rev() {
-        stroke(line.points.clone(), palette.tone(line.tone), 2.0)?;
+        let dashes: &[f64] = if line.stroke == Stroke::Dashed { &[6.0, 4.0] } else { &[] };
+        context
+            .set_line_dash(&dashes.iter().map(|length| JsValue::from(length * scale)).collect::<Array>())
+            .ok()?;
+        stroke(line.points.clone(), palette.tone(line.tone), if dashes.is_empty() { 2.0 } else { 1.5 })?;
     }
     Some(())
 }

@@ -3,6 +3,8 @@
 mod draw;
 mod scale;
 
+use std::cmp::Ordering::Equal;
+
 use lookaside_core::{Simulation, Time};
 pub use scale::Scale;
 use yew::prelude::*;
@@ -18,14 +20,25 @@ pub struct ChartSpec {
     pub value: (Tone, String),
     pub note: Html,
     pub scale: Scale,
-    /// Each measure's name, tone, and label at the end of its line.
-    pub lines: &'static [(&'static str, Tone, &'static str)],
+    /// Each measure's name, tone, label at the end of its line, and stroke. The first is drawn on top.
+    pub lines: &'static [(&'static str, Tone, &'static str, Stroke)],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stroke {
+    Solid,
+    /// A prediction.
+    Dashed,
+    /// Solid, with what lies above this value hatched as overload.
+    HatchedAbove(f64),
 }
 
 #[derive(Clone, PartialEq)]
 struct Line {
     tone: Tone,
     label: &'static str,
+    /// With any value in it made a height.
+    stroke: Stroke,
     /// From 0 to 1, rightwards and upwards.
     points: Vec<(f64, f64)>,
 }
@@ -44,7 +57,7 @@ struct Plot {
     picked: bool,
 }
 
-pub fn charts<S: Simulation>(player: &Player<S>, specs: Vec<ChartSpec>) -> Html {
+pub fn charts<S: Simulation>(player: &Player<S>, legend: Html, specs: Vec<ChartSpec>) -> Html {
     // The axis keeps ahead of the present, so that a new pin has room for its label.
     let end = (player.simulation.now() + Time::secs(8)).0.next_multiple_of(Time::secs(10).0);
     let end = if end <= Time::secs(30).0 { Time::secs(30) } else { Time(end).max(HISTORY) };
@@ -55,7 +68,12 @@ pub fn charts<S: Simulation>(player: &Player<S>, specs: Vec<ChartSpec>) -> Html 
         let series =
             |name: &'static str| history().map(move |(at, figures)| (axis.place(*at), figures[name]));
         let ticks = Ticks::around(scale, lines.iter().flat_map(|line| series(line.0)).map(|point| point.1));
-        let line = |&(name, tone, label)| Line {
+        let line = |&(name, tone, label, stroke)| Line {
+            stroke: if let Stroke::HatchedAbove(value) = stroke {
+                Stroke::HatchedAbove(ticks.height(value))
+            } else {
+                stroke
+            },
             tone,
             label,
             points: series(name).map(|(x, value)| (x, ticks.height(value))).collect(),
@@ -72,7 +90,7 @@ pub fn charts<S: Simulation>(player: &Player<S>, specs: Vec<ChartSpec>) -> Html 
         }
     };
     html! {
-        <Charts plots={specs.into_iter().map(plot).collect::<Vec<_>>()}>
+        <Charts {legend} plots={specs.into_iter().map(plot).collect::<Vec<_>>()}>
             {axis.pins(actions)}
             {axis.ticks()}
         </Charts>
@@ -81,6 +99,7 @@ pub fn charts<S: Simulation>(player: &Player<S>, specs: Vec<ChartSpec>) -> Html 
 
 #[derive(PartialEq, Properties)]
 struct ChartsProps {
+    legend: Html,
     plots: Vec<Plot>,
     children: Html,
 }
@@ -101,6 +120,7 @@ fn Charts(props: &ChartsProps) -> Html {
     let chart = |(index, plot): (usize, &Plot)| html! { <Chart picked={index == *picked} ..plot.clone() /> };
     html! {
         <section class="charts panel" aria-label="Charts">
+            {props.legend.clone()}
             <div class="picks">{for props.plots.iter().enumerate().map(pick)}</div>
             {for props.plots.iter().enumerate().map(chart)}
             <div class="time-axis">{props.children.clone()}</div>
@@ -116,10 +136,14 @@ fn Chart(plot: &Plot) -> Html {
     let at = |x: f64, y: f64| format!("left:{:.2}%;bottom:{:.2}%", 100.0 * x, 100.0 * y);
     let tick =
         |(y, text): &(f64, String)| html! { <span class="tick quiet" style={at(0.0, *y)}>{text}</span> };
-    let end = |(index, line): (usize, &Line)| {
+    let solid = || plot.lines.iter().filter(|line| line.stroke != Stroke::Dashed);
+    let highest = solid().rev().max_by(|a, b| {
+        a.points.last().map(|end| end.1).partial_cmp(&b.points.last().map(|end| end.1)).unwrap_or(Equal)
+    });
+    let end = |line: &Line| {
         let Some(&(x, y)) = line.points.last() else { return Html::default() };
         html! {
-            <span class={classes!("end", (index > 0).then_some("lower"))} style={at(x, y)}>
+            <span class={classes!("end", (Some(line) != highest).then_some("lower"))} style={at(x, y)}>
                 {line.tone.mark()}{line.tone.text(line.label)}
             </span>
         }
@@ -137,7 +161,7 @@ fn Chart(plot: &Plot) -> Html {
                 if let Some(y) = plot.capacity {
                     <span class="capacity" style={at(1.0, y)}>{Tone::Down.text("capacity")}</span>
                 }
-                {for plot.lines.iter().enumerate().map(end)}
+                {for solid().map(end)}
             </div>
         </figure>
     }

@@ -30,8 +30,9 @@ impl Ticks {
             }
             Scale::Count | Scale::Load => {
                 let most = most.max(if scale == Scale::Load { 1.2 } else { 4.0 });
-                let step = round_up(most / 4.0);
-                (0.0, step, (most / step).ceil() as u32)
+                let step = round_up((most - least.min(0.0)) / 4.0);
+                let below = (-least.min(0.0) / step).ceil();
+                (0.0 - below * step, step, (below + (most / step).ceil()) as u32)
             }
             Scale::Latency => {
                 let decades = most.max(50.0).log10().ceil() + 1.0;
@@ -75,11 +76,12 @@ mod tests {
 
     #[test]
     fn axes_take_in_their_data_on_round_values() {
-        let cases: [(_, &[f64], _); 7] = [
+        let cases: [(_, &[f64], _); 8] = [
             (Scale::Share, &[0.99, 1.0], "96% 98% 100%"),
             (Scale::Share, &[0.84], "80% 90% 100%"),
             (Scale::Share, &[0.0], "0% 50% 100%"),
             (Scale::Count, &[23.0], "0 10 20 30"),
+            (Scale::Count, &[-130.0, 23.0], "-150 -100 -50 0 50"),
             (Scale::Load, &[0.1], "0 0.5× 1× 1.5×"),
             (Scale::Load, &[3.1], "0 1× 2× 3× 4×"),
             (Scale::Latency, &[0.3, 980.0], "0.1 ms 1 ms 10 ms 100 ms 1 s"),

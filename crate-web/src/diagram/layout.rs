@@ -89,7 +89,7 @@ impl Layout {
     /// Moves centred code sideways if it would run over the numbers or off the edge.
     pub fn keep_inside(&self, x: f64, code: &str) -> f64 {
         let half = code.len() as f64 * CODE_LETTER / 2.0;
-        x.min(self.width - half).max(NUMBERS + half)
+        x.min(if self.beside { self.caption_x - 8.0 } else { self.width } - half).max(NUMBERS + half)
     }
 }
 

@@ -6,7 +6,7 @@ use yew::prelude::*;
 use super::narration::busiest_region;
 use super::session::Session;
 use super::stage::Stage;
-use crate::charts::{ChartSpec, Scale};
+use crate::charts::{ChartSpec, Scale, Stroke};
 use crate::ui::Tone;
 
 pub fn specs(session: &Session) -> Vec<ChartSpec> {
@@ -26,28 +26,31 @@ pub fn specs(session: &Session) -> Vec<ChartSpec> {
             value: (Tone::Hit, percent(now["hit_rate"])),
             note: html! { <>{format!("of {} reads/s", compact(totals.per_second(totals.tally.reads)))}{failures}</> },
             scale: Scale::Share,
-            lines: &[("hit_rate", Tone::Hit, "")],
+            lines: &[("hit_rate", Tone::Hit, "", Stroke::Solid)],
         },
         ChartSpec {
             title: "Stale reads",
             value: (Tone::Stale, compact(now["stale_reads_per_s"].round())),
             note: format!("a second, {} of reads", percent(now["stale_rate"])).into(),
             scale: Scale::Count,
-            lines: &[("stale_reads_per_s", Tone::Stale, "")],
+            lines: &[("stale_reads_per_s", Tone::Stale, "", Stroke::Solid)],
         },
         ChartSpec {
             title: "DB load",
             value: (if now["db_load"] > 1.0 { Tone::Down } else { Tone::Ink }, times(now["db_load"])),
             note: format!("capacity{region}").into(),
             scale: Scale::Load,
-            lines: &[("db_load", Tone::Ink, "")],
+            lines: &[("db_load", Tone::Ink, "", Stroke::HatchedAbove(1.0))],
         },
         ChartSpec {
             title: "Latency",
             value: (Tone::Ink, duration(now["p99_read_ms"])),
             note: html! { <>{"p99 of reads; "}{Tone::Ink.text(duration(now["p50_read_ms"]))}{" p50"}</> },
             scale: Scale::Latency,
-            lines: &[("p99_read_ms", Tone::Ink, "p99"), ("p50_read_ms", Tone::Wire, "p50")],
+            lines: &[
+                ("p99_read_ms", Tone::Ink, "p99", Stroke::Solid),
+                ("p50_read_ms", Tone::Wire, "p50", Stroke::Solid),
+            ],
         },
     ]
 }

@@ -66,50 +66,33 @@ pub fn paths(session: &Session) -> Html {
     }
 }
 
-/// The sliders' callbacks, made once so that a slider is left alone while it is dragged.
-pub struct Sliders {
-    load: [Callback<f64>; 3],
-    topology: [Callback<f64>; DIMENSIONS.len()],
+pub fn load(session: &Session, send: &Callback<Command>) -> Html {
+    let settings = session.site().settings();
+    let set = |change: fn(f64) -> Change| send.reform(move |value| Command::Act(Action::Set(change(value))));
+    html! {
+        <section class="panel">
+            <h2>{"Load"}</h2>
+            <div class="pairs">
+                {slider("Operations a second", RATES, settings.load.rate, compact, set(Change::Rate))}
+                {slider("Write share", WRITE_SHARES, settings.load.write_share, percent, set(Change::WriteShare))}
+                {slider("Database queue limit", QUEUES, settings.db.queue.into(), whole, set(|length| Change::Queue(length as u32)))}
+            </div>
+        </section>
+    }
 }
 
-impl Sliders {
-    pub fn new(send: &Callback<Command>) -> Sliders {
-        let changes = [Change::Rate, Change::WriteShare, |length| Change::Queue(length as u32)];
-        Sliders {
-            load: changes.map(|change| send.reform(move |value| Command::Act(Action::Set(change(value))))),
-            topology: DIMENSIONS
-                .map(|(which, ..)| send.reform(move |count| Command::Resize(which, count as u32))),
-        }
-    }
-
-    pub fn load(&self, session: &Session) -> Html {
-        let settings = session.site().settings();
-        let [rate, writes, queue] = &self.load;
-        html! {
-            <section class="panel">
-                <h2>{"Load"}</h2>
-                <div class="pairs">
-                    {slider("Operations a second", RATES, settings.load.rate, compact, rate)}
-                    {slider("Write share", WRITE_SHARES, settings.load.write_share, percent, writes)}
-                    {slider("Database queue limit", QUEUES, settings.db.queue.into(), whole, queue)}
-                </div>
-            </section>
-        }
-    }
-
-    pub fn topology(&self, session: &Session) -> Html {
-        let mut topology = session.site().shape().topology;
-        // Each stage can grow into the next: one cache has no clusters to count, and a cluster no regions.
-        let shown = DIMENSIONS.iter().zip(&self.topology).take(2 + session.stage() as usize);
-        let rows = shown.map(|(&(which, label, stops), on_change)| {
-            slider(label, stops, (*which.of(&mut topology)).into(), whole, on_change)
-        });
-        html! {
-            <section class="panel">
-                <h2>{"Topology"}<span class="quiet">{"a change starts a new run"}</span></h2>
-                <div class="pairs">{for rows}</div>
-            </section>
-        }
+pub fn topology(session: &Session, send: &Callback<Command>) -> Html {
+    let mut topology = session.site().shape().topology;
+    // Each stage can grow into the next: one cache has no clusters to count, and a cluster no regions.
+    let rows = DIMENSIONS.into_iter().take(2 + session.stage() as usize).map(|(which, label, stops)| {
+        let resize = send.reform(move |count| Command::Resize(which, count as u32));
+        slider(label, stops, (*which.of(&mut topology)).into(), whole, resize)
+    });
+    html! {
+        <section class="panel">
+            <h2>{"Topology"}<span class="quiet">{"a change starts a new run"}</span></h2>
+            <div class="pairs">{for rows}</div>
+        </section>
     }
 }
 
@@ -122,7 +105,7 @@ fn slider(
     stops: &'static [f64],
     value: f64,
     write: fn(f64) -> String,
-    on_change: &Callback<f64>,
+    on_change: Callback<f64>,
 ) -> Html {
-    html! { <Slider {label} {stops} {value} {write} on_change={on_change.clone()} /> }
+    html! { <Slider key={label} {label} {stops} {value} {write} {on_change} /> }
 }

@@ -30,12 +30,6 @@ pub enum Command {
     HoldList(bool),
 }
 
-impl Command {
-    pub fn is_step(self) -> bool {
-        self == Command::Control(Control::Step)
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dimension {
     Regions,
@@ -148,17 +142,13 @@ impl Session {
             Command::Select(part) => self.selected = part.filter(|_| part != self.selected),
             Command::Open(built_in) => self.start(built_in.scenario(), Some(built_in)),
             Command::Resize(dimension, count) => self.resize(dimension, count),
-            Command::Control(Control::Play) => self.player.playing = true,
-            Command::Control(Control::Pause) => self.player.playing = false,
-            Command::Control(Control::Speed(speed)) => self.player.speed = speed,
             Command::Control(Control::Restart) => self.start(self.scenario.clone(), self.built_in),
-            Command::Control(Control::Step) => {
-                self.player.playing = false;
-                self.player.step(&mut |frame| {
+            Command::Control(control) => {
+                self.player.obey(control, &mut |frame| {
                     self.stale.note(frame);
                     on_frame(frame);
                 });
-                if let Some(story) = &mut self.story {
+                if let (Control::Step, Some(story)) = (control, &mut self.story) {
                     story.step(&mut self.player.simulation);
                 }
             }

@@ -1,11 +1,13 @@
 //! Plays any simulation against the real clock, and keeps what its charts and timeline show.
 
 mod timeline;
+mod view;
 
 use std::collections::VecDeque;
 
 use lookaside_core::{Action, Figures, Frame, History, Simulation, TICK, Time};
 pub use timeline::{Axis, minutes, timeline};
+pub use view::{Played, PlayerView, REFRESH_MS};
 
 /// A frame is taken this often. It is also how far Step goes.
 pub const FRAME: Time = Time::millis(100);
@@ -77,6 +79,19 @@ impl<S: Simulation> Player<S> {
         let dropped = (self.owed - LONGEST_GAP_MS * self.speed).max(0.0);
         self.owed -= dropped;
         self.pace.note(elapsed_ms, dropped / self.speed);
+    }
+
+    pub fn obey(&mut self, control: Control, on_frame: &mut dyn FnMut(&S::Frame)) {
+        match control {
+            Control::Play | Control::Pause => self.playing = control == Control::Play,
+            Control::Speed(speed) => self.speed = speed,
+            Control::Step => {
+                self.playing = false;
+                self.step(on_frame);
+            }
+            // Only the view knows what the run started from.
+            Control::Restart => {}
+        }
     }
 
     pub fn step(&mut self, on_frame: &mut dyn FnMut(&S::Frame)) {

@@ -1,17 +1,29 @@
 //! The two paths, editable in place, with each step's number beside its line.
 
 use lookaside_core::path::{Reach, Role};
-use lookaside_core::scenario::{Location, ScenarioError, Switch};
+use lookaside_core::scenario::{Knob, Location, ScenarioError, Switch};
 use lookaside_core::trace::Diagram;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::workshop::{Command, Workshop};
+use crate::knobs::knobs;
 use crate::protocol::switches;
 use crate::ui::flag;
 
 /// Where a line ran more often, only its latest steps are numbered.
 const MOST_NUMBERS: usize = 2;
+
+const KNOBS: &[Knob] = &[
+    Knob::Transactions,
+    Knob::OneParent,
+    Knob::CacheCount,
+    Knob::IdempotencyKey,
+    Knob::TotalBy,
+    Knob::CachedTotal,
+    Knob::Attempts,
+    Knob::CallerRetries,
+];
 
 const REFERENCE: [(&str, &str); 6] = [
     (
@@ -33,19 +45,24 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
         Switch::WarmUp | Switch::HoldOff => reach.cold_clusters,
         Switch::RemoteMarkers => reach.other_regions,
     };
-    let listings = [Role::Read, Role::Write].into_iter().zip(workshop.model.listings());
+    let counter = Some(&workshop.scenario.counter).filter(|_| workshop.scenario.is_counter);
+    let listings = workshop.model.listings().into_iter().enumerate();
     html! {
         <section class="panel editor">
             <header>
-                <h2>{"Protocol"}<span class="quiet">{"edit any line"}</span></h2>
+                <h2>{"Protocol"}<span class="quiet">{if counter.is_some() { "written by the settings" } else { "edit any line" }}</span></h2>
                 <button class="link" disabled={workshop.is_original()} onclick={Command::Reset.on_click(send)}>{"Reset"}</button>
             </header>
-            {for listings.map(|(role, (name, text))| path(workshop, &diagram, role, name, text, send))}
-            {switches(&workshop.scenario.protocol, exists, send.reform(|(switch, on)| Command::Flip(switch, on)))}
-            <details>
-                <summary>{"Language reference"}</summary>
-                <dl>{for REFERENCE.map(|(term, forms)| html! { <><dt class="quiet">{term}</dt><dd>{forms}</dd></> })}</dl>
-            </details>
+            {for listings.map(|(index, (name, text))| path(workshop, &diagram, index, name, text, send))}
+            if let Some(counter) = counter {
+                {knobs(KNOBS, counter, &send.reform(|(knob, number)| Command::Turn(knob, number)))}
+            } else {
+                {switches(&workshop.scenario.protocol, exists, send.reform(|(switch, on)| Command::Flip(switch, on)))}
+                <details>
+                    <summary>{"Language reference"}</summary>
+                    <dl>{for REFERENCE.map(|(term, forms)| html! { <><dt class="quiet">{term}</dt><dd>{forms}</dd></> })}</dl>
+                </details>
+            }
         </section>
     }
 }
@@ -54,12 +71,15 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
 fn path(
     workshop: &Workshop,
     diagram: &Diagram,
-    role: Role,
+    index: usize,
     name: &'static str,
     text: String,
     send: &Callback<Command>,
 ) -> Html {
-    let draft = workshop.drafts[role as usize].as_ref();
+    let (role, draft) = (
+        if index == 0 { Role::Read } else { Role::Write },
+        workshop.drafts.get(index).and_then(Option::as_ref),
+    );
     let text = draft.map_or(text, |draft| draft.0.clone());
     let error = draft.map(|(text, error)| ScenarioError {
         message: error.message.clone(),
@@ -67,7 +87,7 @@ fn path(
     });
     let steps: Vec<(usize, u16)> = (1..)
         .zip(&diagram.rows)
-        .filter_map(|(number, row)| Some((number, row.line.filter(|line| line.0 == role)?.1)))
+        .filter_map(|(number, row)| Some((number, row.line.filter(|line| line.0 == index)?.1)))
         .collect();
     let line = |(line, words): (u16, &str)| {
         let numbers: Vec<usize> =
@@ -91,7 +111,7 @@ fn path(
             <div class="code">
                 <div class="lines" aria-hidden="true">{for (1..).zip(text.split('\n')).map(line)}</div>
                 <textarea aria-label={format!("The {name} path")} aria-invalid={flag(error.is_some())}
-                    spellcheck="false" autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
+                    readonly={workshop.scenario.is_counter} spellcheck="false" autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
             </div>
             <p class="error" role="alert">{error.map(|error| error.to_string()).unwrap_or_default()}</p>
         </div>

@@ -1,15 +1,18 @@
 use lookaside_core::Scenario;
 use lookaside_core::scenario::{BuiltIn, RACES};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::workshop::{Command, Workshop};
 use crate::ui::{flag, switch};
 
 /// The race with which each group of the list begins.
-const GROUPS: [(&str, &str); 3] = [
+const GROUPS: [(&str, &str); 4] = [
     ("delete-before-write", "The four classics"),
     ("herd", "More races"),
     ("double-delete", "Remedies used elsewhere"),
+    ("lost-update", "Counters and transactions"),
 ];
 
 pub fn view(workshop: &Workshop, named: &[Scenario], send: &Callback<Command>) -> Html {
@@ -33,7 +36,27 @@ pub fn view(workshop: &Workshop, named: &[Scenario], send: &Callback<Command>) -
                 <h2>{"Named races"}</h2>
                 {switch("Predict first", "", workshop.predicting, send.reform(Command::Predict))}
             </header>
-            <div class="entries">{for RACES.iter().zip(named).map(entry)}</div>
+            <Entries chosen={workshop.race.name}>{for RACES.iter().zip(named).map(entry)}</Entries>
         </section>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct EntriesProps {
+    chosen: &'static str,
+    children: Html,
+}
+
+/// Scrolls to the chosen race when that is out of sight, without moving the page.
+#[function_component]
+fn Entries(props: &EntriesProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with((node.clone(), props.chosen), |(node, _)| {
+        let Some(list) = node.cast::<HtmlElement>() else { return };
+        let Ok(Some(entry)) = list.query_selector("[aria-pressed=true]") else { return };
+        let entry: HtmlElement = entry.unchecked_into();
+        let lowest = entry.offset_top() + 2 * entry.offset_height() - list.client_height();
+        list.set_scroll_top(list.scroll_top().max(lowest).min(entry.offset_top()));
+    });
+    html! { <div class="entries" ref={node}>{props.children.clone()}</div> }
 }

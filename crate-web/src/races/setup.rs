@@ -1,7 +1,7 @@
 //! The clients, regions, cold clusters and faults of the search.
 
 use lookaside_core::path::Role::{self, Read, Write};
-use lookaside_core::scenario::{ClusterId, Explore, Fault, Shape, Start, Topology, limits};
+use lookaside_core::scenario::{ClusterId, Explore, Fault, Knob, Shape, Start, Task, Topology, limits};
 use yew::prelude::*;
 
 use super::workshop::{Command, Workshop};
@@ -17,7 +17,8 @@ const PLANS: [&[Role]; 7] = [
     &[Write, Write],
     &[Write, Write, Read],
 ];
-const FAULTS: [&str; Fault::ALL.len()] = ["Eviction", "Crash", "Lost delete", "Early expiry", "Server down"];
+const FAULTS: [&str; Fault::ALL.len()] =
+    ["Eviction", "Crash", "Lost delete", "Early expiry", "Server down", "False error"];
 
 /// Makes a callback that changes a copy of the cast, and sends that.
 fn recast<T: 'static>(
@@ -66,30 +67,41 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
             recast(workshop, send, toggle),
         )
     };
-    let fault = |(fault, name): (Fault, &str)| {
+    let fault = |&fault: &Fault| {
         checkbox(
-            name,
+            FAULTS[fault as usize],
             explore.faults.contains(&fault),
             recast(workshop, send, move |_, explore, on| explore.allow(fault, on)),
         )
     };
     let first = clusters[0];
-    let add = recast(workshop, send, move |_, explore, _| explore.clients.push((first, vec![Read])));
+    let is_counter = workshop.scenario.is_counter;
+    let add = recast(workshop, send, move |_, explore, _| match is_counter {
+        true => explore.tasks.push(vec![Task::Increment]),
+        false => explore.clients.push((first, vec![Read])),
+    });
+    let shard_counts: Vec<String> = (1..=6).map(|count| count.to_string()).collect();
+    let shards = workshop.scenario.counter.shards as usize - 1;
     html! {
         <section class="panel setup">
             <h2>{"Clients and faults"}</h2>
-            <div>{for (0..explore.clients.len()).map(|index| client(workshop, &clusters, index, send))}</div>
-            <button disabled={explore.clients.len() >= limits::CLIENTS} onclick={add}>{Icon::Plus.view()}{"Add a client"}</button>
+            <div>{for (0..explore.client_count()).map(|index| client(workshop, &clusters, index, send))}</div>
+            <button disabled={explore.client_count() >= limits::CLIENTS} onclick={add}>{Icon::Plus.view()}{"Add a client"}</button>
             <div class="row">
-                {count("Regions", topology.regions, |topology, _| &mut topology.regions)}
-                {count("Clusters", topology.clusters, |topology, _| &mut topology.clusters)}
+                if is_counter {
+                    {select("Shards", &shard_counts, Ok(shards), send.reform(|index| Command::Turn(Knob::Shards, index as f64 + 1.0)))}
+                } else {
+                    {count("Regions", topology.regions, |topology, _| &mut topology.regions)}
+                    {count("Clusters", topology.clusters, |topology, _| &mut topology.clusters)}
+                }
             </div>
             <div class="row">
-                {select("The key starts", &starts, start, recast(workshop, send, |_, explore, index: usize| explore.start = Start::NAMES[index].1))}
-                {for clusters.iter().filter(|cluster| cluster.number > 0).map(cold)}
+                {select(if is_counter { "The total starts" } else { "The key starts" }, &starts, start,
+                    recast(workshop, send, |_, explore, index: usize| explore.start = Start::NAMES[index].1))}
+                {for clusters.iter().filter(|cluster| cluster.number > 0 && !is_counter).map(cold)}
             </div>
             <div class="row" role="group" aria-label="Faults">
-                {for Fault::ALL.into_iter().zip(FAULTS).map(fault)}
+                {for Fault::of(is_counter).iter().map(fault)}
                 {count("Most faults", explore.max_faults, |_, explore| &mut explore.max_faults)}
             </div>
         </section>
@@ -97,8 +109,30 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
 }
 
 fn client(workshop: &Workshop, clusters: &[ClusterId], index: usize, send: &Callback<Command>) -> Html {
-    let clients = &workshop.scenario.explore.clients;
-    let (cluster, does) = &clients[index];
+    let explore = &workshop.scenario.explore;
+    let choices = match explore.tasks.get(index) {
+        Some(tasks) => {
+            let choose = recast(workshop, send, move |_, explore, task: usize| {
+                explore.tasks[index] = vec![Task::NAMES[task].1]
+            });
+            select("Does", &Task::NAMES.map(|task| task.0.into()), Ok(tasks[0] as usize), choose)
+        }
+        None => site_client(workshop, clusters, index, send),
+    };
+    let remove = recast(workshop, send, move |_, explore, _| match explore.tasks.is_empty() {
+        true => drop(explore.clients.remove(index)),
+        false => drop(explore.tasks.remove(index)),
+    });
+    html! {
+        <div class="row" role="group" aria-label={format!("Client {}", index + 1)}>
+            {choices}
+            <button class="icon-only" aria-label="Remove" disabled={explore.client_count() == 1} onclick={remove}>{Icon::Close.view()}</button>
+        </div>
+    }
+}
+
+fn site_client(workshop: &Workshop, clusters: &[ClusterId], index: usize, send: &Callback<Command>) -> Html {
+    let (cluster, does) = &workshop.scenario.explore.clients[index];
     let words = |plan: &[Role]| {
         plan.iter().map(|&role| if role == Read { "read" } else { "write" }).collect::<Vec<_>>().join(", ")
     };
@@ -106,14 +140,14 @@ fn client(workshop: &Workshop, clusters: &[ClusterId], index: usize, send: &Call
         clusters.iter().map(|&cluster| (cluster.to_string(), cluster)).unzip();
     let (place, own) = (places.iter().position(|place| place == cluster).ok_or(""), words(does));
     let plan = PLANS.iter().position(|plan| plan == does).ok_or(own.as_str());
+    let choose_plan =
+        recast(workshop, send, move |_, explore, plan: usize| explore.clients[index].1 = PLANS[plan].into());
+    let choose_place =
+        recast(workshop, send, move |_, explore, place: usize| explore.clients[index].0 = places[place]);
     html! {
-        <div class="row" role="group" aria-label={format!("Client {}", index + 1)}>
-            {select("Does", &PLANS.map(words), plan, recast(workshop, send, move |_, explore, plan: usize| explore.clients[index].1 = PLANS[plan].into()))}
-            if clusters.len() > 1 {
-                {select("In", &names, place, recast(workshop, send, move |_, explore, place: usize| explore.clients[index].0 = places[place]))}
-            }
-            <button class="icon-only" aria-label="Remove" disabled={clients.len() == 1}
-                onclick={recast(workshop, send, move |_, explore, _| drop(explore.clients.remove(index)))}>{Icon::Close.view()}</button>
-        </div>
+        <>
+            {select("Does", &PLANS.map(words), plan, choose_plan)}
+            if clusters.len() > 1 { {select("In", &names, place, choose_place)} }
+        </>
     }
 }

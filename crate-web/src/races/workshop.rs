@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lookaside_core::Scenario;
 use lookaside_core::explore::{self, Breaker, Findings, Move, Question, Schedule, Search, Story};
 use lookaside_core::path::{PathError, Program, Role};
-use lookaside_core::scenario::{BuiltIn, Explore, Switch, Topology};
+use lookaside_core::scenario::{BuiltIn, CounterSettings, Explore, Knob, Switch, Topology};
 use lookaside_core::trace::Diagram;
 
 /// A search this small is over within a frame, so it runs after every change without being asked for.
@@ -20,6 +20,7 @@ pub enum Command {
     Reveal,
     Fix(bool),
     Flip(Switch, bool),
+    Turn(Knob, f64),
     Edit(Role, String),
     Reset,
     Recast(Topology, Explore),
@@ -110,9 +111,22 @@ impl Workshop {
     /// The present clients and faults, with the race's own protocol or its fix.
     fn variant(&self, fixed: bool) -> Scenario {
         let source = self.original.fix.as_ref().filter(|_| fixed).map_or(&self.original, |fix| &fix.scenario);
-        let explore = Explore { comes_back: source.explore.comes_back, ..self.scenario.explore.clone() };
+        let mut explore = Explore { comes_back: source.explore.comes_back, ..self.scenario.explore.clone() };
+        if self
+            .original
+            .fix
+            .as_ref()
+            .is_some_and(|fix| fix.scenario.explore.tasks != self.original.explore.tasks)
+        {
+            explore.tasks = source.explore.tasks.clone();
+        }
+        let counter = CounterSettings {
+            shards: self.scenario.counter.shards.max(explore.fewest_shards()),
+            ..source.counter
+        };
         Scenario {
             explore,
+            counter,
             topology: self.scenario.topology,
             fix: self.original.fix.clone(),
             ..source.clone()
@@ -151,6 +165,10 @@ impl Workshop {
             }
             Command::Flip(switch, on) => {
                 self.scenario.protocol.flip(switch, on);
+                self.rebuild();
+            }
+            Command::Turn(knob, number) => {
+                knob.set(&mut self.scenario.counter, number);
                 self.rebuild();
             }
             Command::Edit(role, text) => self.edit(role, text),
@@ -216,6 +234,8 @@ impl Workshop {
 
     /// Follows a change of the scenario. The schedule is kept as far as its moves are still allowed.
     fn rebuild(&mut self) {
+        let shards = &mut self.scenario.counter.shards;
+        *shards = self.scenario.explore.fewest_shards().max(*shards);
         self.model = model_of(&self.scenario);
         self.schedule.start = self.schedule.start.min(self.model.starts().len() - 1);
         self.schedule.moves.truncate(self.schedule.states(&*self.model).len() - 1);

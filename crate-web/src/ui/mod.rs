@@ -9,7 +9,7 @@ mod width;
 pub use canvas::{Palette, Surface};
 pub use controls::{Slider, checkbox, segments, select, switch};
 pub use icon::Icon;
-pub use tone::{Sentence, Tone};
+pub use tone::{Sentence, Tone, quiet};
 use wasm_bindgen::UnwrapThrowExt;
 pub use width::use_width;
 

@@ -98,3 +98,7 @@ impl std::fmt::Display for Sentence {
         self.0.iter().try_for_each(|run| f.write_str(&run.1))
     }
 }
+
+pub fn quiet(text: String) -> Html {
+    html! { <span class="quiet">{text}</span> }
+}

@@ -6,7 +6,7 @@
 use lookaside_core::Part;
 use lookaside_core::scenario::{ClusterId, RegionId, Shape};
 
-use super::geometry::{Grid, Rect, rect};
+use crate::board::{Grid, Rect, rect};
 use crate::live::stage::Stage;
 
 const PADDING: f64 = 10.0;

@@ -1,7 +1,5 @@
-//! The map: HTML for the parts, SVG for the wires, and a canvas over both for the dots.
+//! The map of a site.
 
-mod dots;
-mod geometry;
 mod layout;
 mod parts;
 mod popover;
@@ -12,10 +10,8 @@ mod wires;
 use lookaside_core::Part;
 use lookaside_core::measure::SiteFrame;
 use lookaside_core::scenario::Switch;
-use web_sys::{Element, MediaQueryList, Path2d};
 use yew::prelude::*;
 
-use self::dots::Dots;
 use self::layout::Layout;
 use self::parts::Parts;
 use self::popover::Popover;
@@ -23,67 +19,35 @@ use super::inspector::inspect;
 use super::session::{Command, Session};
 use super::stage::Stage;
 use super::story::Story;
-use crate::ui::{Palette, Tone, media_query};
-
-/// Serves for the first render, which is measured and laid out again before it is painted.
-const GUESSED_WIDTH: f64 = 300.0;
+use crate::board::Board;
+use crate::ui::Tone;
 
 pub struct Map {
-    root: NodeRef,
-    canvas: NodeRef,
+    pub board: Board,
     layout: Layout,
     run: u32,
-    dots: Dots,
-    palette: Palette,
-    shapes: Vec<Path2d>,
-    reduced_motion: MediaQueryList,
     select: Callback<Part>,
 }
 
 impl Map {
     pub fn new(session: &Session, send: &Callback<Command>) -> Map {
-        Map {
-            root: NodeRef::default(),
-            canvas: NodeRef::default(),
-            layout: Layout::new(session.site().shape(), GUESSED_WIDTH),
-            run: session.run,
-            dots: Dots::default(),
-            palette: Palette::default(),
-            shapes: Tone::ALL.iter().flat_map(|tone| Path2d::new_with_path_string(tone.shape())).collect(),
-            reduced_motion: media_query("(prefers-reduced-motion)"),
-            select: send.reform(|part| Command::Select(Some(part))),
-        }
+        let (board, select) = (Board::new(), send.reform(|part| Command::Select(Some(part))));
+        Map { layout: Layout::new(session.site().shape(), board.width()), board, run: session.run, select }
     }
 
     /// Lays the map out again if the site or the room for it has changed, and gives whether it did.
     pub fn fit(&mut self, session: &Session) -> bool {
-        let width = self.root.cast::<Element>().map_or(0, |root| root.client_width());
-        let (width, shape) = (f64::from(width).max(GUESSED_WIDTH), session.site().shape());
+        let (width, shape) = (self.board.width(), session.site().shape());
         let changed = (width, shape, session.run) != (self.layout.width, &self.layout.shape, self.run);
         if changed {
-            (self.layout, self.run, self.dots) = (Layout::new(shape, width), session.run, Dots::default());
+            (self.layout, self.run) = (Layout::new(shape, width), session.run);
+            self.board.clear();
         }
         changed
     }
 
     pub fn sample(&mut self, frame: &SiteFrame) {
-        if !self.reduced_motion.matches() {
-            self.dots.sample(&self.layout, frame);
-        }
-    }
-
-    pub fn move_dots(&mut self, elapsed_ms: f64) {
-        self.dots.advance(elapsed_ms);
-    }
-
-    pub fn draw_dots(&self) {
-        self.dots.draw(&self.canvas, &self.palette, &self.shapes);
-    }
-
-    /// Draws the dots in the theme's present colours.
-    pub fn refresh_dots(&mut self) {
-        self.palette = self.root.cast().as_ref().map(Palette::at).unwrap_or_default();
-        self.draw_dots();
+        wires::sample(&self.layout, &mut self.board, frame);
     }
 
     pub fn view(&self, session: &Session, send: &Callback<Command>) -> Html {
@@ -97,15 +61,15 @@ impl Map {
                 html! { <Popover key={part.to_string()} {anchor} {room} {inspection} send={send.clone()} /> },
             )
         });
+        let front = html! {
+            <>
+                if let Some(story) = &session.story { {tags(layout, story)} }
+                if let Some(popover) = popover { {popover} }
+            </>
+        };
         html! {
             <section class="map-and-legend" aria-label="Map">
-                <div class="map" ref={&self.root} style={format!("height:{:.0}px", layout.height)}>
-                    {parts.view()}
-                    {wires::view(layout, session.frame(), invalidates)}
-                    <canvas ref={&self.canvas} aria-hidden="true" />
-                    if let Some(story) = &session.story { {tags(layout, story)} }
-                    if let Some(popover) = popover { {popover} }
-                </div>
+                {self.board.view(layout.height, parts.view(), wires::view(layout, session.frame(), invalidates), front)}
                 {legend(stage)}
             </section>
         }

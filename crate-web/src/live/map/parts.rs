@@ -6,12 +6,12 @@ use lookaside_core::scenario::RegionId;
 use lookaside_core::words::{compact, counted, duration, grouped, percent, times};
 use yew::prelude::*;
 
-use super::geometry::{Grid, Rect, rect};
 use super::layout::{ClusterLayout, Layout, RegionLayout};
 use super::tiles::{Tile, Tiles};
+use crate::board::{Grid, Rect, rect};
 use crate::live::session::Session;
 use crate::live::stage::Stage;
-use crate::ui::{Tone, flag};
+use crate::ui::{Tone, flag, quiet};
 
 /// The end of a shard's bar, in multiples of its capacity.
 const BAR_END: f64 = 3.0;
@@ -223,8 +223,4 @@ fn lone_cache(tile: Rect, server: &ServerFrame, keys: u32) -> Html {
 
 fn heading(left: Html, right: Html) -> Html {
     html! { <span class="heading"><span>{left}</span>{right}</span> }
-}
-
-fn quiet(text: String) -> Html {
-    html! { <span class="quiet">{text}</span> }
 }

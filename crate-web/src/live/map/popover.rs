@@ -2,7 +2,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, ShadowRoot};
 use yew::prelude::*;
 
-use super::geometry::Rect;
+use crate::board::Rect;
 use crate::live::inspector::Inspection;
 use crate::live::session::Command;
 use crate::ui::Icon;

@@ -3,8 +3,8 @@
 use lookaside_core::measure::Wire;
 use lookaside_core::scenario::RegionId;
 
-use super::geometry::Route;
 use super::layout::{ClusterLayout, Layout, RegionLayout, SPINE};
+use crate::board::Route;
 
 impl Layout {
     /// The way of a message about a key that lives on `server`, in the direction in which its dot moves.

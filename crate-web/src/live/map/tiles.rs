@@ -3,7 +3,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
-use super::geometry::Grid;
+use crate::board::Grid;
 use crate::ui::{Tone, flag};
 
 #[derive(Clone, Copy, PartialEq)]

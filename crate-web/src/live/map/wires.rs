@@ -4,9 +4,9 @@ use lookaside_core::measure::{ClusterFrame, SiteFrame, Wire};
 use lookaside_core::words::compact;
 use yew::prelude::*;
 
-use super::geometry::Route;
 use super::layout::{ClusterLayout, Layout};
 use super::routes::fan;
+use crate::board::{Board, arrow, line};
 use crate::ui::Tone;
 
 const THINNEST: f64 = 1.25;
@@ -14,7 +14,7 @@ const THINNEST: f64 = 1.25;
 const FULL_LOAD: f64 = 10.0;
 const MOST_FAN_WIRES: u32 = 12;
 
-pub fn tone_of(wire: Wire) -> Tone {
+fn tone_of(wire: Wire) -> Tone {
     match wire {
         Wire::CacheHit | Wire::GutterHit | Wire::WarmHit => Tone::Hit,
         Wire::CacheMiss | Wire::GutterMiss | Wire::WarmMiss | Wire::DbRead | Wire::FarRead => Tone::Miss,
@@ -25,7 +25,7 @@ pub fn tone_of(wire: Wire) -> Tone {
     }
 }
 
-pub fn view(layout: &Layout, frame: &SiteFrame, invalidates: bool) -> Html {
+pub fn view(layout: &Layout, frame: &SiteFrame, invalidates: bool) -> Vec<Html> {
     let tallies = frame.clusters.iter().flat_map(|cluster| &cluster.servers).map(|server| &server.tally);
     let operations: u64 = tallies.map(|tally| tally.reads + tally.writes).sum();
     let full = (operations as f64 / frame.clusters.len() as f64).max(1.0);
@@ -68,7 +68,7 @@ pub fn view(layout: &Layout, frame: &SiteFrame, invalidates: bool) -> Html {
         wires.push(line(&into_log, Tone::Write, THINNEST));
         wires.extend((!region.cut).then(|| arrow(&onwards, Tone::Write, THINNEST)));
     }
-    html! { <svg class="wires" aria-hidden="true">{for wires}</svg> }
+    wires
 }
 
 /// A wire to each column of servers, or to each few columns, as wide as the hits that come from there.
@@ -89,29 +89,21 @@ fn fan_wires(place: &ClusterLayout, cluster: &ClusterFrame, width: impl Fn(u64) 
     (0..columns).step_by(bundle).map(wire).collect()
 }
 
-fn line(route: &Route, tone: Tone, width: f64) -> Html {
-    stroke(route.path(0.0), tone, width)
-}
-
-fn stroke(path: String, tone: Tone, width: f64) -> Html {
-    html! { <path class={classes!("wire", tone.class())} d={path} stroke-width={format!("{width:.1}")} /> }
-}
-
-fn arrow(route: &Route, tone: Tone, width: f64) -> Html {
-    let head = 5.5 + width;
-    html! {
-        <g class={tone.class()}>
-            {stroke(route.path(head - 1.0), tone, width)}
-            <path class="head" d={route.arrowhead(head)} />
-        </g>
-    }
-}
-
 fn label((x, y): (f64, f64), tone: Tone, name: &'static str, rate: String) -> Html {
     html! {
         <g class={tone.class()} transform={format!("translate({x:.0} {y:.0})")}>
             <text class="name">{name}</text>
             <text y="17">{rate}</text>
         </g>
+    }
+}
+
+/// Offers the board the latest message on each wire.
+pub fn sample(layout: &Layout, board: &mut Board, frame: &SiteFrame) {
+    let mut sampler = board.sampler();
+    for (cluster, wire) in frame.clusters.iter().flat_map(|cluster| Wire::ALL.map(|wire| (cluster, wire))) {
+        let flow = cluster.flow(wire);
+        let route = || layout.route(layout.cluster(cluster.id)?, wire, flow.latest_server);
+        sampler.wire(frame.per_second(flow.count), tone_of(wire), route);
     }
 }

@@ -1,0 +1,186 @@
+//! The sharded counter in time.
+
+use lookaside_core::scenario::{BuiltIn, COUNTERS, Change, Knob};
+use lookaside_core::{Action, Counter, Report, Scenario, Simulation};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use crate::{mean, peak, run};
+
+/// Runs a counter with settings such as `shards=4 attempts=1`.
+fn counter(settings: &str) -> Report {
+    let overrides: Vec<String> = settings.split(' ').map(|setting| format!("counter.{setting}")).collect();
+    run("format = 1\n[counter]", &overrides.join(" "))
+}
+
+#[test]
+fn the_closed_form_predicts_commits_and_conflicts() {
+    for settings in [
+        "shards=1",
+        "shards=4 attempts=1",
+        "shards=8",
+        "shards=40 increment_rate=300",
+        "shards=40 one_parent=true",
+    ] {
+        let report = counter(settings).summary;
+        for [got, predicted] in
+            [["commits_per_s", "predicted_commits_per_s"], ["conflicts_per_s", "predicted_conflicts_per_s"]]
+        {
+            assert!(
+                (report[got] / report[predicted] - 1.0).abs() < 0.1,
+                "{settings}: {got} {} {}",
+                report[got],
+                report[predicted]
+            );
+        }
+    }
+}
+
+#[test]
+fn sharding_gains_nothing_under_one_parent_or_with_an_uncached_count() {
+    assert!(counter("shards=100").summary["commits_per_s"] > 48.0);
+    for mistake in ["one_parent=true", "cache_count=false"] {
+        assert!(counter(&format!("shards=100 {mistake}")).summary["commits_per_s"] < 10.0, "{mistake}");
+    }
+}
+
+#[test]
+fn without_transactions_nothing_is_dropped_and_updates_are_lost() {
+    let report = counter("shards=1 transactions=false").summary;
+    assert!(report["dropped"] == 0.0 && report["lost"] > report["committed"] / 2.0);
+    assert_eq!(report["shard_sum"], report["committed"] - report["lost"]);
+}
+
+#[test]
+fn a_retry_after_a_false_error_counts_twice_unless_it_has_a_key() {
+    let twice = |more: &str| {
+        let report = counter(&format!("shards=200 false_errors=0.1 {more}")).summary;
+        assert_eq!(report["shard_sum"], report["committed"] + report["counted_twice"]);
+        report["counted_twice"] / report["committed"]
+    };
+    assert!((twice("caller_retries=1") - 0.1).abs() < 0.02);
+    assert_eq!([twice("caller_retries=0"), twice("caller_retries=3 idempotency_key=true")], [0.0; 2]);
+}
+
+#[test]
+fn each_way_to_total_has_its_price() {
+    let reading = |settings: &str| counter(&format!("read_rate=20 transaction=5ms {settings}")).summary;
+    let (few, many) = (reading("shards=4 total_by=gets"), reading("shards=400 total_by=gets"));
+    assert_eq!(
+        [few["entities_per_read"], few["mean_read_ms"], many["mean_read_ms"]].map(f64::round),
+        [4.0, 12.0, 210.0]
+    );
+    assert_eq!([few["mean_read_error"], many["mean_read_error"]], [0.0; 2]);
+    assert!(
+        (reading("total_by=query")["mean_read_error"] - 50.0 * 0.49).abs() < 2.0,
+        "the rate times the lag"
+    );
+    let exact = reading("shards=5 total_by=transaction");
+    assert!(exact["mean_read_error"] == 0.0 && (0.005..0.2).contains(&exact["failed_rate"]));
+    assert_eq!(reading("shards=6 total_by=transaction")["failed_rate"], 1.0);
+    assert!(reading("shards=6 total_by=ancestor-queries one_parent=true")["failed_rate"] < 0.2);
+}
+
+#[test]
+fn each_strategy_errs_in_its_own_way_and_an_eviction_wipes_the_error() {
+    let text = "format = 1\nduration = '12s'\n[[event]]\nat = '9.8s'\ndo = 'evict'\n[counter]
+        shards = 30\nincrement_rate = 100\nread_rate = 50\ntotal_by = 'gets'\nshard_cost = '1us'\ncache_ttl = 'never'";
+    let gaps = ["expire", "cas-once", "cas-retry", "incr", "incr-inside"].map(|strategy| {
+        let report = run(text, &format!("counter.cached_total={strategy}"));
+        let [before, after] = [8, 9].map(|second| report.series[second]["cached_gap"]);
+        assert!(after.abs() <= 5.0 + before.abs() / 10.0, "{strategy}: {before} {after}");
+        before
+    });
+    let [expire, once, retried, incr, inside] = gaps;
+    assert!(
+        expire > 800.0 && once > 80.0 && retried < once / 4.0 && incr.abs() < 4.0 && inside < -300.0,
+        "{gaps:?}"
+    );
+}
+
+#[test]
+fn adaptive_shards_meet_a_hundredfold_jump_and_shrink_again() {
+    let text = BuiltIn::named("sudden-popularity").unwrap().text.to_owned()
+        + "[[event]]\nat = '40s'\ndo = 'set'\nincrement_rate = 10";
+    for seed in 1..=5 {
+        let report = run(&text, &format!("seed={seed}"));
+        assert!(peak(&report, "dropped_per_s", 3..5) > 300.0);
+        assert!(
+            mean(&report, "dropped_per_s", 13..23) < 10.0 && mean(&report, "dropped_per_s", 23..40) < 10.0,
+            "{seed}"
+        );
+        assert!(peak(&report, "shards", 0..60) <= 2.0 * 230.0 && report.summary["shards"] < 20.0, "{seed}");
+        assert_eq!(report.summary["shard_sum"], report.summary["committed"]);
+    }
+}
+
+#[test]
+fn each_built_in_shows_its_point_within_ten_seconds_and_not_with_its_fix() {
+    let points = [
+        ("dropped_per_s", 20.0),
+        ("dropped_per_s", 50.0),
+        ("mean_read_error", 100.0),
+        ("cas_gave_up_per_s", 100.0),
+        ("mean_read_error", 50.0),
+    ];
+    for (built_in, (measure, harm)) in COUNTERS.iter().zip(points) {
+        for seed in 1..=5 {
+            let scenario =
+                Scenario::parse_with(built_in.text, &[&format!("seed={seed}"), "duration=10s"]).unwrap();
+            let [broken, fixed] = [&scenario, &scenario.fix.as_ref().unwrap().scenario]
+                .map(|it| mean(&Report::of(it), measure, 3..10));
+            assert!(broken > harm && fixed < harm / 5.0, "{} {seed}: {broken} {fixed}", built_in.name);
+        }
+    }
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    let turn = |knob, numbers: &'static [f64]| {
+        select(numbers).prop_map(move |number| Action::Set(Change::Counter(knob, number)))
+    };
+    let switches = select(&[Knob::OneParent, Knob::CacheCount, Knob::Adaptive, Knob::IdempotencyKey]);
+    prop_oneof![
+        3 => turn(Knob::Shards, &[1.0, 2.0, 7.0, 300.0]),
+        1 => turn(Knob::IncrementRate, &[5.0, 900.0]),
+        1 => turn(Knob::ReadRate, &[0.0, 100.0]),
+        1 => turn(Knob::Attempts, &[1.0, 5.0]),
+        1 => turn(Knob::Transaction, &[1e3, 2e5]),
+        1 => turn(Knob::IndexLag, &[0.0, 2e6]),
+        1 => turn(Knob::TotalBy, &[0.0, 1.0, 2.0, 3.0]),
+        1 => turn(Knob::CachedTotal, &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]),
+        1 => turn(Knob::FalseErrors, &[0.0, 0.3]),
+        1 => turn(Knob::CallerRetries, &[0.0, 2.0]),
+        3 => (switches, any::<bool>()).prop_map(|(knob, on)| Action::Set(Change::Counter(knob, on.into()))),
+        1 => select(&[Action::Evict, Action::Increment(200)]),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn with_transactions_the_shards_always_sum_to_the_commits_and_the_index_catches_up(
+        seed in 0..1_000u64,
+        actions in prop::collection::vec(action(), 0..24),
+    ) {
+        let mut counter = Counter::new(&Scenario { seed, is_counter: true, ..Scenario::default() });
+        let (stop, mut begun) = (Action::Set(Change::Counter(Knob::IncrementRate, 0.0)), 0);
+        let may_repeat = actions.contains(&Action::Set(Change::Counter(Knob::FalseErrors, 0.3)));
+        for action in actions.into_iter().chain([stop]) {
+            counter.act(action).unwrap();
+            for _ in 0..30 {
+                counter.advance();
+                let frame = counter.take_frame();
+                let accounts = frame.accounts;
+                begun += frame.sums.increments;
+                prop_assert_eq!(begun, accounts.committed + accounts.dropped + accounts.in_flight);
+                prop_assert_eq!((frame.shard_sum(), accounts.lost), (accounts.committed + accounts.counted_twice, 0));
+                prop_assert!(may_repeat || accounts.counted_twice == 0);
+            }
+        }
+        (0..1_200).for_each(|_| counter.advance());
+        let frame = counter.take_frame();
+        prop_assert_eq!((frame.accounts.in_flight, frame.query_total()), (0, frame.shard_sum()));
+    }
+}

@@ -1,0 +1,84 @@
+//! The four charts of the Counters view.
+
+use lookaside_core::Frame;
+use lookaside_core::counter::CounterFrame;
+use lookaside_core::scenario::{CachedTotal, CounterSettings};
+use lookaside_core::words::{compact, grouped};
+use yew::prelude::*;
+
+use super::narration::gap_words;
+use crate::charts::{ChartSpec, Scale, Stroke};
+use crate::ui::Tone;
+
+pub fn legend() -> Html {
+    html! {
+        <details class="formula quiet">
+            <summary><i />{"This run"}<i class="dashed" />{"Prediction"}<b>{"Formula"}</b></summary>
+            {"With rate R, transactions of T seconds, N entity groups and a attempts, the share p of attempts that \
+              conflict solves p = R × T × (1 − p^a) / N. Then R × p^a increments a second are dropped, and the rest commit."}
+        </details>
+    }
+}
+
+pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec> {
+    let now = frame.figures();
+    let rounded = |name| compact(now[name].round());
+    let cached =
+        frame.cached_total.map(|cached| format!("; cache {}", gap_words(frame.gap(cached.0.into()))));
+    let query_gap = frame.gap(frame.query_total());
+    vec![
+        ChartSpec {
+            title: "Commits",
+            value: (Tone::Write, rounded("commits_per_s")),
+            note: format!(
+                "a second, of {} offered; predicted {}",
+                rounded("offered_per_s"),
+                rounded("predicted_commits_per_s")
+            )
+            .into(),
+            scale: Scale::Count,
+            lines: &[
+                ("predicted_commits_per_s", Tone::Ink, "", Stroke::Dashed),
+                ("offered_per_s", Tone::Wire, "offered", Stroke::Solid),
+                ("commits_per_s", Tone::Write, "commits", Stroke::Solid),
+            ],
+        },
+        ChartSpec {
+            title: "Conflicts",
+            value: (Tone::Ink, rounded("conflicts_per_s")),
+            note: html! { <>{"a second; "}{Tone::Down.text(rounded("dropped_per_s") + " dropped")}</> },
+            scale: Scale::Count,
+            lines: &[
+                ("predicted_conflicts_per_s", Tone::Wire, "", Stroke::Dashed),
+                ("predicted_dropped_per_s", Tone::Ink, "", Stroke::Dashed),
+                ("conflicts_per_s", Tone::Ink, "conflicts", Stroke::Solid),
+                ("dropped_per_s", Tone::Down, "dropped", Stroke::HatchedAbove(0.0)),
+            ],
+        },
+        ChartSpec {
+            title: "Shards",
+            value: (Tone::Ink, grouped(frame.shards_in_use.into())),
+            note: if settings.adaptive { "set from the sampled rate" } else { "set by hand" }.into(),
+            scale: Scale::Count,
+            lines: &[("shards", Tone::Ink, "", Stroke::Solid)],
+        },
+        ChartSpec {
+            title: "Total's error",
+            value: (Tone::Stale, compact(query_gap.abs() as f64)),
+            note: format!(
+                "{} by query{}",
+                if query_gap < 0 { "ahead" } else { "behind" },
+                cached.unwrap_or_default()
+            )
+            .into(),
+            scale: Scale::Count,
+            lines: match settings.cached_total != CachedTotal::Off {
+                true => &[
+                    ("cached_gap", Tone::Ink, "cached", Stroke::Solid),
+                    ("query_gap", Tone::Stale, "query", Stroke::Solid),
+                ],
+                false => &[("query_gap", Tone::Stale, "query", Stroke::Solid)],
+            },
+        },
+    ]
+}
