@@ -12,7 +12,7 @@ const PEER_SECONDS = 10;
 /** @param {string} report what `run --json` printed */
 function operationsIn(report) {
   const { summary } = JSON.parse(report);
-  return summary.reads + summary.writes;
+  return summary.reads + (summary.writes ?? summary.committed + summary.dropped);
 }
 
 /**
