@@ -33,7 +33,9 @@ impl<T> Table<T> {
 
     pub fn reserve(&mut self, more: usize) {
         self.rows.reserve(more);
-        self.spread_for(self.len() + more);
+        if (self.len() + more) * 2 > self.heads.len() {
+            self.spread_for(self.len() + more);
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -54,7 +54,7 @@ impl Cache {
 
     /// Makes space for this many items at once, where growing step by step would overshoot.
     pub fn reserve(&mut self, items: usize) {
-        self.entries.reserve(items + items / 16);
+        self.entries.reserve(items);
     }
 
     /// Serves `op`. An item that it stores takes `weight` of the room.

@@ -75,6 +75,8 @@ impl Site {
             (topology.cache_servers + topology.gutter_servers) as usize,
             Cache::new(self.settings.cache.items),
         );
+        // A clone has no spare space, and would move all its items for the first lease.
+        caches.iter_mut().for_each(|cache| cache.reserve(cache.used() as usize / 16));
         let server = |cache| Server { cache, cluster: index, frame: Default::default(), down: false };
         self.servers.extend(caches.into_iter().map(server));
         self.steer_users();
