@@ -105,7 +105,7 @@ test("a race runs under load, and one of its stale reads says why", async ({ app
   await page.getByRole("heading", { name: "Latest stale reads" }).hover();
   await row.getByRole("button", { name: "Why?" }).first().click();
   const dialog = page.getByRole("dialog", { name: /^Why key \d+ was stale/ });
-  await expect(dialog).toContainText("Stale set: an old value was stored after the delete");
+  await expect(dialog).toContainText("Stale set: an old value was stored after the write");
   await expect(steps(page).filter({ hasText: "is old, and keeps it" })).toHaveCount(1);
   await page.keyboard.press("Escape");
   await expect(dialog).toHaveCount(0);

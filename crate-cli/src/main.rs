@@ -2,6 +2,7 @@
 
 mod source;
 mod summary;
+mod sweep;
 mod table;
 mod verdicts;
 
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, RACES};
+use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, RACES};
 use lookaside_core::{Report, Scenario, explore};
 
 use crate::source::Source;
@@ -32,6 +33,8 @@ enum Command {
     Run(RunArguments),
     /// Search every schedule of a scenario's [explore] table
     Check(CheckArguments),
+    /// Run a scenario at many settings and seeds, on all cores
+    Sweep(sweep::Arguments),
     /// List the built-in scenarios and races
     List,
     /// Print a built-in scenario, to start your own from
@@ -42,6 +45,9 @@ enum Command {
 struct RunArguments {
     #[command(flatten)]
     source: Source,
+    /// Apply the scenario's [fix]
+    #[arg(long)]
+    fixed: bool,
     /// Print the summary, a row for each second, each part and the digest as JSON
     #[arg(long)]
     json: bool,
@@ -57,6 +63,9 @@ struct RunArguments {
 struct CheckArguments {
     #[command(flatten)]
     source: Source,
+    /// Apply the scenario's [fix]
+    #[arg(long)]
+    fixed: bool,
     /// Print the verdicts and schedules as JSON
     #[arg(long)]
     json: bool,
@@ -75,6 +84,7 @@ fn main() -> ExitCode {
     let output = match Cli::parse().command {
         Command::Run(arguments) => run(&arguments).map(|text| (text, None)),
         Command::Check(arguments) => check(&arguments),
+        Command::Sweep(arguments) => sweep::run(&arguments).map(|text| (text, None)),
         Command::List => Ok((list(), None)),
         Command::Show { name } => BuiltIn::named(&name).map(|built_in| (built_in.text.into(), None)),
     };
@@ -97,26 +107,26 @@ fn list() -> String {
     let rows = |group: &[BuiltIn]| group.iter().map(row).collect::<String>();
     format!(
         "Scenarios, for `lookaside run`:\n{}\nRaces, for `lookaside check`:\n{}",
-        rows(BUILT_INS) + &rows(COUNTERS),
+        rows(BUILT_INS) + &rows(EXPERIMENTS) + &rows(COUNTERS),
         rows(RACES)
     )
 }
 
 fn run(arguments: &RunArguments) -> Result<String, String> {
-    let mut scenario = arguments.source.load()?;
+    let mut scenario = arguments.source.load(arguments.fixed)?;
     scenario.seed = arguments.seed.unwrap_or(scenario.seed);
     let report = simulate(&scenario);
     Ok(if arguments.json {
         report.to_json() + "\n"
     } else if arguments.csv {
-        table::csv(&report.series)
+        table::series_as_csv(&report.series)
     } else {
         summary::write(&arguments.source.title(&scenario), &scenario, &report)
     })
 }
 
 fn check(arguments: &CheckArguments) -> Result<Output, String> {
-    let scenario = arguments.source.load()?;
+    let scenario = arguments.source.load(arguments.fixed)?;
     let model =
         explore::model_of(&scenario).map_err(|message| format!("{}: {message}", arguments.source.name))?;
     let anomalies: Vec<&str> =

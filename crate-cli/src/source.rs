@@ -17,17 +17,18 @@ pub struct Source {
     /// Change a setting, as in --set load.rate=50000; may be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
-    /// Apply the scenario's [fix]
-    #[arg(long)]
-    fixed: bool,
 }
 
 impl Source {
-    pub fn load(&self) -> Result<Scenario, String> {
-        let (name, overrides) = (&self.name, Vec::from_iter(self.set.iter().map(String::as_str)));
-        let scenario =
-            Scenario::parse_with(&text_of(name)?, &overrides).map_err(|error| explain(name, error))?;
-        match (self.fixed, &scenario.fix) {
+    /// Hands the file's text and the overrides to `parse`, and explains any error.
+    pub fn read<T>(&self, parse: impl Fn(&str, &[&str]) -> Result<T, ScenarioError>) -> Result<T, String> {
+        let overrides = Vec::from_iter(self.set.iter().map(String::as_str));
+        parse(&text_of(&self.name)?, &overrides).map_err(|error| explain(&self.name, error))
+    }
+
+    pub fn load(&self, fixed: bool) -> Result<Scenario, String> {
+        let (name, scenario) = (&self.name, self.read(Scenario::parse_with)?);
+        match (fixed, &scenario.fix) {
             (false, _) => Ok(scenario),
             (true, Some(fix)) => Ok(Scenario {
                 title: format!("{}, with {}", self.title(&scenario), fix.name),
@@ -61,7 +62,7 @@ fn text_of(name: &str) -> Result<String, String> {
 
 fn explain(name: &str, ScenarioError { message, location }: ScenarioError) -> String {
     match location {
-        Location::Override(given) => format!("--set {given}: {message}"),
+        Location::Override(given) => format!("{given}: {message}"),
         Location::File { line, column, text } => {
             let mut explained = format!("{name}:{line}:{column}: {message}");
             if (1..=LONGEST_QUOTE).contains(&text.len()) {

@@ -1,7 +1,9 @@
 //! The report as a person reads it.
 
 use lookaside_core::measure::Cause;
-use lookaside_core::words::{compact, counted, duration, grouped, percent, times};
+use lookaside_core::node::MOST_GROUPS;
+use lookaside_core::scenario::TotalBy;
+use lookaside_core::words::{compact, counted, duration, grouped, measure, percent, times};
 use lookaside_core::{Figures, Part, Report, Scenario};
 
 use crate::table;
@@ -60,7 +62,14 @@ pub fn write(title: &str, scenario: &Scenario, report: &Report) -> String {
         vec![ledger(title, scenario, report), events(scenario), measures(report, &[], &OF_COUNTER)]
     } else {
         let measures = measures(report, &HIGHER_IS_BETTER, &LOWER_IS_BETTER);
-        vec![heading(title, scenario, report), events(scenario), measures, causes(report), parts(report)]
+        vec![
+            heading(title, scenario, report),
+            events(scenario),
+            answers(scenario, report),
+            measures,
+            causes(report),
+            parts(report),
+        ]
     };
     let sections: Vec<String> = sections.into_iter().filter(|section| !section.is_empty()).collect();
     format!("{}\nDigest {}\n", sections.join("\n"), report.digest)
@@ -69,7 +78,7 @@ pub fn write(title: &str, scenario: &Scenario, report: &Report) -> String {
 fn heading(title: &str, scenario: &Scenario, report: &Report) -> String {
     let topology = scenario.topology;
     format!(
-        "{}\n{}, each with {} of {} and {}\n{} and {} in {}, seed {}\n",
+        "{}\n{} of {} of {} and {}\n{} and {} in {}, seed {}\n",
         title,
         counted(topology.regions as usize, "region"),
         counted(topology.clusters as usize, "cluster"),
@@ -83,6 +92,10 @@ fn heading(title: &str, scenario: &Scenario, report: &Report) -> String {
 }
 
 fn ledger(title: &str, scenario: &Scenario, report: &Report) -> String {
+    let counter = scenario.counter;
+    let spans_too_many_groups = matches!(counter.total_by, TotalBy::Transaction | TotalBy::AncestorQueries)
+        && !counter.one_parent
+        && report.summary["shards"] > MOST_GROUPS as f64;
     let count = |name| whole(report.summary[name]);
     format!(
         "{title}\nA sharded counter, run for {}, seed {}\n\
@@ -97,7 +110,11 @@ fn ledger(title: &str, scenario: &Scenario, report: &Report) -> String {
         count("shard_sum"),
         count("counted_twice"),
         count("lost"),
-    )
+    ) + if spans_too_many_groups {
+        "A transaction spans at most five entity groups, so every total is refused\n"
+    } else {
+        ""
+    }
 }
 
 fn events(scenario: &Scenario) -> String {
@@ -123,6 +140,15 @@ fn measures(report: &Report, higher_is_better: &[Measure], lower_is_better: &[Me
     rows.extend(higher_is_better.iter().map(|measure| row(measure, -1.0)));
     rows.extend(lower_is_better.iter().map(|measure| row(measure, 1.0)));
     table::aligned(&rows, 1)
+}
+
+/// The measures that the scenario's experiment is about.
+fn answers(scenario: &Scenario, report: &Report) -> String {
+    let measures = scenario.experiment.iter().flat_map(|experiment| &experiment.measures);
+    let row = |(label, name): &(String, String)| {
+        vec![label.replace(char::is_control, " "), measure(name, report.summary[name])]
+    };
+    table::aligned(&measures.map(row).collect::<Vec<_>>(), 1)
 }
 
 fn causes(report: &Report) -> String {

@@ -15,10 +15,15 @@ pub fn aligned(rows: &[Vec<String>], labels: usize) -> String {
     rows.iter().map(line).collect()
 }
 
-/// Names and numbers only, so nothing needs quoting.
-pub fn csv(rows: &[Figures]) -> String {
-    let line = |cells: Vec<String>| cells.join(",") + "\n";
-    let header = rows.first().map(|row| line(row.0.iter().map(|figure| figure.0.into()).collect()));
-    let values = rows.iter().map(|row| line(row.0.iter().map(|figure| figure.1.to_string()).collect()));
-    header.into_iter().chain(values).collect()
+pub fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    rows.into_iter().try_for_each(|row| writer.write_record(row)).expect("the rows are of one length");
+    String::from_utf8_lossy(&writer.into_inner().expect("memory can be written")).into()
+}
+
+pub fn series_as_csv(rows: &[Figures]) -> String {
+    let header = rows.first().map(|row| row.0.iter().map(|figure| figure.0.into()).collect());
+    csv(header
+        .into_iter()
+        .chain(rows.iter().map(|row| row.0.iter().map(|figure| figure.1.to_string()).collect())))
 }

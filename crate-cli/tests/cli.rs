@@ -88,7 +88,7 @@ fn bad_input_exits_with_2_and_names_the_place_and_the_cause() {
         (b"", "run other.toml", "other.toml: "),
         (b"", "run colapse", "did you mean `collapse`?"),
         (b"", "show colapse", "did you mean `collapse`?"),
-        (b"", "run collapse --set load.rate=-1", "--set load.rate=-1: `rate` must be a number"),
+        (b"", "run collapse --set load.rate=-1", "load.rate=-1: `rate` must be a number"),
         (b"", "run collapse --json --csv", "cannot be used with"),
     ];
     for (contents, arguments, expected) in cases {
@@ -123,4 +123,51 @@ fn deny_exits_with_1_for_what_is_possible_or_not_ruled_out() {
         assert!(code == expected_code && errors.contains(expected), "{arguments}: {code} {errors}");
     }
     assert!(Folder::new().run("check collapse").2.contains("needs an [explore] table"));
+}
+
+#[test]
+fn a_sweep_gives_the_mean_of_the_runs_at_each_point_of_its_grid() {
+    let folder = Folder::with("s.toml", "format = 1\nduration = '1s'");
+    let csv =
+        folder.output("sweep s.toml --vary load.rate=100,2000 --vary cache.items=10,500 --seeds 2 --csv");
+    let rows: Vec<Vec<&str>> = csv.lines().map(|line| line.split(',').collect()).collect();
+    let points: Vec<String> = rows.iter().map(|row| row[..2].join(" ")).collect();
+    assert_eq!(points, ["load.rate cache.items", "100 10", "100 500", "2000 10", "2000 500"]);
+
+    let cell = |name| rows[4][rows[0].iter().position(|head| *head == name).unwrap()].parse::<f64>().unwrap();
+    let [first, second] = [1, 2].map(|seed| {
+        let report =
+            folder.json(&format!("run s.toml --set load.rate=2000 --set cache.items=500 --seed {seed}"));
+        report["summary"]["hit_rate"].as_f64().unwrap()
+    });
+    assert!((cell("hit_rate") - (first + second) / 2.0).abs() < 1e-9);
+    assert!((cell("hit_rate_margin") - 12.706 * (first - second).abs() / 2.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_sweep_keeps_an_experiments_labels_as_text() {
+    let text = "format = 1\nduration = '1s'\n[experiment]\nname = '<b>'\n\
+        choices = [['=1+1'], ['a, <i>', 'load.rate=5']]\nmeasures = [['R&D', 'reads']]";
+    let folder = Folder::with("s.toml", text);
+    assert!(folder.output("sweep s.toml").lines().nth(2).unwrap().starts_with("a, <i> "));
+    let csv = folder.output("sweep s.toml --csv");
+    assert!(csv.contains("\n'=1+1,") && csv.contains("\n\"a, <i>\","));
+    let svg = folder.output("sweep s.toml --svg");
+    assert!(
+        svg.starts_with("<svg") && svg.contains("R&amp;D") && !svg.contains("<i>") && !svg.contains("<b>")
+    );
+}
+
+#[test]
+fn a_bad_sweep_is_refused_before_anything_runs() {
+    for (arguments, cause) in [
+        ("--vary load.rat=1,2", "load.rate"),
+        ("--vary load.rate=1,x", "load.rate=x"),
+        ("--vary load.rate=1 --measure hitrate", "hit_rate"),
+        ("--vary load.rate=1,2 --seeds 9999", "10,000 runs"),
+        ("--seeds 2", "no [experiment]"),
+    ] {
+        let (code, output, errors) = Folder::new().run(&format!("sweep steady-site {arguments}"));
+        assert!(code == 2 && output.is_empty() && errors.contains(cause), "{errors}");
+    }
 }

@@ -26,6 +26,7 @@ pub mod scenario;
 mod simulation;
 pub mod site;
 mod suggest;
+pub mod sweep;
 mod time;
 pub mod trace;
 mod why;
@@ -33,7 +34,7 @@ pub mod words;
 
 pub use counter::Counter;
 pub use history::{History, Replay};
-pub use report::Report;
+pub use report::{Report, Ticker};
 pub use scenario::{Action, Part, Scenario};
 pub use simulation::{Figures, Frame, Simulation, TICK};
 pub use site::Site;

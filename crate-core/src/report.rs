@@ -1,6 +1,10 @@
+use std::ops::ControlFlow;
+
 use serde::{Serialize, Serializer};
 
-use crate::{Counter, Figures, Frame, Scenario, Simulation, Site, Time};
+use crate::counter::CounterFrame;
+use crate::measure::SiteFrame;
+use crate::{Counter, Figures, Frame, Scenario, Simulation, Site, Time, suggest};
 
 /// What a whole run measured.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,11 +26,21 @@ impl Report {
         Report::with_progress(scenario, &mut |_| {})
     }
 
-    /// Tells `progress` the time reached after each simulated second.
+    /// Tells `progress` the time reached after each tick.
     pub fn with_progress(scenario: &Scenario, progress: &mut dyn FnMut(Time)) -> Report {
+        let mut tick = Report::tick_by_tick(scenario);
+        loop {
+            match tick() {
+                ControlFlow::Continue(reached) => progress(reached),
+                ControlFlow::Break(report) => return report,
+            }
+        }
+    }
+
+    pub fn tick_by_tick(scenario: &Scenario) -> Ticker {
         match scenario.is_counter {
-            true => run(Counter::new(scenario), scenario.duration, progress),
-            false => run(Site::new(scenario), scenario.duration, progress),
+            true => ticker(Counter::new(scenario), scenario.duration),
+            false => ticker(Site::new(scenario), scenario.duration),
         }
     }
 
@@ -35,20 +49,37 @@ impl Report {
     }
 }
 
-fn run(mut simulation: impl Simulation, end: Time, progress: &mut dyn FnMut(Time)) -> Report {
+/// Runs one tick at each call, and gives the time reached, or at the end the report.
+pub type Ticker = Box<dyn FnMut() -> ControlFlow<Report, Time>>;
+
+fn ticker(mut simulation: impl Simulation + 'static, end: Time) -> Ticker {
     let (mut whole, mut series) = (simulation.take_frame(), Vec::new());
-    while simulation.now() < end {
-        let start = simulation.now();
-        while simulation.now() < end.min(start + Time::secs(1)) {
-            simulation.advance();
+    Box::new(move || {
+        simulation.advance();
+        let (now, start) = (simulation.now(), Time::secs(series.len() as u64));
+        if now == end.min(start + Time::secs(1)) {
+            let frame = simulation.take_frame();
+            series.push(row(start, &frame));
+            whole.merge(&frame);
         }
-        let frame = simulation.take_frame();
-        series.push(row(start, &frame));
-        whole.merge(&frame);
-        progress(simulation.now());
+        if now < end {
+            return ControlFlow::Continue(now);
+        }
+        let (series, digest) = (std::mem::take(&mut series), format!("{:016x}", simulation.digest()));
+        ControlFlow::Break(Report { summary: row(Time::ZERO, &whole), series, parts: whole.parts(), digest })
+    })
+}
+
+impl Scenario {
+    /// Checks that runs of this scenario have a measure, and gives their name for it.
+    pub fn measure_named(&self, name: &str) -> Result<&'static str, String> {
+        let figures =
+            if self.is_counter { CounterFrame::default().figures() } else { SiteFrame::default().figures() };
+        let names = || figures.0.iter().map(|figure| figure.0);
+        names()
+            .find(|&known| known == name)
+            .ok_or_else(|| format!("there is no measure `{name}`: {}", suggest::hint(name, names())))
     }
-    let digest = format!("{:016x}", simulation.digest());
-    Report { summary: row(Time::ZERO, &whole), series, parts: whole.parts(), digest }
 }
 
 fn row(start: Time, frame: &impl Frame) -> Figures {

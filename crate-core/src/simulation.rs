@@ -7,7 +7,7 @@ pub const TICK: Time = Time::millis(10);
 
 /// All that charts, reports and the clock need to know about a run. A clone is a checkpoint.
 pub trait Simulation: Clone {
-    type Frame: Frame;
+    type Frame: Frame + 'static;
 
     fn now(&self) -> Time;
 

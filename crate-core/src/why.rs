@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::measure::StaleRead;
+use crate::measure::{Cause, StaleRead};
 use crate::node::{Value, Version};
 use crate::ordered::insert_by_key;
 use crate::path::{Place, Role, Verb};
 use crate::scenario::{Contents, RegionId};
 use crate::site::KeyEvent;
-use crate::trace::{Cast, Deed, Diagram, Held, Player, Step, Store};
+use crate::trace::{Called, Cast, Deed, Diagram, Held, Player, Step, Store};
 use crate::{Action, History, Replay, Simulation, Site, Time};
 
 /// The requests that matter are taken to have begun at most this long before the write that they raced.
@@ -89,6 +89,10 @@ impl Inquiry {
                 insert_by_key(&mut cast.stores, (store, before), |store| store.0);
             }
         }
+        let replica = Store::Database(self.read.cluster.region);
+        if self.read.cause == Cause::ReplicaLag && cast.stores.iter().all(|known| known.0 != replica) {
+            insert_by_key(&mut cast.stores, (replica, Value::of(self.read.returned).into()), |store| store.0);
+        }
         let shape = self.replay.simulation.shape();
         cast.several = (shape.all_clusters().count() > 1, shape.topology.regions > 1);
         cast.tell(events.into_iter().map(|event| (Some(event.at), event.step)))
@@ -142,7 +146,22 @@ impl Inquiry {
                 .take(most)
                 .for_each(|(kept, _)| *kept = true);
         };
-        keep(&|event| event.step.client().is_some_and(|client| clients.contains(&client)), usize::MAX);
+        // A writer's read-back matters only if it is the stale read, or filled the cache.
+        let bystander = commit
+            .and_then(|commit| commit.step.client())
+            .filter(|writer| clients.iter().filter(|&client| client == writer).count() == 1);
+        let reads = |step: Step| {
+            matches!(
+                step.deed,
+                Deed::Call(Called { role: Role::Read, .. }) | Deed::Return { role: Role::Read, .. }
+            )
+        };
+        let takes_part = |step: Step| {
+            step.client().is_some_and(|client| {
+                clients.contains(&client) && !(Some(client) == bystander && reads(step))
+            })
+        };
+        keep(&|event| takes_part(event.step), usize::MAX);
         let region = self.read.cluster.region;
         let applies = |event: &KeyEvent| {
             event.step.deed == Deed::Apply
@@ -166,6 +185,7 @@ impl Inquiry {
                 }
             };
             keep(&since(Deed::Invalidate, arrived), 1);
+            keep(&since(Deed::Push, arrived), 1);
             keep(&since(Deed::Broadcast, Some(overwritten)), 1);
         }
         let marked = self.events.iter().find(|event| {
@@ -194,7 +214,40 @@ impl Inquiry {
                 insert_by_key(&mut events, comeback, |event| event.at);
             }
         }
-        events
+        self.with_gaps_told(events)
+    }
+
+    /// Adds a step wherever a store has changed between two that are shown.
+    fn with_gaps_told(&self, events: Vec<KeyEvent>) -> Vec<KeyEvent> {
+        let mut told: Vec<KeyEvent> = Vec::new();
+        for event in events {
+            let last = told.iter().rfind(|earlier| earlier.step.store() == event.step.store()).copied();
+            if let (
+                Some((store, now, _)),
+                Some(KeyEvent { at, step: Step { touched: Some((_, _, then)), .. }, .. }),
+            ) = (event.step.touched, last)
+                && now.value != then.value
+            {
+                // Evictions are not traced, so one is whatever emptied the store after its last traced step.
+                let traced = self
+                    .events
+                    .iter()
+                    .rfind(|other| (at..event.at).contains(&other.at) && other.step.store() == Some(store));
+                let held = traced.and_then(|traced| traced.step.touched).map_or(then, |touched| touched.2);
+                let deed = if held.value.is_item() && now.value == Value::MISS {
+                    Deed::Evict
+                } else {
+                    Deed::Meanwhile
+                };
+                told.push(KeyEvent {
+                    step: Step { deed, touched: Some((store, then, now)) },
+                    cluster: None,
+                    ..event
+                });
+            }
+            told.push(event);
+        }
+        told
     }
 
     /// The action by which a store returned with its old contents in this span, as a step.

@@ -53,6 +53,22 @@ pub fn duration(millis: f64) -> String {
     }
 }
 
+/// A measure, in the unit that its name ends with.
+pub fn measure(name: &str, value: f64) -> String {
+    match name.rsplit('_').next() {
+        Some("rate") => percent(value),
+        Some("ms") => duration(value),
+        Some("load") => times(value),
+        _ => compact(value),
+    }
+}
+
+/// The least of 1, 2 or 5 times a power of ten that is at least `value`: a step for an axis.
+pub fn round_up(value: f64) -> f64 {
+    let power = libm::pow(10.0, libm::floor(libm::log10(value)));
+    power * [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= value * 0.999_999).unwrap_or(10.0)
+}
+
 /// `1 server`, `2 servers`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })

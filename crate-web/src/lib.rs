@@ -10,6 +10,7 @@ mod live;
 mod player;
 mod protocol;
 mod races;
+mod sweep;
 mod ui;
 
 use gloo::utils::{document, window};

@@ -1,23 +1,33 @@
 //! The protocol's switches, which the Live and the Races view both show.
 
-use lookaside_core::scenario::{Protocol, Switch};
+use lookaside_core::scenario::{Design, Protocol, Switch};
 use yew::prelude::*;
 
 use crate::ui::switch;
 
-const SWITCHES: [(Switch, &str); 6] = [
+const SWITCHES: [(Switch, &str); 8] = [
     (Switch::Leases, "One reader refills a key"),
     (Switch::Gutter, "Covers failed servers"),
     (Switch::DbInvalidation, "Deletes follow the log"),
     (Switch::WarmUp, "Cold copies from warm"),
     (Switch::HoldOff, "A delete blocks copies"),
     (Switch::RemoteMarkers, "Read your own writes"),
+    (Switch::StaleValues, "Take the old, not wait"),
+    (Switch::DbPushes, "Values, not deletes"),
 ];
 
 /// Whether a switch does anything. Those that only write a path do not, once the user has their own.
 pub fn has_effect(protocol: &Protocol, switch: Switch) -> bool {
     match switch {
-        Switch::DbInvalidation | Switch::HoldOff => true,
+        Switch::DbInvalidation | Switch::DbPushes | Switch::RemoteMarkers
+            if protocol.design != Design::LookAside =>
+        {
+            false
+        }
+        _ if !matches!(protocol.design, Design::LookAside | Design::Expiry) => false,
+        Switch::StaleValues => protocol.leases && protocol.read.is_none(),
+        Switch::DbInvalidation => !protocol.db_pushes,
+        Switch::HoldOff | Switch::DbPushes => true,
         Switch::Leases | Switch::Gutter | Switch::WarmUp => protocol.read.is_none(),
         Switch::RemoteMarkers => protocol.read.is_none() || protocol.write.is_none(),
     }
@@ -31,6 +41,13 @@ pub fn switches(
     let row = |&(which, about): &(Switch, &str)| {
         html! { <key={which.name()}>{switch(which.name(), about, protocol.is_on(which), on_flip.reform(move |on| (which, on)))}</> }
     };
-    let shown = SWITCHES.iter().filter(|row| exists(row.0) && has_effect(protocol, row.0));
-    html! { <div class="pairs">{for shown.map(row)}</div> }
+    let shown: Vec<Html> =
+        SWITCHES.iter().filter(|row| exists(row.0) && has_effect(protocol, row.0)).map(row).collect();
+    html! {
+        if shown.is_empty() {
+            <p class="quiet">{"No switch changes these paths."}</p>
+        } else {
+            <div class="pairs">{for shown}</div>
+        }
+    }
 }

@@ -74,7 +74,8 @@ impl Stores {
     fn ask_cache(&mut self, total: bool, op: node::Op, now: Time) -> Reply {
         let slot = if total { &mut self.total } else { &mut self.count };
         let before = *slot;
-        let reply = slot.apply(op, now, Token(self.last_token.wrapping_add(1).max(1)));
+        let reply =
+            slot.apply(op, now, Token(self.last_token.wrapping_add(1).max(1)), &node::LeaseTerms::USUAL);
         self.last_token = self.last_token.wrapping_add(u32::from(*slot != before));
         reply
     }

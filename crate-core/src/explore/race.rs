@@ -41,6 +41,8 @@ pub struct Race {
     pub(super) programs: [Program; 2],
     pub(super) path_width: usize,
     pub(super) db_invalidation: bool,
+    pub(super) db_pushes: bool,
+    pub(super) stale_values: bool,
     pub(super) hold_off: Time,
     pub(super) has_gutter: bool,
     clusters_each: usize,
@@ -75,7 +77,9 @@ impl Race {
             clients: Vec::new(),
             path_width: programs.iter().map(Client::packed_width).fold(0, usize::max),
             programs,
-            db_invalidation: protocol.db_invalidation,
+            db_invalidation: protocol.tells_caches(),
+            db_pushes: protocol.db_pushes,
+            stale_values: protocol.stale_values,
             hold_off: protocol.hold_off,
             has_gutter: topology.gutter_servers > 0,
             clusters_each: topology.clusters as usize,
@@ -96,7 +100,10 @@ impl Race {
     /// Whether some client might make a call to this cluster's cache whose reply depends on what it holds.
     fn is_read(&self, cluster: usize) -> bool {
         let target = Some(Store::Cache(self.clusters[cluster].id));
-        self.calls().any(|(from, call)| call.verb != Verb::Delete && Store::at(call.place, from) == target)
+        let reaches = |from, place| {
+            Store::at(if place == Place::Recent { Place::Cache } else { place }, from) == target
+        };
+        self.calls().any(|(from, call)| call.verb != Verb::Delete && reaches(from, call.place))
     }
 
     /// Each call that a client might make, with that client's cluster.

@@ -40,6 +40,8 @@ pub struct RegionState {
 pub struct ClusterState {
     pub cache: SlotState,
     pub gutter: SlotState,
+    /// The value last deleted from `cache`, where those are kept.
+    pub recent: u8,
     /// Deletes on their way, by [`Travelling`] kind.
     pub deletes: [u8; 3],
 }

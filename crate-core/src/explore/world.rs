@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Race;
 use super::state::*;
 use crate::Time;
-use crate::node::{Op, Slot, Token, Value, Version};
+use crate::node::{Condition, LeaseTerms, Op, Slot, Token, Value, Version};
 use crate::path::{Call, Client, Next, Place, Role, Verb};
 use crate::scenario::{Contents, RegionId};
 use crate::trace::{Called, Deed, Held, Step, Store};
@@ -93,6 +93,7 @@ impl<'a> World<'a> {
         for (index, cluster) in self.clusters.iter_mut().enumerate() {
             cluster.cache.hold(if cached(index) { Value::of(Version(0)) } else { Value::MISS }.into());
             cluster.gutter.hold(Value::MISS.into());
+            cluster.recent = Value::MISS.to_byte();
         }
         (0..self.clients.len()).for_each(|client| self.go_on(client, Client::default()));
     }
@@ -116,6 +117,10 @@ impl<'a> World<'a> {
         match store {
             Store::Cache(cluster) => self.clusters[self.race.index_of(cluster)].cache.held(),
             Store::Gutter(cluster) => self.clusters[self.race.index_of(cluster)].gutter.held(),
+            Store::Recent(cluster) => {
+                let cluster = self.clusters[self.race.index_of(cluster)];
+                Held { down: cluster.cache.held().down, ..Value::from_byte(cluster.recent).into() }
+            }
             Store::Markers(region) => self.regions[region.index()].marker.held(),
             Store::Database(region) => Value::of(Version(self.regions[region.index()].row.into())).into(),
         }
@@ -124,7 +129,9 @@ impl<'a> World<'a> {
     #[inline]
     fn slot(&mut self, store: Store) -> &mut SlotState {
         match store {
-            Store::Cache(cluster) => &mut self.clusters[self.race.index_of(cluster)].cache,
+            Store::Cache(cluster) | Store::Recent(cluster) => {
+                &mut self.clusters[self.race.index_of(cluster)].cache
+            }
             Store::Gutter(cluster) => &mut self.clusters[self.race.index_of(cluster)].gutter,
             Store::Markers(region) | Store::Database(region) => &mut self.regions[region.index()].marker,
         }
@@ -168,6 +175,16 @@ impl<'a> World<'a> {
         let cache = |index: usize| Store::Cache(self.race.clusters[index].id);
         match happening {
             Happening::Call(client) => self.call(client, false),
+            Happening::Deliver(cluster, Travelling::Invalidation) if self.race.db_pushes => {
+                let (store, waiting) =
+                    (cache(cluster), &mut self.clusters[cluster].deletes[Travelling::Invalidation as usize]);
+                // Pushes keep the log's order, so the next is the oldest that waits.
+                *waiting -= 1;
+                let value = Value::of(Version((self.regions[store.region().index()].row - *waiting).into()));
+                let push =
+                    Op::Store { condition: Condition::Newer, value, token: Token::NONE, ttl: Time::NEVER };
+                self.touch(Some(store), |world| world.serve(store, push, 0), |_| Deed::Push);
+            }
             Happening::Deliver(cluster, kind) => {
                 let store = cache(cluster);
                 self.clusters[cluster].deletes[kind as usize] -= 1;
@@ -251,7 +268,10 @@ impl<'a> World<'a> {
         let make = |world: &mut Self| match store {
             _ if lost => Value::DOWN,
             Some(Store::Database(region)) => world.query(index, region.index(), call.verb),
-            Some(Store::Gutter(_)) if !world.race.has_gutter => Value::DOWN,
+            Some(Store::Gutter(_)) if call.place == Place::Gutter && !world.race.has_gutter => Value::DOWN,
+            Some(store @ Store::Recent(_)) => {
+                Some(world.held(store)).filter(|held| !held.down).map_or(Value::DOWN, |held| held.value)
+            }
             Some(store) => {
                 world.serve(store, client.cache_op(call, cluster.situation, Time::NEVER), 1 << index)
             }
@@ -291,7 +311,7 @@ impl<'a> World<'a> {
             *token = if state.token_holders & asker != 0 { CURRENT } else { Token::NONE };
         }
         let mut slot = Slot::frozen(held.value, held.held_off, CURRENT);
-        let reply = slot.apply(op, Time::ZERO, FRESH);
+        let reply = slot.apply(op, Time::ZERO, FRESH, &LeaseTerms::USUAL);
         let (value, held_off, token) = slot.thaw();
         state.hold(Held { value, held_off, down: false });
         if token != CURRENT {
@@ -299,6 +319,11 @@ impl<'a> World<'a> {
         }
         if reply.token != Token::NONE && !matches!(store, Store::Markers(_)) {
             state.token_holders |= asker;
+        }
+        if let (Store::Cache(cluster), Op::Delete { .. }, Some(_), true) =
+            (store, op, held.value.version(), self.race.stale_values)
+        {
+            self.clusters[self.race.index_of(cluster)].recent = held.value.to_byte();
         }
         reply.value
     }
@@ -329,6 +354,9 @@ impl<'a> World<'a> {
         } else {
             count(&mut self.head.db_reads, &mut self.head.found);
             self.head.herd += u8::from(flags & TOLD_TO_WAIT == 0);
+            if verb == Verb::ReadCritical && self.regions[region].row < self.clients[client].own_write {
+                return Value::MISS;
+            }
         }
         Value::of(Version(self.regions[region].row.into()))
     }

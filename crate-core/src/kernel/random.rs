@@ -10,6 +10,8 @@ pub enum Purpose {
     Keys,
     Network,
     Service,
+    /// Families, regions and the further keys of a page.
+    Shaping,
 }
 
 #[derive(Clone)]

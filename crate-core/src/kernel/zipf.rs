@@ -17,6 +17,12 @@ struct Band {
     sure: Chance,
 }
 
+impl Band {
+    fn mass(&self, exponent: f64) -> f64 {
+        f64::from(self.width) * libm::pow(f64::from(self.first + 1), -exponent)
+    }
+}
+
 struct Column {
     keep: Chance,
     alias: u32,
@@ -34,8 +40,12 @@ impl Zipf {
             bands.push(Band { first, width, sure: weight_against(first + width - 1, first, exponent) });
             first += width;
         }
-        let mass = |band: &Band| f64::from(band.width) * libm::pow(f64::from(band.first + 1), -exponent);
-        Zipf { exponent, columns: alias_table(bands.iter().map(mass).collect()), bands }
+        Zipf { exponent, columns: alias_table(bands.iter().map(|band| band.mass(exponent)).collect()), bands }
+    }
+
+    /// About the sum of all ranks' weights.
+    pub fn total_weight(&self) -> f64 {
+        self.bands.iter().map(|band| band.mass(self.exponent)).sum()
     }
 
     #[inline(always)]

@@ -1,14 +1,17 @@
-use super::{Cause, StaleRead, Tally};
+use super::{Cause, StaleRead, Tally, Traffic};
 use crate::scenario::{ClusterId, RegionId};
 use crate::{Figures, Frame, Part, Time};
 
 /// What a site did over a span of time, and its state at the end.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct SiteFrame {
     pub span: Time,
     pub regions: Vec<RegionFrame>,
     /// In the order in which they were created.
     pub clusters: Vec<ClusterFrame>,
+    pub traffic: Traffic,
+    /// In all regions' databases together.
+    pub rows: u64,
     /// The latest stale read of each cause, and then the latest that missed its own write.
     pub stale_reads: [Option<StaleRead>; Cause::ALL.len() + 1],
 }
@@ -42,6 +45,8 @@ pub struct ClusterFrame {
     pub gutter: Vec<ServerFrame>,
     pub traffic: [Flow; Wire::ALL.len()],
     pub cold: bool,
+    /// Whether the pipeline to its router is cut.
+    pub deletes_cut: bool,
     pub down: bool,
 }
 
@@ -51,6 +56,8 @@ pub struct ServerFrame {
     /// Gets sent to this server, from any cluster, answered or not.
     pub gets: u64,
     pub gets_found: u64,
+    /// The time that its packets needed, served or not.
+    pub work: Time,
     pub items: u64,
     pub room: u64,
     pub stale_items: u64,
@@ -72,11 +79,15 @@ pub enum Wire {
     /// A read that goes to the primary from another region.
     FarRead,
     Write,
+    /// A write that goes to another region.
+    FarWrite,
     Invalidation,
+    /// A call to a regional pool's server in another cluster.
+    Regional,
 }
 
 impl Wire {
-    pub const ALL: [Wire; 12] = {
+    pub const ALL: [Wire; 14] = {
         use Wire::*;
         [
             CacheMiss,
@@ -90,7 +101,9 @@ impl Wire {
             DbRead,
             FarRead,
             Write,
+            FarWrite,
             Invalidation,
+            Regional,
         ]
     };
 }
@@ -119,12 +132,12 @@ impl ClusterFrame {
             let mut tally = std::mem::take(&mut server.tally);
             tally.merge(&later.tally);
             let (gets, gets_found) = (server.gets + later.gets, server.gets_found + later.gets_found);
-            *server = ServerFrame { tally, gets, gets_found, ..*later };
+            *server = ServerFrame { tally, gets, gets_found, work: server.work + later.work, ..*later };
         }
         for (flow, later) in self.traffic.iter_mut().zip(later.traffic).filter(|(_, later)| later.count > 0) {
             *flow = Flow { count: flow.count + later.count, ..later };
         }
-        (self.cold, self.down) = (later.cold, later.down);
+        (self.cold, self.deletes_cut, self.down) = (later.cold, later.deletes_cut, later.down);
     }
 }
 
@@ -158,6 +171,7 @@ impl SiteFrame {
 impl Frame for SiteFrame {
     fn merge(&mut self, later: &SiteFrame) {
         self.span += later.span;
+        self.traffic.merge(&later.traffic);
         self.stale_reads.iter_mut().zip(later.stale_reads).for_each(|(read, later)| *read = later.or(*read));
         self.regions.iter_mut().zip(&later.regions).for_each(|(region, later)| region.merge(later));
         self.clusters.iter_mut().zip(&later.clusters).for_each(|(cluster, later)| cluster.merge(later));
@@ -165,7 +179,16 @@ impl Frame for SiteFrame {
     }
 
     fn figures(&self) -> Figures {
-        self.totals().figures()
+        let totals = self.totals();
+        let mut figures = totals.figures();
+        figures.0.extend(self.traffic.figures(self.span.as_secs(), totals.gets));
+        // Half of a cluster's gets cross any line that cuts it in two.
+        let gets = self.clusters.iter().map(|cluster| cluster.servers.iter().map(|server| server.gets).sum());
+        figures.0.extend([
+            ("cross_section_per_s", self.per_second(gets.max().unwrap_or(0)) / 2.0),
+            ("rows", self.rows as f64),
+        ]);
+        figures
     }
 
     fn parts(&self) -> Vec<(String, Figures)> {
@@ -179,6 +202,16 @@ impl Frame for SiteFrame {
             parts.push(Part::Database(region.id));
             parts.extend(region.all_shards().map(|(part, _)| part));
         }
-        parts.into_iter().map(|part| (part.to_string(), self.totals_of(part).figures())).collect()
+        let family = |(name, reads, hits): &(String, u64, u64)| {
+            (
+                format!("family.{name}"),
+                Figures(vec![
+                    ("reads", *reads as f64),
+                    ("hit_rate", super::share(*hits as f64, *reads as f64)),
+                ]),
+            )
+        };
+        let parts = parts.into_iter().map(|part| (part.to_string(), self.totals_of(part).figures()));
+        parts.chain(self.traffic.families.iter().map(family)).collect()
     }
 }

@@ -6,6 +6,7 @@ mod ledger;
 mod stale;
 mod tally;
 mod totals;
+mod traffic;
 
 pub use frame::{ClusterFrame, Flow, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Wire};
 pub use histogram::Histogram;
@@ -14,3 +15,4 @@ pub use stale::{Cause, StaleRead};
 pub use tally::Tally;
 pub use totals::Totals;
 pub(crate) use totals::share;
+pub use traffic::Traffic;

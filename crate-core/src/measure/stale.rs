@@ -11,21 +11,30 @@ pub enum Cause {
     ColdCopy,
     Gutter,
     MissedDelete,
+    StaleValue,
 }
 
 impl Cause {
-    pub const ALL: [Cause; 6] = [
+    pub const ALL: [Cause; 7] = [
         Cause::ReplicaLag,
         Cause::DeleteOnItsWay,
         Cause::StaleSet,
         Cause::ColdCopy,
         Cause::Gutter,
         Cause::MissedDelete,
+        Cause::StaleValue,
     ];
 
     pub fn title(self) -> &'static str {
-        ["Replica lag", "Delete on its way", "Stale set", "Cold copy", "Gutter", "Missed delete"]
-            [self as usize]
+        [
+            "Replica lag",
+            "Delete on its way",
+            "Stale set",
+            "Cold copy",
+            "Gutter",
+            "Missed delete",
+            "Stale value",
+        ][self as usize]
     }
 
     /// The measure that counts reads with this cause.
@@ -37,17 +46,21 @@ impl Cause {
             Cause::ColdCopy => "stale_by_cold_copy",
             Cause::Gutter => "stale_by_gutter",
             Cause::MissedDelete => "stale_by_missed_delete",
+            Cause::StaleValue => "stale_by_stale_value",
         }
     }
 
     pub fn explanation(self) -> &'static str {
         match self {
             Cause::ReplicaLag => "the write had not yet reached this region's database.",
-            Cause::DeleteOnItsWay => "the read came between the write and its delete.",
-            Cause::StaleSet => "an old value was stored after the delete that should have removed it.",
+            Cause::DeleteOnItsWay => {
+                "the read came after the write, and before the write reached this cache."
+            }
+            Cause::StaleSet => "an old value was stored after the write had reached this cache.",
             Cause::ColdCopy => "a cold cluster took an old value from the warm one.",
             Cause::Gutter => "Gutter hears of no writes, so its copy lasts until its TTL.",
-            Cause::MissedDelete => "no delete for the write removed this copy.",
+            Cause::MissedDelete => "nothing that the write sent removed this copy.",
+            Cause::StaleValue => "the reader took a value just deleted, sooner than wait for the refill.",
         }
     }
 }

@@ -17,6 +17,7 @@ pub struct Tally {
     pub read_backs: u64,
     pub missed_own_writes: u64,
     pub writes: u64,
+    pub write_micros: u64,
     pub failed_writes: u64,
     pub db_reads: u64,
     pub db_writes: u64,
@@ -37,6 +38,7 @@ impl Tally {
         self.read_backs += other.read_backs;
         self.missed_own_writes += other.missed_own_writes;
         self.writes += other.writes;
+        self.write_micros += other.write_micros;
         self.failed_writes += other.failed_writes;
         self.db_reads += other.db_reads;
         self.db_writes += other.db_writes;

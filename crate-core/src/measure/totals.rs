@@ -13,6 +13,8 @@ pub struct Totals {
     pub items: u64,
     pub room: u64,
     pub stale_items: u64,
+    pub busiest_server_load: f64,
+    pub servers_down: u64,
     /// Queries that came against those that could be served, in the busiest region.
     pub db_load: f64,
     pub busiest_shard_load: f64,
@@ -46,6 +48,9 @@ impl SiteFrame {
             totals.tally.merge(&server.tally);
             totals.gets += server.gets;
             totals.gets_found += server.gets_found;
+            totals.busiest_server_load =
+                totals.busiest_server_load.max(share(server.work.as_secs(), totals.seconds));
+            totals.servers_down += u64::from(server.down);
             totals.stale_items += server.stale_items;
             // Gutter stands empty by design, so it is no part of how full a cluster is.
             if matches!(name, Part::Server(..)) || part == Some(name) {
@@ -117,6 +122,7 @@ impl Totals {
                 ("failed_rate", self.of_reads(tally.failed_reads)),
                 ("failed_write_rate", share(tally.failed_writes as f64, tally.writes as f64)),
                 ("mean_read_ms", self.of_reads(tally.read_micros) / 1e3),
+                ("mean_write_ms", share(tally.write_micros as f64, tally.writes as f64) / 1e3),
                 ("p50_read_ms", tally.latencies.quantile(0.5).as_millis()),
                 ("p99_read_ms", tally.latencies.quantile(0.99).as_millis()),
             ]);
@@ -129,6 +135,8 @@ impl Totals {
                 ("gets_per_s", self.per_second(self.gets)),
                 ("gets_found_rate", share(self.gets_found as f64, self.gets as f64)),
                 ("items", self.items as f64),
+                ("busiest_server_load", self.busiest_server_load),
+                ("servers_down", self.servers_down as f64),
                 ("stale_items", self.stale_items as f64),
             ]);
         }

@@ -1,4 +1,4 @@
-use super::{Key, Op, Reply, Slot, Token, Value};
+use super::{Key, LeaseTerms, Op, Reply, Slot, Token, Value};
 use crate::Time;
 use crate::kernel::{SPARE, Table};
 use crate::measure::Cause;
@@ -12,6 +12,7 @@ const ENDS: u32 = SPARE;
 pub struct Cache {
     entries: Table<Entry>,
     room: u32,
+    pub lease_terms: LeaseTerms,
     used: u32,
     last_token: u32,
     /// With more entries than this, it is worth looking for leases and hold-offs that have ended.
@@ -44,6 +45,7 @@ impl Cache {
         Cache {
             entries: Table::new(BLANK),
             room,
+            lease_terms: LeaseTerms::USUAL,
             used: 0,
             last_token: 0,
             sweep_above: 0,
@@ -66,7 +68,7 @@ impl Cache {
         };
         self.last_token = self.last_token.wrapping_add(1).max(1);
         let entry = &mut self.entries[place];
-        let reply = entry.slot.apply(op, now, Token(self.last_token));
+        let reply = entry.slot.apply(op, now, Token(self.last_token), &self.lease_terms);
         if reply.value.is_item() {
             let outdated = entry.outdated;
             self.unlink(place);
@@ -188,7 +190,7 @@ impl Cache {
 
     pub fn flush(&mut self) {
         // Tokens go on from where they were, so that one from before the flush matches nothing.
-        *self = Cache { last_token: self.last_token, ..Cache::new(self.room) };
+        *self = Cache { last_token: self.last_token, lease_terms: self.lease_terms, ..Cache::new(self.room) };
     }
 
     pub fn bytes(&self) -> usize {
@@ -204,7 +206,7 @@ impl Cache {
 mod tests {
     use super::*;
     use crate::kernel::{Purpose, Random};
-    use crate::node::{Condition, LEASE_LIFETIME, Version};
+    use crate::node::{Condition, Version};
 
     fn store(condition: Condition, token: Token, ttl: Time) -> Op {
         Op::Store { condition, value: Value::of(Version(0)), token, ttl }
@@ -255,7 +257,7 @@ mod tests {
         for key in 0..1_000 {
             cache.serve(Key(key), 1, Op::LeaseGet, Time::ZERO);
         }
-        cache.tidy(LEASE_LIFETIME);
+        cache.tidy(LeaseTerms::USUAL.lifetime);
         assert_eq!(cache.entries.len(), 0);
     }
 

@@ -9,5 +9,5 @@ mod value;
 pub use cache::{Cache, Served};
 pub use database::{Admission, Database};
 pub use datastore::{Conflict, Datastore, Entity, Group, MOST_GROUPS, Stored, TooManyGroups, Transaction};
-pub use slot::{Condition, LEASE_LIFETIME, Op, Reply, Slot, Token};
+pub use slot::{Condition, LeaseTerms, Op, Reply, Slot, Token};
 pub use value::{Key, Value, Version};

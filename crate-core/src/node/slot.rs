@@ -3,7 +3,21 @@
 use super::{Value, Version};
 use crate::Time;
 
-pub const LEASE_LIFETIME: Time = Time::secs(10);
+/// How long a lease can be used, and how soon another is handed out, which voids it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LeaseTerms {
+    pub lifetime: Time,
+    pub interval: Time,
+}
+
+impl LeaseTerms {
+    pub const USUAL: LeaseTerms = LeaseTerms { lifetime: Time::secs(10), interval: Time::secs(10) };
+
+    /// A lease is remembered for as long as either matters.
+    fn kept(self) -> Time {
+        self.lifetime.max(self.interval)
+    }
+}
 
 /// Names one lease or one stored item.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -104,18 +118,18 @@ impl Slot {
 
     /// Serves `op`. A new lease or item is named `fresh`, which nobody may hold yet.
     #[inline(always)]
-    pub fn apply(&mut self, op: Op, now: Time, fresh: Token) -> Reply {
+    pub fn apply(&mut self, op: Op, now: Time, fresh: Token, terms: &LeaseTerms) -> Reply {
         self.expire(now);
         match op {
             Op::Get | Op::LeaseGet if self.holds.is_item() => Reply { value: self.holds, token: self.token },
             Op::Get => Value::MISS.into(),
-            Op::LeaseGet if self.holds == Value::WAIT => Value::WAIT.into(),
+            Op::LeaseGet if self.has_lease_within(terms.interval, now, terms) => Value::WAIT.into(),
             Op::LeaseGet => {
-                self.hold(Value::WAIT, fresh, now + LEASE_LIFETIME);
+                self.hold(Value::WAIT, fresh, now + terms.kept());
                 Reply { value: Value::MISS, token: fresh }
             }
             Op::Store { condition, value, token, ttl } => {
-                if !(value.is_item() && self.meets(condition, value, token, now)) {
+                if !(value.is_item() && self.meets(condition, value, token, now, terms)) {
                     return Value::REFUSED.into();
                 }
                 self.hold(value, fresh, now + ttl);
@@ -137,14 +151,20 @@ impl Slot {
     }
 
     #[inline(always)]
-    fn meets(&self, condition: Condition, value: Value, token: Token, now: Time) -> bool {
+    fn meets(&self, condition: Condition, value: Value, token: Token, now: Time, terms: &LeaseTerms) -> bool {
         match condition {
             Condition::Always => true,
             Condition::Absent => !self.holds.is_item() && now >= self.hold_off_until,
             Condition::Unchanged => self.holds.is_item() && token == self.token,
-            Condition::Leased => self.holds == Value::WAIT && token == self.token,
+            Condition::Leased => token == self.token && self.has_lease_within(terms.lifetime, now, terms),
             Condition::Newer => self.holds.version().is_none_or(|held| Some(held) < value.version()),
         }
+    }
+
+    /// Whether a lease was handed out less than `age` ago.
+    #[inline(always)]
+    fn has_lease_within(&self, age: Time, now: Time, terms: &LeaseTerms) -> bool {
+        self.holds == Value::WAIT && now + terms.kept() < self.until + age
     }
 
     fn hold(&mut self, holds: Value, token: Token, until: Time) {
@@ -199,16 +219,17 @@ mod tests {
         slot: Slot,
         now: Time,
         tokens: u32,
+        terms: LeaseTerms,
     }
 
     impl Server {
         fn new() -> Server {
-            Server { slot: Slot::EMPTY, now: Time::ZERO, tokens: 0 }
+            Server { slot: Slot::EMPTY, now: Time::ZERO, tokens: 0, terms: LeaseTerms::USUAL }
         }
 
         fn ask(&mut self, op: Op) -> Reply {
             self.tokens += 1;
-            self.slot.apply(op, self.now, Token(self.tokens))
+            self.slot.apply(op, self.now, Token(self.tokens), &self.terms)
         }
 
         fn stores(&mut self, condition: Condition, value: Value, token: Token) -> bool {
@@ -247,11 +268,26 @@ mod tests {
     fn a_lease_lasts_ten_seconds() {
         let mut server = Server::new();
         let lease = server.ask(Op::LeaseGet).token;
-        server.now = LEASE_LIFETIME - Time(1);
+        server.now = Time::secs(10) - Time(1);
         assert_eq!(server.ask(Op::LeaseGet).value, Value::WAIT);
-        server.now = LEASE_LIFETIME;
+        server.now = Time::secs(10);
         assert!(!server.stores(Condition::Leased, v(0), lease));
         assert_eq!(server.ask(Op::LeaseGet).value, Value::MISS);
+    }
+
+    #[test]
+    fn a_lease_can_outlive_its_interval_and_the_reverse() {
+        for (lifetime, interval, second_get, fills) in [(9, 3, Value::MISS, true), (3, 9, Value::WAIT, false)]
+        {
+            let mut server = Server {
+                terms: LeaseTerms { lifetime: Time(lifetime), interval: Time(interval) },
+                ..Server::new()
+            };
+            let lease = server.ask(Op::LeaseGet).token;
+            server.now = Time(3);
+            assert_eq!(Server { ..server }.ask(Op::LeaseGet).value, second_get);
+            assert_eq!(server.stores(Condition::Leased, v(0), lease), fills);
+        }
     }
 
     #[test]

@@ -86,7 +86,9 @@ impl Client {
                 ttl: call.duration.unwrap_or(default_ttl),
             },
             Verb::Delete => Op::Delete { hold_off: call.duration.unwrap_or_default() },
-            Verb::Read | Verb::Write => unreachable!("only databases are read and written"),
+            Verb::Read | Verb::ReadCritical | Verb::Write => {
+                unreachable!("only databases are read and written")
+            }
         }
     }
 
@@ -176,7 +178,7 @@ impl Client {
 fn token_index(place: Place, situation: Situation) -> usize {
     match place {
         Place::Warm if !situation.first_cluster => 1,
-        Place::Gutter => 2,
+        Place::Gutter | Place::Fallback => 2,
         _ => 0,
     }
 }

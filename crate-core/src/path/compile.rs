@@ -13,7 +13,7 @@ const MOST_STEPS: u64 = 10_000;
 /// The target of a jump to code that is not compiled yet.
 const LATER: u16 = u16::MAX;
 
-const PLACES: [(&str, Place); 7] = [
+const PLACES: [(&str, Place); 10] = [
     ("cache", Place::Cache),
     ("warm", Place::Warm),
     ("gutter", Place::Gutter),
@@ -21,6 +21,9 @@ const PLACES: [(&str, Place); 7] = [
     ("markers", Place::Markers),
     ("db", Place::Db),
     ("primary", Place::Primary),
+    ("fallback", Place::Fallback),
+    ("recent", Place::Recent),
+    ("app", Place::App),
 ];
 
 const TESTS: [(&str, Value); 7] = [
@@ -42,7 +45,7 @@ fn verbs_of(place: Place) -> &'static [(&'static str, Verb)] {
     const DELETE: (&str, Verb) = ("delete", Verb::Delete);
     const READ: (&str, Verb) = ("read", Verb::Read);
     match place {
-        Place::Cache | Place::Warm | Place::Gutter => &[
+        Place::Cache | Place::Warm | Place::Gutter | Place::Fallback => &[
             GET,
             ("lease_get", Verb::LeaseGet),
             SET,
@@ -54,7 +57,9 @@ fn verbs_of(place: Place) -> &'static [(&'static str, Verb)] {
         ],
         Place::Everywhere => &[DELETE],
         Place::Markers => &[GET, SET, DELETE],
-        Place::Db => &[READ],
+        Place::Db => &[READ, ("read_critical", Verb::ReadCritical)],
+        Place::Recent => &[GET],
+        Place::App => &[("write", Verb::Write)],
         Place::Primary => &[READ, ("write", Verb::Write)],
     }
 }
@@ -277,7 +282,7 @@ impl<'a> Compiler<'a> {
                 }
             }
             Verb::Delete if self.peek().kind == Kind::Word => call.duration = Some(self.option("hold_off")?),
-            Verb::Get | Verb::LeaseGet | Verb::Delete | Verb::Read | Verb::Write => {}
+            Verb::Get | Verb::LeaseGet | Verb::Delete | Verb::Read | Verb::ReadCritical | Verb::Write => {}
         }
         self.expect(")")?;
         Ok(call)

@@ -25,6 +25,9 @@ pub enum Place {
     Markers,
     Db,
     Primary,
+    Fallback,
+    Recent,
+    App,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +37,7 @@ pub enum Verb {
     Store(Condition),
     Delete,
     Read,
+    ReadCritical,
     Write,
 }
 

@@ -1,5 +1,5 @@
 use super::Role;
-use crate::scenario::{Fault, Protocol, Scenario, Shape};
+use crate::scenario::{Design, Failover, Fault, Protocol, Scenario, Shape};
 
 /// What can happen in a site or a search, so that a path can leave out what could never run there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,20 @@ pub fn path_text(protocol: &Protocol, reach: Reach, role: Role) -> String {
     let markers = protocol.remote_markers && reach.other_regions;
     match (role, &protocol.read, &protocol.write) {
         (Role::Read, Some(own), _) | (Role::Write, _, Some(own)) => own.clone(),
-        (Role::Read, ..) => read_path(protocol, reach, markers),
+        (Role::Read, ..) => match protocol.design {
+            Design::LookAside => read_path(protocol, reach, markers),
+            Design::Expiry => read_path(protocol, reach, false),
+            Design::NoDatabase => "v = cache.get()\nreturn v".into(),
+            Design::ReadAny => "v = db.read()\nreturn v".into(),
+            Design::ReadCritical => {
+                "v = db.read_critical()\nif v is miss { v = primary.read() }\nreturn v".into()
+            }
+            Design::ReadLatest => "v = primary.read()\nreturn v".into(),
+        },
+        (Role::Write, ..) if protocol.design == Design::NoDatabase => "v = app.write()\ncache.set(v)".into(),
+        (Role::Write, ..) if protocol.design != Design::LookAside || protocol.db_pushes => {
+            "primary.write()".into()
+        }
         (Role::Write, ..) => {
             let mark = if markers { "if remote { markers.set() }\n" } else { "" };
             format!("{mark}primary.write()\ncache.delete()")
@@ -55,17 +68,27 @@ fn read_path(protocol: &Protocol, reach: Reach, markers: bool) -> String {
     let enclose = |head: &str, body: &[&str]| {
         if reach.searched { block(head, body) } else { format!("{head} {{ {} }}", body.join("; ")) }
     };
+    let (get, leave) = ("v = cache.lease_get()", "if v is not wait { break }");
     let repeat = if reach.searched { "repeat 2" } else { "repeat 200" };
     let mut lines = vec![
         match protocol.leases {
-            true => enclose(repeat, &["v = cache.lease_get()", "if v is not wait { break }", "sleep 2ms"]),
+            true if protocol.stale_values => {
+                block(repeat, &[get, leave, "s = recent.get()", "if s is hit { return s }", "sleep 2ms"])
+            }
+            true => enclose(repeat, &[get, leave, "sleep 2ms"]),
             false => "v = cache.get()".into(),
         },
         "if v is hit { return v }".into(),
     ];
-    if reach.servers_fail && protocol.gutter && reach.gutter {
-        let fill = if_answered("v", &format!("gutter.set(v, ttl = {})", protocol.gutter_ttl));
-        let body = ["v = gutter.get()", "if v is hit { return v }", "v = db.read()", &fill, "return v"];
+    let spare = if protocol.gutter && reach.gutter {
+        Some("gutter")
+    } else {
+        (protocol.failover != Failover::Database).then_some("fallback")
+    };
+    if let Some(spare) = spare.filter(|_| reach.servers_fail) {
+        let fill = if_answered("v", &format!("{spare}.set(v, ttl = {})", protocol.gutter_ttl));
+        let body =
+            [&format!("v = {spare}.get()"), "if v is hit { return v }", "v = db.read()", &fill, "return v"];
         lines.push(block("if v is down", &body));
     } else if reach.servers_fail {
         lines.push("if v is down { v = db.read(); return v }".into());

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{ClusterId, Knob, Part, Protocol, RegionId, Scenario, Shape, limits};
+use super::{ClusterId, Design, Knob, Part, Protocol, RegionId, Scenario, Shape, limits};
 use crate::Time;
 use crate::node::Key;
 use crate::words::{compact, grouped, percent};
@@ -33,6 +33,9 @@ pub enum Action {
     CutReplication(RegionId),
     /// Ends a cut, and goes back to the scenario's own lag.
     HealReplication(RegionId),
+    /// Stops or restores the pipeline from the database to a cluster's router.
+    CutInvalidation(ClusterId),
+    HealInvalidation(ClusterId),
     /// Begins this many increments of a counter at once.
     Increment(u32),
     /// Drops a counter's cached total.
@@ -59,6 +62,7 @@ pub enum Change {
     GutterTtl(Time),
     HoldOff(Time),
     Switch(Switch, bool),
+    Design(Design),
     Counter(Knob, f64),
 }
 
@@ -70,6 +74,8 @@ pub enum Switch {
     WarmUp,
     HoldOff,
     RemoteMarkers,
+    StaleValues,
+    DbPushes,
 }
 
 impl Switch {
@@ -81,11 +87,18 @@ impl Switch {
             Switch::WarmUp => "Warm-up",
             Switch::HoldOff => "Hold-off",
             Switch::RemoteMarkers => "Remote markers",
+            Switch::StaleValues => "Stale values",
+            Switch::DbPushes => "DB pushes",
         }
     }
 }
 
 impl Protocol {
+    /// Whether a database that has a write sends anything to its caches.
+    pub fn tells_caches(&self) -> bool {
+        (self.db_invalidation || self.db_pushes) && self.design == Design::LookAside
+    }
+
     pub fn is_on(&self, switch: Switch) -> bool {
         match switch {
             Switch::Leases => self.leases,
@@ -94,6 +107,8 @@ impl Protocol {
             Switch::WarmUp => self.warm_up,
             Switch::HoldOff => self.hold_off > Time::ZERO,
             Switch::RemoteMarkers => self.remote_markers,
+            Switch::StaleValues => self.stale_values,
+            Switch::DbPushes => self.db_pushes,
         }
     }
 
@@ -105,6 +120,8 @@ impl Protocol {
             Switch::WarmUp => self.warm_up = on,
             Switch::HoldOff => self.hold_off = if on { Protocol::default().hold_off } else { Time::ZERO },
             Switch::RemoteMarkers => self.remote_markers = on,
+            Switch::StaleValues => self.stale_values = on,
+            Switch::DbPushes => self.db_pushes = on,
         }
     }
 }
@@ -117,6 +134,7 @@ impl Change {
             Change::Queue(length) => scenario.db.queue = length,
             Change::GutterTtl(ttl) => scenario.protocol.gutter_ttl = ttl,
             Change::HoldOff(time) => scenario.protocol.hold_off = time,
+            Change::Design(design) => scenario.protocol.design = design,
             Change::Counter(knob, number) => knob.set(&mut scenario.counter, number),
             Change::Switch(switch, on) => scenario.protocol.flip(switch, on),
         }
@@ -129,9 +147,10 @@ impl Action {
 
     /// Checks that the action makes sense on a site of this shape.
     pub fn check(self, scenario: &Scenario, shape: &Shape) -> Result<(), String> {
-        let check_key = |key: Key| match key.0 < scenario.load.keys {
+        let keys = scenario.families.first().map_or(scenario.load.keys, |family| family.keys);
+        let check_key = |key: Key| match key.0 < keys {
             true => Ok(()),
-            false => Err(format!("there is no {key}: the last is {}", grouped(scenario.load.keys.into()))),
+            false => Err(format!("there is no {key}: the last is {}", grouped(keys.into()))),
         };
         let for_counter =
             matches!(self, Action::Increment(_) | Action::Evict | Action::Set(Change::Counter(..)));
@@ -151,7 +170,12 @@ impl Action {
                 Err(format!("{part} is a database, and only caches can be flushed"))
             }
             Action::Fail(part) | Action::Recover(part, _) | Action::Flush(part) => shape.check(part),
-            Action::EndWarmUp(cluster) => shape.check(Part::Cluster(cluster)),
+            Action::CutInvalidation(_) | Action::HealInvalidation(_) if !scenario.invalidation.pipeline => {
+                Err("this event needs `pipeline = true` in [invalidation]".into())
+            }
+            Action::EndWarmUp(cluster)
+            | Action::CutInvalidation(cluster)
+            | Action::HealInvalidation(cluster) => shape.check(Part::Cluster(cluster)),
             Action::AddCluster(region) => {
                 shape.check(Part::Region(region))?;
                 if shape.clusters[region.index()] == limits::CLUSTERS {
@@ -192,6 +216,9 @@ impl fmt::Display for Action {
             Action::Set(Change::Counter(knob, number)) => {
                 write!(f, "{} {}", knob.title(), knob.writer()(number))
             }
+            Action::Set(Change::Design(design)) => write!(f, "Design {}", Design::NAMES[design as usize].0),
+            Action::CutInvalidation(cluster) => write!(f, "Cut deletes to {cluster}"),
+            Action::HealInvalidation(cluster) => write!(f, "Healed deletes to {cluster}"),
             Action::Increment(1) => write!(f, "Increment"),
             Action::Increment(count) => write!(f, "Burst of {count}"),
             Action::Evict => write!(f, "Evicted the total"),

@@ -37,6 +37,7 @@ pub const RACES: &[BuiltIn] = built_ins!["races":
     "marker-evicted",
     "old-contents",
     "stale-gutter",
+    "push-and-fill",
     "double-delete",
     "versioned-sets",
     "tombstones",
@@ -52,13 +53,15 @@ pub const RACES: &[BuiltIn] = built_ins!["races":
     "total-incr-inside"
 ];
 
+pub const EXPERIMENTS: &[BuiltIn] = built_ins!["experiments": "pools", "regional-pool", "hot-server", "hundred-keys", "incast", "cluster-size", "batching", "more-clusters", "failover", "stale-values", "push-values", "pnuts", "expiry-alone", "no-database", "partitioned-users", "every-fix"];
+
 pub const COUNTERS: &[BuiltIn] =
     built_ins!["counters": "hot-entity", "sudden-popularity", "stale-total", "cas-storm", "overcount"];
 
 impl BuiltIn {
     /// A built-in scenario or a named race.
     pub fn named(name: &str) -> Result<&'static BuiltIn, String> {
-        BuiltIn::among(BUILT_INS.iter().chain(COUNTERS).chain(RACES), name)
+        BuiltIn::among(BUILT_INS.iter().chain(EXPERIMENTS).chain(COUNTERS).chain(RACES), name)
     }
 
     pub fn among(

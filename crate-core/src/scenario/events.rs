@@ -11,7 +11,9 @@ use crate::{Time, suggest};
 type Reader = fn(&Event) -> Read<Vec<Action>>;
 
 /// Each kind of event, with the keys that it takes beside `at` and `do`.
-const KINDS: [(&str, (&[&str], Reader)); 14] = [
+const KINDS: [(&str, (&[&str], Reader)); 16] = [
+    ("cut-invalidation", (&["target"], |event| Ok(vec![Action::CutInvalidation(event.cluster()?)]))),
+    ("heal-invalidation", (&["target"], |event| Ok(vec![Action::HealInvalidation(event.cluster()?)]))),
     (
         "increment",
         (&["count"], |event| {
@@ -44,7 +46,10 @@ const KINDS: [(&str, (&[&str], Reader)); 14] = [
 type ChangeOf = fn(&Scenario) -> Change;
 
 /// The settings that `do = "set"` can change, each with its table.
-const CHANGES: [(&str, &str, ChangeOf); 10] = [
+const CHANGES: [(&str, &str, ChangeOf); 13] = [
+    ("design", "protocol", |new| Change::Design(new.protocol.design)),
+    ("stale_values", "protocol", |new| Change::Switch(Switch::StaleValues, new.protocol.stale_values)),
+    ("db_pushes", "protocol", |new| Change::Switch(Switch::DbPushes, new.protocol.db_pushes)),
     ("rate", "load", |new| Change::Rate(new.load.rate)),
     ("write_share", "load", |new| Change::WriteShare(new.load.write_share)),
     ("queue", "db", |new| Change::Queue(new.db.queue)),

@@ -18,6 +18,9 @@ pub const DB_QUEUE: u32 = 1_000_000;
 /// In all caches together.
 pub const ITEMS: u32 = 20_000_000;
 
+/// And as many pools.
+pub const FAMILIES: usize = 8;
+pub const FAN_OUT: u32 = 1_000;
 pub const SHARDS: u32 = 1_000;
 /// Of increments and of readers. With it, a day's total fits in 32 bits.
 pub const COUNTER_RATE: f64 = 4_000.0;
@@ -34,7 +37,8 @@ pub const STATES: u32 = 50_000_000;
 /// Checks that `clusters` full clusters stay within [`ITEMS`].
 pub fn check_items(scenario: &Scenario, clusters: u32) -> Result<(), String> {
     let room = u64::from(scenario.topology.cache_servers) * u64::from(scenario.cache.items);
-    let items = u64::from(clusters) * room.min(scenario.load.keys.into());
+    let items = u64::from(clusters)
+        * if scenario.families.is_empty() { room.min(scenario.load.keys.into()) } else { room };
     if items <= ITEMS.into() {
         return Ok(());
     }

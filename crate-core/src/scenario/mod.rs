@@ -5,7 +5,9 @@ mod built_in;
 mod counter;
 mod error;
 mod events;
+mod experiment;
 mod explore;
+mod families;
 mod field;
 pub mod limits;
 mod parse;
@@ -14,14 +16,17 @@ mod settings;
 mod under_load;
 
 pub use action::{Action, Change, Contents, Switch};
-pub use built_in::{BUILT_INS, BuiltIn, COUNTERS, RACES};
+pub use built_in::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, RACES};
 pub use counter::{CachedTotal, CounterSettings, Knob, Task, TotalBy};
 pub use error::{Location, ScenarioError};
+pub use experiment::Experiment;
 pub use explore::{Explore, Fault, Start};
+pub use families::{Family, Layout, Pool};
 pub use part::{ClusterId, Part, RegionId, Shape};
 pub use settings::setting_names;
 
 use crate::Time;
+use crate::node::LeaseTerms;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
@@ -35,12 +40,16 @@ pub struct Scenario {
     pub network: Network,
     pub db: DbSettings,
     pub protocol: Protocol,
+    pub invalidation: Invalidation,
+    pub families: Vec<Family>,
+    pub pools: Vec<Pool>,
     /// Whether the file has a `[counter]` table, and so simulates that and no site.
     pub is_counter: bool,
     pub counter: CounterSettings,
     /// In order of time.
     pub events: Vec<(Time, Action)>,
     pub explore: Explore,
+    pub experiment: Option<Experiment>,
     pub fix: Option<Box<Fix>>,
 }
 
@@ -71,12 +80,21 @@ pub struct Load {
     /// `None` follows `zipf`.
     pub write_zipf: Option<f64>,
     pub read_back: f64,
+    pub fan_out: u32,
+    /// `None` is no tie between a key and a region.
+    pub locality: Option<f64>,
+    pub derived_share: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CacheSettings {
     pub items: u32,
     pub ttl: Time,
+    pub packet_cost: Time,
+    pub key_cost: Time,
+    pub topples_after: Time,
+    pub lease_lifetime: Time,
+    pub lease_interval: Time,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +103,11 @@ pub struct Network {
     pub between_regions: Time,
     pub jitter: Time,
     pub timeout: Time,
+    pub between_clusters: Time,
+    pub window: u32,
+    pub buffer: u32,
+    pub reply_time: Time,
+    pub packet_time: Time,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +116,55 @@ pub struct DbSettings {
     pub service: Time,
     pub queue: u32,
     pub replication_lag: Time,
+    pub masters: Masters,
+}
+
+/// Where a record is written, and which regions have it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Masters {
+    /// In region A, and every region has a replica.
+    Primary,
+    /// In its own region, and every region has a replica.
+    PerRecord,
+    /// In its own region, which has the only copy.
+    Partitioned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Invalidation {
+    pub pipeline: bool,
+    pub batch_size: u32,
+    pub batch_interval: Time,
+}
+
+/// Where a failed server's keys go when Gutter is off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failover {
+    Database,
+    Neighbour,
+    Rehash,
+}
+
+/// The kind of paths that the switches write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Design {
+    LookAside,
+    Expiry,
+    NoDatabase,
+    ReadAny,
+    ReadCritical,
+    ReadLatest,
+}
+
+impl Design {
+    pub const NAMES: [(&str, Design); 6] = [
+        ("look-aside", Design::LookAside),
+        ("expiry", Design::Expiry),
+        ("no-database", Design::NoDatabase),
+        ("read-any", Design::ReadAny),
+        ("read-critical", Design::ReadCritical),
+        ("read-latest", Design::ReadLatest),
+    ];
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,6 +176,11 @@ pub struct Protocol {
     pub warm_up: bool,
     pub hold_off: Time,
     pub remote_markers: bool,
+    pub stale_values: bool,
+    pub stale_ttl: Time,
+    pub db_pushes: bool,
+    pub failover: Failover,
+    pub design: Design,
     pub read: Option<String>,
     pub write: Option<String>,
 }
@@ -123,21 +200,42 @@ impl Default for Scenario {
                 write_share: 0.01,
                 write_zipf: None,
                 read_back: 0.0,
+                fan_out: 1,
+                locality: None,
+                derived_share: 0.0,
             },
-            cache: CacheSettings { items: 20_000, ttl: Time::NEVER },
+            cache: CacheSettings {
+                items: 20_000,
+                ttl: Time::NEVER,
+                packet_cost: Time::ZERO,
+                key_cost: Time::ZERO,
+                topples_after: Time::NEVER,
+                lease_lifetime: LeaseTerms::USUAL.lifetime,
+                lease_interval: LeaseTerms::USUAL.interval,
+            },
             network: Network {
                 latency: Time(100),
                 between_regions: Time::millis(35),
                 jitter: Time(50),
                 timeout: Time::secs(1),
+                between_clusters: Time(200),
+                window: limits::FAN_OUT,
+                buffer: limits::FAN_OUT,
+                reply_time: Time::ZERO,
+                packet_time: Time::ZERO,
             },
             db: DbSettings {
                 slots: 32,
                 service: Time::millis(1),
                 queue: 10_000,
                 replication_lag: Time::millis(500),
+                masters: Masters::Primary,
             },
             protocol: Protocol::default(),
+            invalidation: Invalidation { pipeline: false, batch_size: 100, batch_interval: Time::millis(10) },
+            families: Vec::new(),
+            pools: Vec::new(),
+            experiment: None,
             is_counter: false,
             counter: CounterSettings::default(),
             events: Vec::new(),
@@ -157,6 +255,11 @@ impl Default for Protocol {
             warm_up: true,
             hold_off: Time::secs(2),
             remote_markers: true,
+            stale_values: false,
+            stale_ttl: Time::secs(1),
+            db_pushes: false,
+            failover: Failover::Database,
+            design: Design::LookAside,
             read: None,
             write: None,
         }

@@ -2,7 +2,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::field::{Field, Flaw, Read};
-use super::{Fix, Location, Scenario, ScenarioError, events, limits, settings};
+use super::{Fix, Location, Scenario, ScenarioError, events, experiment, limits, settings};
 
 const FORMAT: u64 = 1;
 
@@ -28,6 +28,9 @@ impl Scenario {
 
         let mut scenario = Scenario { is_counter: named("counter").is_some(), ..Scenario::default() };
         check_format(named("format")).and_then(|()| scenario.set_all(&fields)).map_err(in_file)?;
+        named("family").map_or(Ok(()), |list| scenario.read_families(list)).map_err(in_file)?;
+        named("pool").map_or(Ok(()), |list| scenario.read_pools(list)).map_err(in_file)?;
+        scenario.experiment = named("experiment").map(experiment::read).transpose().map_err(in_file)?;
         for &given in overrides {
             let location = Location::Override(given.into());
             scenario.set_override(given).map_err(|message| ScenarioError { message, location })?;
@@ -47,6 +50,10 @@ impl Scenario {
         };
         limits::check_items(self, self.topology.regions * self.topology.clusters)
             .map_err(|message| blame(["cache", "topology", "load"].into_iter().find_map(named), message))?;
+        for (_, name) in self.experiment.iter().flat_map(|experiment| &experiment.measures) {
+            self.measure_named(name).map_err(|message| blame(named("experiment"), message))?;
+        }
+        self.check_pools().map_err(|(table, message)| blame(named(table), message))?;
         self.explore.check(self).map_err(|(key, message)| {
             let table = named("explore").and_then(|table| table.table().ok()).unwrap_or_default();
             blame(table.iter().find(|field| field.name == key), message)
@@ -75,7 +82,7 @@ impl Scenario {
 
     fn set_all(&mut self, fields: &[Field]) -> Read {
         fields.iter().try_for_each(|field| match field.name {
-            "format" | "event" | "fix" => Ok(()),
+            "format" | "event" | "fix" | "family" | "pool" | "experiment" => Ok(()),
             table if settings::is_table(table) => {
                 field.table()?.iter().try_for_each(|inner| settings::set(self, table, inner))
             }
@@ -87,16 +94,27 @@ impl Scenario {
         let (name, text) = given.split_once('=').ok_or("expected NAME=VALUE, such as load.rate=50000")?;
         let (name, text) = (name.trim(), text.trim());
         let (table, key) = name.rsplit_once('.').unwrap_or(("", name));
-        if !settings::setting_names().any(|known| known == name) {
-            return Err(format!(
-                "unknown setting `{name}`: {}",
-                crate::suggest::hint(name, settings::setting_names())
-            ));
-        }
         // A shell eats quotes, so what is no TOML value is taken as text.
         let value = DeValue::parse(text)
             .unwrap_or_else(|_| Spanned::new(0..text.len(), DeValue::String(text.into())));
-        settings::set(self, table, &Field::new(key, 0, &value, text)).map_err(|flaw| flaw.message)
+        let field = Field::new(key, 0, &value, text);
+        let missing = |kind, name| format!("there is no {kind} `{name}`");
+        let outcome = match table.split_once('.') {
+            Some((kind @ "family", name)) => {
+                self.families.iter_mut().find(|it| it.name == name).ok_or(missing(kind, name))?.set(&field)
+            }
+            Some((kind @ "pool", name)) => {
+                self.pools.iter_mut().find(|it| it.name == name).ok_or(missing(kind, name))?.set(&field)
+            }
+            _ if settings::setting_names().any(|known| known == name) => settings::set(self, table, &field),
+            _ => {
+                return Err(format!(
+                    "unknown setting `{name}`: {}",
+                    crate::suggest::hint(name, settings::setting_names())
+                ));
+            }
+        };
+        outcome.map_err(|flaw| flaw.message)
     }
 }
 

@@ -1,5 +1,7 @@
 use super::field::{Field, Flaw, Read};
-use super::{CachedTotal, Contents, Scenario, Start, Task, TotalBy, explore, limits};
+use super::{
+    CachedTotal, Contents, Design, Failover, Masters, Scenario, Start, Task, TotalBy, explore, limits,
+};
 use crate::path::Role;
 use crate::{TICK, suggest};
 
@@ -54,6 +56,28 @@ const SETTINGS: &[(&str, Setter)] = settings! {
     protocol.remote_markers = |field| field.boolean()?;
     protocol.read = |field| field.path(Role::Read)?;
     protocol.write = |field| field.path(Role::Write)?;
+    load.fan_out = |field| field.count(1..=limits::FAN_OUT)?;
+    load.locality = |field| Some(field.number(1.0)?);
+    load.derived_share = |field| field.number(1.0)?;
+    cache.packet_cost = |field| field.time()?;
+    cache.key_cost = |field| field.time()?;
+    cache.topples_after = |field| field.time_or_never()?;
+    cache.lease_lifetime = |field| field.above_zero(field.time()?)?;
+    cache.lease_interval = |field| field.time()?;
+    network.between_clusters = |field| field.time()?;
+    network.window = |field| field.count(1..=limits::FAN_OUT)?;
+    network.buffer = |field| field.count(1..=limits::FAN_OUT)?;
+    network.reply_time = |field| field.time()?;
+    network.packet_time = |field| field.time()?;
+    db.masters = |field| field.choice(&[("primary", Masters::Primary), ("per-record", Masters::PerRecord), ("partitioned", Masters::Partitioned)])?;
+    protocol.stale_values = |field| field.boolean()?;
+    protocol.stale_ttl = |field| field.above_zero(field.time()?)?;
+    protocol.db_pushes = |field| field.boolean()?;
+    protocol.failover = |field| field.choice(&[("database", Failover::Database), ("neighbour", Failover::Neighbour), ("rehash", Failover::Rehash)])?;
+    protocol.design = |field| field.choice(&Design::NAMES)?;
+    invalidation.pipeline = |field| field.boolean()?;
+    invalidation.batch_size = |field| field.count(1..=10_000)?;
+    invalidation.batch_interval = |field| field.time()?;
     explore.clients = |field| explore::read_clients(field)?;
     explore.cold = |field| field.each(0..=limits::SEARCHED_CLUSTERS, |cluster| cluster.cluster())?;
     explore.start = |field| field.choice(&Start::NAMES)?;
@@ -129,9 +153,14 @@ fn unknown(table: &str, field: &Field) -> Flaw {
     let mut known: Vec<&str> =
         setting_names().map(split).filter(|known| known.0 == table).map(|known| known.1).collect();
     if table.is_empty() {
-        known.extend(["format", "event", "fix"]);
+        known.extend(["format", "event", "fix", "family", "pool", "experiment"]);
         known.extend(setting_names().map(|name| split(name).0).filter(|table| !table.is_empty()));
-        known.dedup();
+        known = known
+            .iter()
+            .enumerate()
+            .filter(|(at, name)| !known[..*at].contains(name))
+            .map(|name| *name.1)
+            .collect();
     }
     field.flaw_in_name(format!("unknown key `{key}` {}: {}", place(table), suggest::hint(key, known)))
 }

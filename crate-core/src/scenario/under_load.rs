@@ -42,6 +42,7 @@ impl Scenario {
             write_share: 0.1,
             write_zipf: None,
             read_back: f64::from(reads_back),
+            ..timed.load
         };
         timed.cache.items = if has(Fault::Evict) { 12 } else { 240 };
         timed.network.jitter = Time::millis(2);

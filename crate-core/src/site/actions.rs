@@ -57,6 +57,11 @@ impl Site {
             Action::HealReplication(region) => {
                 self.set_replication(region, self.settings.db.replication_lag, false)
             }
+            Action::CutInvalidation(id) | Action::HealInvalidation(id) => {
+                let cluster = self.cluster_index(id);
+                self.clusters[cluster].pipeline.cut = matches!(action, Action::CutInvalidation(_));
+                self.send_batch(cluster as u8);
+            }
             Action::Increment(_) | Action::Evict => unreachable!("the check refuses a counter's actions"),
         }
         self.tick_end = tick_end;
@@ -71,9 +76,11 @@ impl Site {
             Change::Queue(length) => {
                 (0..self.shards.len() as u16).for_each(|shard| self.shed_queue(shard, length))
             }
-            Change::GutterTtl(_) | Change::HoldOff(_) | Change::Switch(..) | Change::Counter(..) => {
-                self.write_paths()
-            }
+            Change::GutterTtl(_)
+            | Change::HoldOff(_)
+            | Change::Switch(..)
+            | Change::Design(_)
+            | Change::Counter(..) => self.write_paths(),
         }
     }
 
@@ -96,6 +103,7 @@ impl Site {
             let server = &mut self.servers[server];
             if std::mem::take(&mut server.down) && contents == Contents::Empty {
                 server.cache.flush();
+                server.recent = None;
             }
         }
         for shard in self.shards_in(part) {
@@ -112,6 +120,7 @@ impl Site {
                 self.make_cold(index);
             }
         }
+        self.replay_held_deletes();
         self.steer_users();
     }
 

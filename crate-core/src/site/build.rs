@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::caches::ITEM_WEIGHT;
-use super::{Cluster, Event, Load, Placement, Region, Requests, Server, Shard, Site, WarmUp};
+use super::{Cluster, Event, Load, Pages, Parcels, Placement, Region, Requests, Server, Shard, Site, WarmUp};
 use crate::kernel::{Delays, Purpose, Random, Wheel};
-use crate::measure::Ledger;
-use crate::node::{Cache, Condition, Key, Op, Token, Value, Version};
+use crate::measure::{Ledger, Traffic};
+use crate::node::{Cache, Condition, Key, LeaseTerms, Op, Token, Value, Version};
 use crate::path::{Program, Reach, Role, Situation, path_text};
 use crate::scenario::{ClusterId, Shape};
 use crate::{Scenario, Time};
@@ -25,7 +24,7 @@ impl Site {
         let shards_of = |region| (0..topology.db_shards).map(move |_| Shard::new(region, scenario.db.slots));
         let mut site = Site {
             settings: scenario.clone(),
-            placement: Arc::new(Placement::new(topology)),
+            placement: Arc::new(Placement::new(scenario)),
             now: Time::ZERO,
             tick_end: Time::ZERO,
             events: Wheel::new(Event::Replicate { shard: 0 }),
@@ -39,6 +38,15 @@ impl Site {
             programs: Vec::new(),
             paths: [0; 2],
             requests: Requests::default(),
+            pages: Pages::new(),
+            stand_ins_used: false,
+            parcels: Parcels::new(),
+            detours: !scenario.pools.is_empty()
+                || scenario.cache.packet_cost + scenario.cache.key_cost > Time::ZERO,
+            traffic: Traffic {
+                families: scenario.families.iter().map(|family| (family.name.clone(), 0, 0)).collect(),
+                ..Traffic::default()
+            },
             regions: (0..topology.regions).map(region).collect(),
             clusters: Vec::new(),
 
@@ -55,6 +63,7 @@ impl Site {
         };
         let warm = std::iter::repeat_n(site.warm_caches(), shape.all_clusters().count());
         shape.all_clusters().zip(warm).for_each(|(id, caches)| site.add_cluster(id, caches));
+        site.warm_pools(|cache, key, weight| store_warm(cache, key, weight, scenario.cache.ttl));
         site.write_paths();
         site
     }
@@ -67,6 +76,7 @@ impl Site {
             first_server: self.servers.len() as u16,
             situation: Situation::of(id, false),
             warm_up: WarmUp::default(),
+            pipeline: Default::default(),
             down: false,
             traffic: Default::default(),
         });
@@ -76,9 +86,23 @@ impl Site {
             Cache::new(self.settings.cache.items),
         );
         // A clone has no spare space, and would move all its items for the first lease.
-        caches.iter_mut().for_each(|cache| cache.reserve(cache.used() as usize / 16));
-        let server = |cache| Server { cache, cluster: index, frame: Default::default(), down: false };
+        for cache in &mut caches {
+            cache.reserve(cache.used() as usize / 16);
+            cache.lease_terms = LeaseTerms {
+                lifetime: self.settings.cache.lease_lifetime,
+                interval: self.settings.cache.lease_interval,
+            };
+        }
+        let server = |cache| Server {
+            cache,
+            cluster: index,
+            frame: Default::default(),
+            recent: None,
+            busy_until: Time::ZERO,
+            down: false,
+        };
         self.servers.extend(caches.into_iter().map(server));
+        self.load.regions.push(id.region);
         self.steer_users();
     }
 
@@ -87,7 +111,8 @@ impl Site {
         let Scenario { topology, cache, load, .. } = self.settings;
         let mut hottest = vec![Vec::new(); topology.cache_servers as usize];
         let mut room_left = u64::from(topology.cache_servers) * u64::from(cache.items);
-        for key in (0..load.keys).map(Key) {
+        // Families have pools of their own to warm.
+        for key in (0..if self.settings.families.is_empty() { load.keys } else { 0 }).map(Key) {
             if room_left == 0 {
                 break;
             }
@@ -100,11 +125,7 @@ impl Site {
         let fill = |keys: Vec<Key>| {
             let mut server = Cache::new(cache.items);
             server.reserve(keys.len());
-            for &key in keys.iter().rev() {
-                let (value, ttl) = (Value::of(Version(0)), ttl_left(key, cache.ttl));
-                let set = Op::Store { condition: Condition::Always, value, token: Token::NONE, ttl };
-                server.serve(key, ITEM_WEIGHT, set, Time::ZERO);
-            }
+            keys.iter().rev().for_each(|&key| store_warm(&mut server, key, 1, cache.ttl));
             server
         };
         hottest.into_iter().map(fill).collect()
@@ -124,6 +145,16 @@ impl Site {
             }) as u16;
         }
     }
+}
+
+fn store_warm(cache: &mut Cache, key: Key, weight: u16, ttl: Time) {
+    let (value, ttl) = (Value::of(Version(0)), ttl_left(key, ttl));
+    cache.serve(
+        key,
+        weight,
+        Op::Store { condition: Condition::Always, value, token: Token::NONE, ttl },
+        Time::ZERO,
+    );
 }
 
 /// Multiples of the golden ratio spread any run of keys evenly over the TTL.

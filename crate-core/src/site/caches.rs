@@ -3,15 +3,13 @@
 use super::causes::Audience;
 use super::placement::Home;
 use super::request::Request;
-use super::{Cluster, Event, Site};
+use super::{Cluster, Site};
 use crate::Time;
-use crate::measure::{Flow, Wire};
-use crate::node::{Key, Op, Served, Value};
+use crate::measure::{Cause, Flow, Wire};
+use crate::node::{Cache, Condition, Key, Op, Reply, Served, Token, Value};
 use crate::path::{Place, Verb};
 use crate::scenario::RegionId;
 use crate::trace::{Deed, Held, Store};
-
-pub const ITEM_WEIGHT: u16 = 1;
 
 impl Cluster {
     /// The server that keeps the measures of a key's operations in this cluster.
@@ -30,17 +28,28 @@ impl Cluster {
 impl Site {
     #[inline(always)]
     pub(super) fn call_cache(&mut self, mut request: Box<Request>, server: u16) {
+        match self.serve_call(&mut request, server) {
+            Some(reply) => self.reply(request, reply, false),
+            None => self.stay_silent(request),
+        }
+    }
+
+    /// A server that is down gives nothing.
+    #[inline(always)]
+    pub(super) fn serve_call(&mut self, request: &mut Request, server: u16) -> Option<Reply> {
         let (key, home, place, cluster) =
             (request.key, request.home, request.call.place, usize::from(request.cluster));
         let is_get = matches!(request.call.verb, Verb::Get | Verb::LeaseGet);
+        self.stand_ins_used |= place == Place::Fallback;
         if place == Place::Everywhere {
             self.deletes_due.settle(key, Audience::Cluster(self.servers[usize::from(server)].cluster));
         }
-        let watched = self.watch(key, || self.store_of(server));
+        let watched = self.watch(key, || self.store_asked(request, server));
         let target = &mut self.servers[usize::from(server)];
         target.frame.gets += u64::from(is_get);
         if target.down {
-            return self.call_dead_server(request, watched);
+            self.note_dead_server(request, watched);
+            return None;
         }
         let op =
             request.client.cache_op(&request.call, self.clusters[cluster].situation, self.settings.cache.ttl);
@@ -49,51 +58,98 @@ impl Site {
             && reply.value == Value::OK
             && value.version().is_some_and(|version| version < self.ledger.latest(key))
         {
-            self.note_old_store(&request, server, value);
+            self.note_old_store(request, server, value);
         }
         if watched.is_some() {
-            self.trace_call(&request, watched, reply.value, self.now);
+            self.trace_call(request, watched, reply.value, self.now);
         }
         if is_get {
             let found = reply.value.version().is_some();
             self.servers[usize::from(server)].frame.gets_found += u64::from(found);
             request.asked_warm |= place == Place::Warm;
             if let Some(noted) = outdated {
-                request.suspect = Some(self.cause_of(&request, reply.value, noted));
+                request.suspect = Some(self.cause_of(request, server, reply.value, noted));
             }
             let wires = match place {
                 Place::Warm => [Wire::WarmMiss, Wire::WarmHit, Wire::WarmHit],
-                Place::Gutter => [Wire::GutterMiss, Wire::GutterHit, Wire::GutterHit],
+                Place::Gutter | Place::Fallback => [Wire::GutterMiss, Wire::GutterHit, Wire::GutterHit],
                 _ => [Wire::CacheMiss, Wire::CacheHit, Wire::CacheStale],
             };
             self.clusters[cluster].note(wires[usize::from(found) + usize::from(outdated.is_some())], home);
         }
-        self.reply(request, reply, false);
+        Some(reply)
     }
 
     #[inline(never)]
-    fn call_dead_server(&mut self, request: Box<Request>, watched: Option<(Store, Held)>) {
+    fn note_dead_server(&mut self, request: &Request, watched: Option<(Store, Held)>) {
         if request.call.place == Place::Cache {
             self.clusters[usize::from(request.cluster)].note(Wire::CacheDown, request.home);
         }
         if watched.is_some() {
-            self.trace_call(&request, watched, Value::DOWN, self.now);
+            self.trace_call(request, watched, Value::DOWN, self.now);
         }
-        self.stay_silent(request);
     }
 
     #[inline(always)]
-    fn serve(&mut self, index: u16, key: Key, mut op: Op) -> Served {
-        let server = &mut self.servers[usize::from(index)];
-        if matches!(op, Op::Delete { .. }) && self.clusters[usize::from(server.cluster)].situation.cold {
-            op = op.in_cold_cluster(self.settings.protocol.hold_off);
+    pub(super) fn serve(&mut self, index: u16, key: Key, op: Op) -> Served {
+        if let Op::Delete { hold_off } = op {
+            return self.delete(index, key, hold_off);
         }
-        server.cache.serve(key, ITEM_WEIGHT, op, self.now)
+        let weight = self.weight_of(key);
+        self.servers[usize::from(index)].cache.serve(key, weight, op, self.now)
+    }
+
+    #[inline(never)]
+    pub(super) fn delete(&mut self, index: u16, key: Key, hold_off: Time) -> Served {
+        let (server, protocol) = (&mut self.servers[usize::from(index)], &self.settings.protocol);
+        let mut op = Op::Delete { hold_off };
+        if self.clusters[usize::from(server.cluster)].situation.cold {
+            op = op.in_cold_cluster(protocol.hold_off);
+        }
+        let (value, _) = server.cache.peek(key, self.now);
+        self.traffic.deletes += 1;
+        self.traffic.deletes_found += u64::from(value.is_item());
+        if protocol.stale_values && value.version().is_some() {
+            let keep = Op::Store {
+                condition: Condition::Always,
+                value,
+                token: Token::NONE,
+                ttl: protocol.stale_ttl,
+            };
+            server
+                .recent
+                .get_or_insert_with(|| Box::new(Cache::new(self.settings.cache.items)))
+                .serve(key, 1, keep, self.now);
+        }
+        server.cache.serve(key, 0, op, self.now)
+    }
+
+    #[inline(never)]
+    pub(super) fn call_recent(&mut self, mut request: Box<Request>, index: u16) {
+        let server = &self.servers[usize::from(index)];
+        let watched =
+            self.watch(request.key, || Store::Recent(self.clusters[usize::from(server.cluster)].id));
+        let value = server.recent.as_ref().map_or(Value::MISS, |recent| recent.peek(request.key, self.now).0);
+        if server.down {
+            return self.stay_silent(request);
+        }
+        if value.is_item() {
+            request.suspect = Some(Cause::StaleValue);
+            self.clusters[usize::from(request.cluster)].note(Wire::CacheStale, request.home);
+        }
+        if watched.is_some() {
+            self.trace_call(&request, watched, value, self.now);
+        }
+        self.reply(request, value.into(), false);
     }
 
     #[inline(never)]
     fn serve_marker(&mut self, key: Key, region: RegionId, op: Op) -> Value {
-        self.regions[region.index()].markers.serve(key, ITEM_WEIGHT, op, self.now).reply.value
+        let (cache, key) = match self.marker_in_pool(key, self.regions[region.index()].first_cluster) {
+            Some((server, marker)) => (&mut self.servers[server].cache, marker),
+            None => (&mut self.regions[region.index()].markers, key),
+        };
+        cache.serve(key, 1, op, self.now).reply.value
     }
 
     pub(super) fn call_markers(&mut self, request: Box<Request>) {
@@ -115,38 +171,6 @@ impl Site {
         self.serve_marker(key, region, Op::Delete { hold_off: Time::ZERO });
         if watched.is_some() {
             self.trace(Deed::ClearMarker, watched, self.now, None);
-        }
-    }
-
-    /// What a region's database does once it has a write, with `db_invalidation` on.
-    pub(super) fn invalidate(&mut self, key: Key, home: Home, region: RegionId, clears_marker: bool) {
-        if !self.settings.protocol.db_invalidation {
-            return;
-        }
-        for cluster in 0..self.clusters.len() {
-            if self.clusters[cluster].id.region == region
-                && let Some(server) = self.route(Place::Cache, home, cluster as u8)
-            {
-                self.clusters[cluster].note(Wire::Invalidation, home);
-                self.deletes_due.add(key, Audience::Cluster(cluster as u8));
-                let arrives = self.now + self.hop(false);
-                self.events.push(arrives, Event::Invalidate { key, server });
-            }
-        }
-        if clears_marker {
-            let arrives = self.now + self.hop(false);
-            self.events.push(arrives, Event::ClearMarker { key, region });
-        }
-    }
-
-    pub(super) fn deliver_invalidation(&mut self, key: Key, server: u16) {
-        let watched = self.watch(key, || self.store_of(server));
-        self.deletes_due.settle(key, Audience::Cluster(self.servers[usize::from(server)].cluster));
-        if !self.servers[usize::from(server)].down {
-            self.serve(server, key, Op::Delete { hold_off: Time::ZERO });
-        }
-        if watched.is_some() {
-            self.trace(Deed::Invalidate, watched, self.now, None);
         }
     }
 }

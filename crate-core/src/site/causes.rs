@@ -15,25 +15,27 @@ pub enum Audience {
     Everywhere,
 }
 
-/// Counts the deletes that are travelling, or that a writer has yet to send.
+/// Counts the deletes that are travelling, or that a writer has yet to send, with the version that the
+/// first of them is for.
 #[derive(Clone, Default)]
-pub struct DeletesDue(FxHashMap<(Key, Audience), u32>);
+pub struct DeletesDue(FxHashMap<(Key, Audience), (u32, Version)>);
 
 impl DeletesDue {
-    pub fn add(&mut self, key: Key, audience: Audience) {
-        *self.0.entry((key, audience)).or_default() += 1;
+    pub fn add(&mut self, key: Key, audience: Audience, version: Version) {
+        self.0.entry((key, audience)).or_insert((0, version)).0 += 1;
     }
 
     pub fn settle(&mut self, key: Key, audience: Audience) {
-        if let Some(count @ 2..) = self.0.remove(&(key, audience)) {
-            self.0.insert((key, audience), count - 1);
+        if let Some((count @ 2.., version)) = self.0.remove(&(key, audience)) {
+            self.0.insert((key, audience), (count - 1, version));
         }
     }
 
-    fn reach(&self, key: Key, cluster: u8) -> bool {
-        [Audience::Cluster(cluster), Audience::Everywhere]
-            .iter()
-            .any(|&audience| self.0.contains_key(&(key, audience)))
+    /// Whether one is due for the very write that overwrote `old`.
+    fn reach(&self, key: Key, cluster: u8, old: Value) -> bool {
+        let due =
+            [Audience::Cluster(cluster), Audience::Everywhere].map(|audience| self.0.get(&(key, audience)));
+        due.into_iter().flatten().any(|(_, first)| old.version().is_some_and(|old| first.0 <= old.0 + 1))
     }
 }
 
@@ -44,12 +46,16 @@ impl Site {
 
     /// A write has just committed, so every cached copy of its key is old.
     pub(super) fn outdate_copies(&mut self, writer: &mut Request) {
-        for cluster in 0..self.clusters.len() as u8 {
-            for (place, cause) in [(Place::Cache, Cause::MissedDelete), (Place::Gutter, Cause::Gutter)] {
-                if let Some(server) = self.route(place, writer.home, cluster) {
-                    self.mark(writer.key, server, cause);
-                }
+        for cluster in 0..self.clusters.len() {
+            self.holders(writer.key, writer.home, cluster)
+                .for_each(|server| self.mark(writer.key, server, Cause::MissedDelete));
+            if let Some(server) = self.route(Place::Gutter, writer.home, cluster as u8) {
+                self.mark(writer.key, server, Cause::Gutter);
             }
+        }
+        // Any server may have stood in for the key's own.
+        if self.stand_ins_used {
+            (0..self.servers.len() as u16).for_each(|server| self.mark(writer.key, server, Cause::Gutter));
         }
         if writer.stage != Stage::Abandoned && writer.will_delete.is_none() {
             writer.will_delete =
@@ -58,14 +64,16 @@ impl Site {
                     (true, _) => Some(Audience::Cluster(writer.cluster)),
                     _ => None,
                 };
-            writer.will_delete.into_iter().for_each(|audience| self.deletes_due.add(writer.key, audience));
+            writer.will_delete.into_iter().for_each(|audience| {
+                self.deletes_due.add(writer.key, audience, self.ledger.latest(writer.key))
+            });
         }
     }
 
     #[inline(never)]
     pub(super) fn note_old_store(&mut self, request: &Request, server: u16, value: Value) {
         let cause = match request.call.place {
-            Place::Gutter => Cause::Gutter,
+            Place::Gutter | Place::Fallback => Cause::Gutter,
             // It was right by this region's database. If that catches up and it stays, a delete is missing.
             _ if self.is_replica_behind(request, value) => Cause::MissedDelete,
             _ if request.asked_warm && !request.asked_db => Cause::ColdCopy,
@@ -74,17 +82,34 @@ impl Site {
         self.mark(request.key, server, cause);
     }
 
+    pub(super) fn note_delete_due(&mut self, key: Key, cluster: u8) {
+        let version = self.row(self.clusters[usize::from(cluster)].id.region, key);
+        self.deletes_due.add(key, Audience::Cluster(cluster), version);
+    }
+
+    pub(super) fn note_push(&mut self, key: Key, server: u16) {
+        if self.servers[usize::from(server)].cache.peek(key, self.now).0.version()
+            < Some(self.ledger.latest(key))
+        {
+            self.mark(key, server, Cause::MissedDelete);
+        }
+    }
+
     fn is_replica_behind(&self, request: &Request, value: Value) -> bool {
         value.version() >= Some(self.row(self.region_of(request), request.key))
     }
 
     /// Why a get found an item with this note.
     #[inline(never)]
-    pub(super) fn cause_of(&self, request: &Request, found: Value, noted: Cause) -> Cause {
+    pub(super) fn cause_of(&self, request: &Request, server: u16, found: Value, noted: Cause) -> Cause {
         match request.call.place {
             _ if self.is_replica_behind(request, found) => Cause::ReplicaLag,
             Place::Warm => Cause::ColdCopy,
-            Place::Cache if self.deletes_due.reach(request.key, request.cluster) => Cause::DeleteOnItsWay,
+            Place::Cache
+                if self.deletes_due.reach(request.key, self.servers[usize::from(server)].cluster, found) =>
+            {
+                Cause::DeleteOnItsWay
+            }
             _ => noted,
         }
     }

@@ -1,5 +1,6 @@
 //! The web tier: starts a path for each operation, steps it, and judges how it ended.
 
+use super::families::family_number;
 use super::load::{Arrival, Operation};
 use super::request::{Request, Stage};
 use super::{Event, Site};
@@ -21,10 +22,13 @@ impl Site {
         };
         self.prefetched = arrivals.iter().map(prefetch).fold(self.prefetched, |all, word| all ^ word);
         for arrival in &arrivals {
-            let request = self.begin(arrival);
+            let keys = if arrival.operation == Operation::Read { self.settings.load.fan_out } else { 1 };
             if self.clusters[usize::from(arrival.cluster)].down || self.requests.len() > MOST_IN_FLIGHT {
-                self.turn_away(request);
+                (0..keys).for_each(|_| self.turn_away(arrival));
+            } else if keys > 1 {
+                self.start_page(arrival);
             } else {
+                let request = self.begin(arrival);
                 self.run(request, arrival.at);
             }
         }
@@ -37,9 +41,9 @@ impl Site {
     }
 
     #[inline(never)]
-    fn turn_away(&mut self, request: Box<Request>) {
-        let at = request.began;
-        self.end(request, Value::UNSET, at);
+    fn turn_away(&mut self, arrival: &Arrival) {
+        let request = self.begin(arrival);
+        self.end(request, Value::UNSET, arrival.at);
     }
 
     /// Steps a client whose own clock says `at`, until it has a call out or has ended.
@@ -96,6 +100,9 @@ impl Site {
         if let Some(audience) = request.will_delete {
             self.deletes_due.settle(request.key, audience);
         }
+        if let Some(page) = request.page {
+            self.end_part_of_page(page, at);
+        }
         self.requests.end(request);
     }
 
@@ -110,6 +117,9 @@ impl Site {
         tally.served_without_db += u64::from(result.is_some() & !request.asked_db);
         tally.read_micros += (at - request.began).0;
         tally.latencies.record(at - request.began);
+        if let Some((_, reads, hits)) = self.traffic.families.get_mut(family_number(request.key)) {
+            (*reads, *hits) = (*reads + 1, *hits + u64::from(hit));
+        }
         if cluster.situation.cold {
             cluster.warm_up.count(hit);
         }
@@ -127,6 +137,7 @@ impl Site {
         let Request { key, home, cluster, wrote, .. } = *write;
         let tally = &mut self.servers[self.clusters[usize::from(cluster)].home_server(home)].frame.tally;
         tally.writes += 1;
+        tally.write_micros += (at - write.began).0;
         tally.failed_writes += u64::from(wrote == Value::UNSET);
         if write.operation == Operation::WriteThenRead && wrote != Value::UNSET {
             let mut read = self.begin(&Arrival { at, key, home, cluster, operation: Operation::Read });

@@ -36,7 +36,7 @@ impl Site {
         if request.call.verb == Verb::Write {
             shard.frame.writes += 1;
             tally.db_writes += 1;
-            cluster.note(Wire::Write, request.home);
+            cluster.note(if far { Wire::FarWrite } else { Wire::Write }, request.home);
         } else {
             shard.frame.reads += 1;
             tally.db_reads += 1;
@@ -89,16 +89,29 @@ impl Site {
         if region != self.master(key) {
             request.suspect = Some(Cause::ReplicaLag);
         }
+        let behind = request.call.verb == Verb::ReadCritical && request.wrote.version() > Some(version);
+        let value = if behind { Value::MISS } else { Value::of(version) };
         if watched.is_some() {
-            self.trace_call(&request, watched, Value::of(version), self.now);
+            self.trace_call(&request, watched, value, self.now);
         }
         let far = self.region_of(&request) != region;
-        self.reply(request, Value::of(version).into(), far);
+        self.reply(request, value.into(), far);
+    }
+
+    #[inline(never)]
+    pub(super) fn write_without_database(&mut self, mut request: Box<Request>) {
+        let watched = self.watch(request.key, || Store::Database(self.master(request.key)));
+        let value = Value::of(self.commit(&mut request));
+        request.wrote = value;
+        if watched.is_some() {
+            self.trace_call(&request, watched, value, self.now);
+        }
+        self.answer_at_once(request, value, self.now);
     }
 
     #[inline(always)]
     pub(super) fn row(&self, region: RegionId, key: Key) -> Version {
-        if region == self.master(key) {
+        if self.database_for(region, key) == self.master(key) {
             self.ledger.latest(key)
         } else {
             self.regions[region.index()].rows.get(&key).copied().unwrap_or_default()
@@ -113,7 +126,12 @@ impl Site {
         self.outdate_copies(request);
         self.invalidate(key, home, master, marked == Some(master));
         for replica in self.shape.regions().filter(|&region| region != master) {
-            self.append_to_log(self.shard_of(home, replica), key, version, marked == Some(replica));
+            if self.database_for(replica, key) == replica {
+                self.traffic.between_regions += 1;
+                self.append_to_log(self.shard_of(home, replica), key, version, marked == Some(replica));
+            } else {
+                self.invalidate(key, home, replica, marked == Some(replica));
+            }
         }
         version
     }

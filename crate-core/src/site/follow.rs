@@ -39,7 +39,10 @@ impl Site {
     /// The part of the map that is this store, for this key.
     pub fn part_of(&self, store: Store, key: Key) -> Option<Part> {
         match store {
-            Store::Database(region) => Some(Part::Database(region)),
+            Store::Database(region) => {
+                Some(Part::Database(region)).filter(|_| self.database_for(region, key) == region)
+            }
+            Store::Recent(_) => None,
             _ => self.server_of(store, key).map(|server| self.server_part(server)),
         }
     }
@@ -47,6 +50,10 @@ impl Site {
     fn server_of(&self, store: Store, key: Key) -> Option<u16> {
         let (place, id) = match store {
             Store::Cache(id) => (Place::Cache, id),
+            Store::Recent(id) => (Place::Recent, id),
+            Store::Gutter(id) if self.stand_ins_used && !self.settings.protocol.gutter => {
+                (Place::Fallback, id)
+            }
             Store::Gutter(id) => (Place::Gutter, id),
             Store::Markers(_) | Store::Database(_) => return None,
         };
@@ -56,7 +63,16 @@ impl Site {
     fn held(&self, store: Store, key: Key) -> Held {
         let (cache, down) = match (store, self.server_of(store, key)) {
             (Store::Database(region), _) => return Value::of(self.row(region, key)).into(),
-            (Store::Markers(region), _) => (&self.regions[region.index()].markers, false),
+            (Store::Markers(region), _) => match self
+                .marker_in_pool(key, self.regions[region.index()].first_cluster)
+            {
+                Some((server, marker)) => return self.servers[server].cache.peek(marker, self.now).0.into(),
+                None => (&self.regions[region.index()].markers, false),
+            },
+            (Store::Recent(_), Some(server)) => match &self.servers[usize::from(server)].recent {
+                Some(recent) => (&**recent, false),
+                None => return Value::MISS.into(),
+            },
             (_, Some(server)) => {
                 (&self.servers[usize::from(server)].cache, self.servers[usize::from(server)].down)
             }
@@ -75,6 +91,15 @@ impl Site {
     #[inline(never)]
     fn look(&self, key: Key, store: Store) -> (Store, Held) {
         (store, self.held(store, key))
+    }
+
+    pub(super) fn store_asked(&self, request: &Request, server: u16) -> Store {
+        let stands_in = request.call.place == Place::Fallback;
+        if stands_in {
+            Store::Gutter(self.clusters[usize::from(request.cluster)].id)
+        } else {
+            self.store_of(server)
+        }
     }
 
     pub(super) fn store_of(&self, server: u16) -> Store {

@@ -3,7 +3,8 @@
 use std::mem::{replace, take};
 
 use super::{Server, Shard, Site};
-use crate::measure::{ClusterFrame, RegionFrame, ServerFrame, ShardFrame, SiteFrame};
+use crate::measure::{ClusterFrame, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Traffic};
+use crate::scenario::{Design, Masters};
 
 impl Site {
     pub(super) fn frame(&mut self) -> SiteFrame {
@@ -23,6 +24,7 @@ impl Site {
             gutter: servers.by_ref().take(topology.gutter_servers as usize).collect(),
             traffic: take(&mut cluster.traffic),
             cold: cluster.situation.cold,
+            deletes_cut: cluster.pipeline.cut,
             down: cluster.down,
         });
 
@@ -41,7 +43,21 @@ impl Site {
             set_lag: region.lag,
         });
 
+        let families = self.traffic.families.iter().map(|family| (family.0.clone(), 0, 0)).collect();
+        let keys = settings
+            .families
+            .iter()
+            .map(|family| family.keys)
+            .reduce(|a, b| a + b)
+            .unwrap_or(settings.load.keys);
+        let copies = match (settings.protocol.design, settings.db.masters) {
+            (Design::NoDatabase, _) => 0,
+            (_, Masters::Partitioned) => 1,
+            _ => topology.regions,
+        };
         SiteFrame {
+            traffic: replace(&mut self.traffic, Traffic { families, ..Traffic::default() }),
+            rows: u64::from(keys) * u64::from(copies),
             span: now - replace(&mut self.frame_began, now),
             regions: regions.collect(),
             clusters: clusters.collect(),

@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
-use super::placement::{Home, Placement};
+use super::families::family_number;
+use super::placement::{Home, Placement, own_region};
 use crate::kernel::{Chance, Purpose, Random, Zipf};
 use crate::node::Key;
 use crate::path::Role;
+use crate::scenario::RegionId;
 use crate::{Scenario, Time};
 
 /// An open-loop Poisson stream of operations. Nothing that the site does feeds back into it.
@@ -19,11 +21,16 @@ pub struct Load {
     write_keys: Arc<Zipf>,
     /// The clusters that users are sent to.
     pub clusters: Vec<u8>,
+    /// The region of every cluster.
+    pub regions: Vec<RegionId>,
+    /// The chance that an operation comes from its key's own region, and the number of regions.
+    locality: Option<(Chance, u32)>,
+    shaping: Random,
     timing: Random,
     keys: Random,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Arrival {
     pub at: Time,
     pub key: Key,
@@ -58,6 +65,9 @@ impl Load {
             read_keys: Arc::new(Zipf::new(settings.keys, settings.zipf)),
             write_keys: Arc::new(Zipf::new(settings.keys, settings.write_zipf.unwrap_or(settings.zipf))),
             clusters: Vec::new(),
+            regions: Vec::new(),
+            locality: settings.locality.map(|share| (Chance::of(share), scenario.topology.regions)),
+            shaping: Random::new(scenario.seed, Purpose::Shaping),
             timing: Random::new(scenario.seed, Purpose::Arrivals),
             keys: Random::new(scenario.seed, Purpose::Keys),
         };
@@ -104,5 +114,48 @@ impl Load {
             arrivals.push(Arrival { at, key, home: placement.home(key), cluster, operation });
         }
         (self.next, self.timing, self.keys) = (next, timing, keys);
+        if !placement.families.is_empty() {
+            arrivals.iter_mut().for_each(|arrival| self.give_family(arrival, placement));
+        }
+        if let Some(locality) = self.locality {
+            arrivals.iter_mut().for_each(|arrival| self.give_region(arrival, locality));
+        }
+    }
+
+    fn give_family(&mut self, arrival: &mut Arrival, placement: &Placement) {
+        let family = placement.draw_family(&mut self.timing);
+        let ((write, read_back), (hot, client)) = (self.timing.pair(), self.timing.pair());
+        arrival.operation = match placement.families[family].write_share.comes_up(write) {
+            false => Operation::Read,
+            true if self.read_back.comes_up(read_back) => Operation::WriteThenRead,
+            true => Operation::Write,
+        };
+        let hot = self.hot.filter(|(_, share)| share.comes_up(hot));
+        arrival.key = hot.map_or_else(|| placement.draw_key(family, arrival.at, &mut self.keys), |hot| hot.0);
+        arrival.home = placement.home_for(arrival.key, client);
+    }
+
+    /// Moves the operation to a cluster in its key's own region, or else to one outside it.
+    fn give_region(&mut self, arrival: &mut Arrival, (locality, regions): (Chance, u32)) {
+        let (stays, pick) = self.shaping.pair();
+        let (own, stays) = (own_region(arrival.key, regions), locality.comes_up(stays));
+        let mut fitting =
+            self.clusters.iter().filter(|&&cluster| (self.regions[usize::from(cluster)] == own) == stays);
+        let count = fitting.clone().count() as u32;
+        arrival.cluster =
+            fitting.nth(Random::below(pick, count) as usize).copied().unwrap_or(arrival.cluster);
+    }
+
+    /// Stands for the address of a page's web server.
+    pub fn draw_client(&mut self) -> u32 {
+        self.shaping.pair().0
+    }
+
+    /// One more key for the page that `first` began, from the same family.
+    pub fn draw_another(&mut self, first: &Arrival, placement: &Placement) -> Key {
+        match placement.families.is_empty() {
+            true => Key(self.read_keys.sample(&mut self.shaping)),
+            false => placement.draw_key(family_number(first.key), first.at, &mut self.shaping),
+        }
     }
 }

@@ -10,10 +10,14 @@ mod caches;
 mod causes;
 mod clients;
 mod databases;
+mod families;
 mod follow;
 mod frames;
+mod invalidation;
 mod load;
+mod pages;
 mod placement;
+mod queueing;
 mod replication;
 mod request;
 mod transport;
@@ -26,12 +30,14 @@ pub use follow::KeyEvent;
 
 use self::causes::DeletesDue;
 use self::databases::Shard;
+use self::invalidation::{Parcels, Pipeline};
 use self::load::{Arrival, Load};
+use self::pages::{Leg, Pages};
 use self::placement::Placement;
 use self::request::{Request, Requests};
 use self::warm_up::WarmUp;
 use crate::kernel::{Delays, Wheel};
-use crate::measure::{Cause, Flow, Ledger, ServerFrame, SiteFrame, StaleRead, Wire};
+use crate::measure::{Cause, Flow, Ledger, ServerFrame, SiteFrame, StaleRead, Traffic, Wire};
 use crate::node::{Cache, Key, Version};
 use crate::path::{Program, Role, Situation};
 use crate::scenario::{ClusterId, RegionId, Shape};
@@ -66,6 +72,11 @@ pub struct Site {
     /// Which of them new reads and writes run.
     paths: [u16; 2],
     requests: Requests,
+    pages: Pages,
+    parcels: Parcels,
+    /// Whether there are pools or servers of finite speed, so that calls cannot take the plain way.
+    detours: bool,
+    stand_ins_used: bool,
 
     regions: Vec<Region>,
     clusters: Vec<Cluster>,
@@ -76,6 +87,7 @@ pub struct Site {
     deletes_due: DeletesDue,
     digest: u64,
     frame_began: Time,
+    traffic: Traffic,
     stale_reads: [Option<StaleRead>; Cause::ALL.len() + 1],
     followed: Option<Key>,
     key_events: Vec<KeyEvent>,
@@ -86,6 +98,33 @@ enum Event {
     /// A request's call reaches a cache server.
     AtCache {
         request: u32,
+        server: u16,
+    },
+    InQueue {
+        request: u32,
+        server: u16,
+    },
+    AtRecent {
+        request: u32,
+        server: u16,
+    },
+    /// A write that no database takes.
+    AtApp {
+        request: u32,
+    },
+    Packet {
+        packet: u32,
+        leg: Leg,
+    },
+    BatchDue {
+        cluster: u8,
+    },
+    AtRouter {
+        batch: u32,
+        cluster: u8,
+    },
+    Push {
+        push: u32,
         server: u16,
     },
     AtMarkers {
@@ -138,6 +177,7 @@ struct Cluster {
     first_server: u16,
     situation: Situation,
     warm_up: WarmUp,
+    pipeline: Pipeline,
     down: bool,
     traffic: [Flow; Wire::ALL.len()],
 }
@@ -147,6 +187,9 @@ struct Server {
     cache: Cache,
     cluster: u8,
     frame: ServerFrame,
+    /// The values just deleted, once there are any to keep.
+    recent: Option<Box<Cache>>,
+    busy_until: Time,
     down: bool,
 }
 
@@ -177,6 +220,17 @@ impl Site {
                 Event::AtCache { request, server } => {
                     self.with(request, |site, it| site.call_cache(it, server))
                 }
+                Event::InQueue { request, server } => {
+                    self.with(request, |site, it| site.queue_call(it, server))
+                }
+                Event::AtRecent { request, server } => {
+                    self.with(request, |site, it| site.call_recent(it, server))
+                }
+                Event::AtApp { request } => self.with(request, Site::write_without_database),
+                Event::Packet { packet, leg } => self.move_packet(packet, leg),
+                Event::BatchDue { cluster } => self.send_batch(cluster),
+                Event::AtRouter { batch, cluster } => self.unpack_batch(batch, cluster),
+                Event::Push { push, server } => self.deliver_push(push, server),
                 Event::AtMarkers { request } => self.with(request, Site::call_markers),
                 Event::AtDatabase { request, shard } => {
                     self.with(request, |site, it| site.admit_query(it, shard))
@@ -202,7 +256,10 @@ impl Site {
 
     fn keep_house(&mut self) {
         let now = self.now;
-        self.servers.iter_mut().for_each(|server| server.cache.tidy(now));
+        self.servers
+            .iter_mut()
+            .flat_map(|server| server.recent.as_deref_mut().into_iter().chain([&mut server.cache]))
+            .for_each(|cache| cache.tidy(now));
         self.regions.iter_mut().for_each(|region| region.markers.tidy(now));
         self.ledger.tidy(now, || self.requests.earliest_beginning());
         self.end_finished_warm_ups();

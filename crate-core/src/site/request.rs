@@ -32,6 +32,8 @@ pub struct Request {
     /// Why some reply held a version that may not be the latest. The ledger must then judge the result.
     pub suspect: Option<Cause>,
     pub asked_warm: bool,
+    /// The page that this read is part of.
+    pub page: Option<u32>,
     /// Where the rest of a path that has written may delete.
     pub will_delete: Option<Audience>,
 }
@@ -67,6 +69,7 @@ impl Request {
             set_marker: false,
             suspect: None,
             asked_warm: false,
+            page: None,
             will_delete: None,
         }
     }

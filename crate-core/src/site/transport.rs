@@ -1,6 +1,5 @@
 //! Carries calls and replies over the network, and times them out.
 
-use super::causes::Audience;
 use super::request::{Request, Stage};
 use super::{Event, Site};
 use crate::Time;
@@ -13,6 +12,7 @@ impl Site {
     #[inline(always)]
     pub(super) fn hop(&mut self, between_regions: bool) -> Time {
         let network = &self.settings.network;
+        self.traffic.between_regions += u64::from(between_regions);
         self.jitter.next() + if between_regions { network.between_regions } else { network.latency }
     }
 
@@ -21,15 +21,26 @@ impl Site {
     pub(super) fn send(&mut self, mut request: Box<Request>, at: Time) {
         let (place, home) = (request.call.place, request.home);
         match place {
-            Place::Cache | Place::Warm | Place::Gutter => match self.route(place, home, request.cluster) {
-                Some(server) => {
-                    self.dispatch(request, at, false, |request| Event::AtCache { request, server })
+            Place::Cache | Place::Warm | Place::Gutter | Place::Fallback | Place::Recent => {
+                match self.route(place, home, request.cluster) {
+                    Some(server) if place == Place::Recent => {
+                        self.dispatch(request, at, false, |request| Event::AtRecent { request, server })
+                    }
+                    Some(server) if self.detours => self.send_by_detour(request, server, at),
+                    Some(server) => {
+                        self.dispatch(request, at, false, |request| Event::AtCache { request, server })
+                    }
+                    None => self.answer_at_once(request, Value::DOWN, at),
                 }
-                None => self.answer_at_once(request, Value::DOWN, at),
-            },
+            }
+            Place::App => self.events.push(at, Event::AtApp { request: self.requests.park(request) }),
             Place::Db | Place::Primary => {
                 let mine = self.region_of(&request);
-                let region = if place == Place::Db { mine } else { self.master(request.key) };
+                let region = if place == Place::Db {
+                    self.database_for(mine, request.key)
+                } else {
+                    self.master(request.key)
+                };
                 let shard = self.shard_of(home, region);
                 request.asked_db = true;
                 self.dispatch(request, at, region != mine, |request| Event::AtDatabase { request, shard });
@@ -43,7 +54,7 @@ impl Site {
     }
 
     #[inline(always)]
-    fn dispatch(
+    pub(super) fn dispatch(
         &mut self,
         mut request: Box<Request>,
         at: Time,
@@ -64,11 +75,12 @@ impl Site {
         if self.followed == Some(request.key) {
             self.trace_call(&request, None, Value::OK, at);
         }
-        for cluster in 0..self.clusters.len() {
-            let Some(server) = self.route(Place::Cache, request.home, cluster as u8) else { continue };
+        let holders =
+            |cluster| self.holders(request.key, request.home, cluster).map(move |server| (cluster, server));
+        for (cluster, server) in (0..self.clusters.len()).flat_map(holders).collect::<Vec<_>>() {
             let mut call = self.requests.copy(&request);
             call.abandon();
-            self.deletes_due.add(request.key, Audience::Cluster(cluster as u8));
+            self.note_delete_due(request.key, cluster as u8);
             let arrives = at + self.hop(self.clusters[cluster].id.region != self.region_of(&request));
             self.events.push(arrives, Event::AtCache { request: self.requests.park(call), server });
         }
@@ -76,7 +88,7 @@ impl Site {
     }
 
     #[inline(never)]
-    fn answer_at_once(&mut self, mut request: Box<Request>, value: Value, at: Time) {
+    pub(super) fn answer_at_once(&mut self, mut request: Box<Request>, value: Value, at: Time) {
         self.hand_over(&mut request, value.into());
         self.resume_at(request, at);
     }
@@ -107,7 +119,7 @@ impl Site {
 
     /// The client goes on at its deadline, as a copy. The call stays where it is, and is still served.
     #[inline(never)]
-    fn give_up_on(&mut self, call: &mut Request) {
+    pub(super) fn give_up_on(&mut self, call: &mut Request) {
         let client = self.requests.copy(call);
         self.stay_silent(client);
         call.abandon();

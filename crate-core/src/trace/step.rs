@@ -6,6 +6,9 @@ use crate::scenario::{ClusterId, RegionId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Store {
     Cache(ClusterId),
+    /// The values just deleted from a cluster's cache.
+    Recent(ClusterId),
+    /// Gutter, or the server that stands in for a failed one.
     Gutter(ClusterId),
     Markers(RegionId),
     Database(RegionId),
@@ -17,17 +20,18 @@ impl Store {
         Some(match place {
             Place::Cache => Store::Cache(cluster),
             Place::Warm => Store::Cache(ClusterId { number: 0, ..cluster }),
-            Place::Gutter => Store::Gutter(cluster),
+            Place::Gutter | Place::Fallback => Store::Gutter(cluster),
+            Place::Recent => Store::Recent(cluster),
             Place::Markers => Store::Markers(cluster.region),
             Place::Db => Store::Database(cluster.region),
-            Place::Primary => Store::Database(RegionId::PRIMARY),
+            Place::Primary | Place::App => Store::Database(RegionId::PRIMARY),
             Place::Everywhere => return None,
         })
     }
 
     pub fn region(self) -> RegionId {
         match self {
-            Store::Cache(cluster) | Store::Gutter(cluster) => cluster.region,
+            Store::Cache(cluster) | Store::Recent(cluster) | Store::Gutter(cluster) => cluster.region,
             Store::Markers(region) | Store::Database(region) => region,
         }
     }
@@ -74,6 +78,8 @@ pub enum Deed {
     Invalidate,
     /// One of the deletes of `everywhere.delete()` arrives.
     Broadcast,
+    /// A database's new value arrives.
+    Push,
     Apply,
     ClearMarker,
     LoseDelete,
@@ -82,6 +88,8 @@ pub enum Deed {
     Crash {
         client: u32,
     },
+    /// Steps that are left out changed the store.
+    Meanwhile,
     GoDown,
     ComeBack,
 }

@@ -78,6 +78,8 @@ impl Cast {
             Store::Cache(_) => "Cache".into(),
             Store::Gutter(cluster) if clusters => format!("Gutter {cluster}"),
             Store::Gutter(_) => "Gutter".into(),
+            Store::Recent(cluster) if clusters => format!("Recent {cluster}"),
+            Store::Recent(_) => "Recent".into(),
             Store::Markers(region) => format!("Markers {region}"),
             Store::Database(RegionId::PRIMARY) => if regions { "Primary" } else { "Database" }.into(),
             Store::Database(region) => format!("Replica {region}"),
@@ -141,6 +143,15 @@ impl Teller<'_> {
         if let (Some(lane), Some((_, _, after))) = (store, step.touched) {
             self.lanes[lane].1 = after;
         }
+        // A delete moves its item to the cluster's recent values, where those are kept.
+        if let Some((Store::Cache(cluster), before, after)) = step.touched
+            && let Some(recent) = self.lane(Party::Store(Store::Recent(cluster)))
+            && before.value.version().is_some()
+            && !after.value.is_item()
+            && !matches!(step.deed, Deed::Evict | Deed::ComeBack)
+        {
+            self.lanes[recent].1 = before.value.into();
+        }
         let words = wording::describe(self, step);
         match (step.call(), client) {
             (Some(call), Some(lane)) if call.reply.version().is_some() => {
@@ -151,7 +162,7 @@ impl Teller<'_> {
         }
         let sender = match (step.deed, step.store()) {
             (Deed::Apply, _) => self.lane(Party::Store(Store::Database(RegionId::PRIMARY))),
-            (Deed::Invalidate | Deed::ClearMarker, Some(store)) => {
+            (Deed::Invalidate | Deed::Push | Deed::ClearMarker, Some(store)) => {
                 self.lane(Party::Store(Store::Database(store.region())))
             }
             _ => client,

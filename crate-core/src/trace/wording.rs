@@ -43,6 +43,11 @@ pub fn describe(teller: &Teller, step: Step) -> Words {
             Mark::Write,
             format!("{name} catches up to {}.", after.value),
         ),
+        Deed::Push => {
+            let effect =
+                if before == after { "changes nothing".into() } else { format!("stores {}", after.value) };
+            words("Push", format!("push to {name}"), Mark::Write, format!("The database's push {effect}."))
+        }
         Deed::ClearMarker => {
             let caption = "The write has reached this region, so its marker goes.".into();
             words("Invalidation", format!("clear {name}"), Mark::Delete, caption)
@@ -60,6 +65,15 @@ pub fn describe(teller: &Teller, step: Step) -> Words {
         Deed::Crash { client } => {
             let name = teller.cast().client_name(client);
             fault(format!("{name} crashes"), format!("{name} stops for good, and makes no more calls."))
+        }
+        Deed::Meanwhile => {
+            let state = if after.value.is_item() { after.value.to_string() } else { "no item".into() };
+            words(
+                "Others",
+                "meanwhile".into(),
+                Mark::Plain,
+                format!("Other requests leave {name} with {state}."),
+            )
         }
         Deed::GoDown => fault(format!("{name} goes down"), "It answers no call and hears no delete.".into()),
         Deed::ComeBack => {
@@ -87,7 +101,7 @@ fn describe_call(
     let who = teller.cast().role_name(call.client);
     let age = |value| {
         if teller.is_old(value) {
-            format!("but the latest is {}", teller.latest())
+            format!("though {} has been written", teller.latest())
         } else {
             "which is the latest".into()
         }
@@ -105,7 +119,10 @@ fn describe_call(
         Verb::LeaseGet if reply == Value::WAIT => format!("The lease is out, so {who} is told to wait."),
         Verb::Get | Verb::LeaseGet if reply == Value::MISS => format!("The key is not in {name}."),
         Verb::Get | Verb::LeaseGet if reply == Value::PENDING => format!("{name} holds a lock, not a value."),
-        Verb::Get | Verb::LeaseGet | Verb::Read => format!("{who} gets {reply}, {}.", age(reply)),
+        Verb::ReadCritical if reply == Value::MISS => format!("{name} does not have what {who} wrote."),
+        Verb::Get | Verb::LeaseGet | Verb::Read | Verb::ReadCritical => {
+            format!("{who} gets {reply}, {}.", age(reply))
+        }
         Verb::Write => {
             let mut others = teller.clients_holding().filter(|holder| holder.0 != call.client);
             let overtaken = others.next().map(|(other, value)| {
@@ -126,7 +143,7 @@ fn describe_call(
         Verb::Write => Mark::Write,
         Verb::Delete => Mark::Delete,
         Verb::Store(_) if teller.is_old(operand) => Mark::Stale,
-        Verb::Get | Verb::LeaseGet | Verb::Read | Verb::Store(_) => Mark::Plain,
+        Verb::Get | Verb::LeaseGet | Verb::Read | Verb::ReadCritical | Verb::Store(_) => Mark::Plain,
     };
     let reply_mark = match reply {
         Value::DOWN | Value::REFUSED => Mark::Fault,

@@ -87,6 +87,7 @@ fn overrides_win_and_events_are_checked_against_them() {
 fn the_manual_gives_every_setting_and_its_true_default() {
     let manual = concat!(
         include_str!("../../../docs/scenarios.md"),
+        include_str!("../../../docs/experiments.md"),
         include_str!("../../../docs/races.md"),
         include_str!("../../../docs/counters.md")
     );

@@ -4,8 +4,10 @@ mod actions;
 mod built_ins;
 mod counter;
 mod determinism;
+mod experiments;
 mod files;
 mod known_answers;
+mod mechanisms;
 mod swarm;
 
 use lookaside_core::{Report, Scenario};

@@ -7,7 +7,54 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
+const POOLED: &str = "format = 1
+    family = [{ name = 'a', pool = 'p' }, { name = 'b', size = 3, churn = 50, pool = 'p' }]
+    pool = [{ name = 'p' }]";
+
+/// The opt-in mechanisms, in any mixture.
+fn mechanisms() -> impl Strategy<Value = Vec<&'static str>> {
+    let overrides = vec![
+        "load.fan_out=5",
+        "load.locality=0.8",
+        "cache.packet_cost=300us",
+        "cache.topples_after=50ms",
+        "network.window=2",
+        "network.buffer=2",
+        "network.reply_time=100us",
+        "db.masters=per-record",
+        "db.masters=partitioned",
+        "protocol.stale_values=true",
+        "protocol.db_pushes=true",
+        "protocol.gutter=false",
+        "protocol.failover=rehash",
+        "protocol.failover=neighbour",
+        "protocol.design=read-critical",
+        "protocol.design=no-database",
+        "invalidation.pipeline=true",
+    ];
+    prop::sample::subsequence(overrides, 0..8)
+}
+
+fn any_scenario() -> impl Strategy<Value = Scenario> {
+    let layout =
+        select(&["", "pool.p.layout=partitioned", "pool.p.layout=replicated", "pool.p.layout=regional"]);
+    (settings(), mechanisms(), layout).prop_map(|(settings, mechanisms, layout)| {
+        let mut overrides: Vec<&str> = settings.iter().map(String::as_str).chain(mechanisms).collect();
+        let servers = settings[3].replace("topology.cache_servers", "pool.p.servers");
+        if layout.is_empty() {
+            return Scenario::parse_with("format = 1", &overrides).unwrap();
+        }
+        overrides.extend([layout, &servers, "family.a.keys=30"]);
+        Scenario::parse_with(POOLED, &overrides).unwrap()
+    })
+}
+
 fn scenario() -> impl Strategy<Value = Scenario> {
+    settings()
+        .prop_map(|all| Scenario::parse_with("format = 1", &all.each_ref().map(String::as_str)).unwrap())
+}
+
+fn settings() -> impl Strategy<Value = [String; 17]> {
     let choices: [(&str, &[&str]); 17] = [
         ("seed", &["1", "2", "3"]),
         ("topology.regions", &["1", "2", "3"]),
@@ -27,9 +74,7 @@ fn scenario() -> impl Strategy<Value = Scenario> {
         ("db.queue", &["0", "300"]),
         ("db.replication_lag", &["0s", "300ms"]),
     ];
-    choices.map(|(name, values)| select(values).prop_map(move |value| format!("{name}={value}"))).prop_map(
-        |overrides| Scenario::parse_with("format = 1", &overrides.each_ref().map(String::as_str)).unwrap(),
-    )
+    choices.map(|(name, values)| select(values).prop_map(move |value| format!("{name}={value}")))
 }
 
 /// Some name parts that do not exist, and are refused.
@@ -79,7 +124,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn every_operation_ends_exactly_once(scenario in scenario(), actions in prop::collection::vec(action(), 0..12)) {
+    fn every_operation_ends_exactly_once(scenario in any_scenario(), actions in prop::collection::vec(action(), 0..12)) {
         let (mut troubled, mut calm) = (drained(&scenario, &actions), drained(&scenario, &[]));
         let (troubled_figures, calm_figures) = (troubled.take_frame().figures(), calm.take_frame().figures());
         prop_assert_eq!(troubled.in_flight(), 0);

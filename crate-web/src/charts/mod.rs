@@ -15,13 +15,13 @@ use crate::ui::{Tone, flag};
 
 /// What a view wants charted.
 pub struct ChartSpec {
-    pub title: &'static str,
+    pub title: String,
     /// The present value, large, and a few words after it.
     pub value: (Tone, String),
     pub note: Html,
     pub scale: Scale,
     /// Each measure's name, tone, label at the end of its line, and stroke. The first is drawn on top.
-    pub lines: &'static [(&'static str, Tone, &'static str, Stroke)],
+    pub lines: Vec<(&'static str, Tone, String, Stroke)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ pub enum Stroke {
 #[derive(Clone, PartialEq)]
 struct Line {
     tone: Tone,
-    label: &'static str,
+    label: String,
     /// With any value in it made a height.
     stroke: Stroke,
     /// From 0 to 1, rightwards and upwards.
@@ -45,7 +45,7 @@ struct Line {
 
 #[derive(Clone, PartialEq, Properties)]
 struct Plot {
-    title: &'static str,
+    title: String,
     value: (Tone, String),
     note: Html,
     lines: Vec<Line>,
@@ -68,7 +68,7 @@ pub fn charts<S: Simulation>(player: &Player<S>, legend: Html, specs: Vec<ChartS
         let series =
             |name: &'static str| history().map(move |(at, figures)| (axis.place(*at), figures[name]));
         let ticks = Ticks::around(scale, lines.iter().flat_map(|line| series(line.0)).map(|point| point.1));
-        let line = |&(name, tone, label, stroke)| Line {
+        let line = |(name, tone, label, stroke)| Line {
             stroke: if let Stroke::HatchedAbove(value) = stroke {
                 Stroke::HatchedAbove(ticks.height(value))
             } else {
@@ -82,7 +82,7 @@ pub fn charts<S: Simulation>(player: &Player<S>, legend: Html, specs: Vec<ChartS
             title,
             value,
             note,
-            lines: lines.iter().map(line).collect(),
+            lines: lines.into_iter().map(line).collect(),
             ticks: ticks.labels(),
             capacity: (scale == Scale::Load).then(|| ticks.height(1.0)),
             pins: actions.iter().map(|action| axis.place(action.0)).filter(|&x| x >= 0.0).collect(),
@@ -112,7 +112,7 @@ fn Charts(props: &ChartsProps) -> Html {
         let setter = picked.setter();
         html! {
             <button aria-pressed={flag(index == *picked)} onclick={move |_| setter.set(index)}>
-                <span class="quiet">{plot.title}</span>
+                <span class="quiet">{&plot.title}</span>
                 {plot.value.0.text(plot.value.1.clone())}
             </button>
         }
@@ -143,15 +143,16 @@ fn Chart(plot: &Plot) -> Html {
     let end = |line: &Line| {
         let Some(&(x, y)) = line.points.last() else { return Html::default() };
         html! {
-            <span class={classes!("end", (Some(line) != highest).then_some("lower"))} style={at(x, y)}>
-                {line.tone.mark()}{line.tone.text(line.label)}
-            </span>
-        }
+                    <span class={classes!("end", (Some(line) != highest).then_some("lower"))} style={at(x, y)}>
+                        {line.tone.mark()}
+        if y > 0.0 || plot.lines.len() < 5 { {line.tone.text(line.label.clone())} }
+                    </span>
+                }
     };
     html! {
-        <figure class={classes!("chart", plot.picked.then_some("picked"))} aria-label={plot.title}>
+        <figure class={classes!("chart", plot.picked.then_some("picked"))} aria-label={plot.title.clone()}>
             <figcaption>
-                <b>{plot.title}</b>
+                <b>{&plot.title}</b>
                 <span class="value">{plot.value.0.text(plot.value.1.clone())}</span>
                 <span class="quiet">{plot.note.clone()}</span>
             </figcaption>

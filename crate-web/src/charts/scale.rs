@@ -1,4 +1,4 @@
-use lookaside_core::words::{compact, duration};
+use lookaside_core::words::{compact, duration, measure, round_up};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
@@ -9,6 +9,8 @@ pub enum Scale {
     Load,
     /// Milliseconds, logarithmic.
     Latency,
+    /// From zero, in the unit of the measure with this name.
+    Measure(&'static str),
 }
 
 /// A vertical axis: evenly spaced round values that take in the data.
@@ -28,8 +30,13 @@ impl Ticks {
                 let step = round_up(((1.0 - least) / 2.0).max(0.02));
                 (1.0 - 2.0 * step, step, 2)
             }
-            Scale::Count | Scale::Load => {
-                let most = most.max(if scale == Scale::Load { 1.2 } else { 4.0 });
+            Scale::Count | Scale::Load | Scale::Measure(_) => {
+                let most = most.max(match scale {
+                    Scale::Load => 1.2,
+                    Scale::Measure(name) if name.ends_with("_rate") => 0.004,
+                    Scale::Measure(name) if name.ends_with("_ms") => 0.4,
+                    _ => 4.0,
+                });
                 let step = round_up((most - least.min(0.0)) / 4.0);
                 let below = (-least.min(0.0) / step).ceil();
                 (0.0 - below * step, step, (below + (most / step).ceil()) as u32)
@@ -56,18 +63,13 @@ impl Ticks {
                 Scale::Share => format!("{:.0}%", 100.0 * value),
                 Scale::Load if index > 0 => compact(value) + "×",
                 Scale::Count | Scale::Load => compact(value),
+                Scale::Measure(name) => measure(name, value),
                 Scale::Latency => duration(10f64.powi(value as i32)),
             };
             (f64::from(index) / f64::from(self.steps), text)
         };
         (0..=self.steps).map(label).collect()
     }
-}
-
-/// The least of 1, 2 or 5 times a power of ten that is at least `value`.
-fn round_up(value: f64) -> f64 {
-    let power = 10f64.powi(value.log10().floor() as i32);
-    power * [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= value * 0.999_999).unwrap_or(10.0)
 }
 
 #[cfg(test)]

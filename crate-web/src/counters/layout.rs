@@ -32,7 +32,7 @@ impl Layout {
         let (wide, inside) = (width >= 640.0, width - 2.0 * PADDING);
         let (left, span) = if wide { (PADDING + 10.0, inside - 204.0) } else { (PADDING - 6.0, inside) };
         let has_cards = f64::from(shards) * NARROWEST_CARD <= span - 16.0;
-        let caption = if wide { 28.0 } else { 44.0 };
+        let caption = if span >= 620.0 { 28.0 } else { 44.0 };
         let panel = |y: f64, height: f64| {
             let room = if has_cards { (span - 16.0).min(f64::from(shards) * 130.0) } else { span - 16.0 };
             let fit_in_a_row = f64::from(shards) * 16.0 <= room;

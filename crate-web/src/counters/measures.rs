@@ -28,7 +28,7 @@ pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec>
     let query_gap = frame.gap(frame.query_total());
     vec![
         ChartSpec {
-            title: "Commits",
+            title: "Commits".into(),
             value: (Tone::Write, rounded("commits_per_s")),
             note: format!(
                 "a second, of {} offered; predicted {}",
@@ -37,33 +37,33 @@ pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec>
             )
             .into(),
             scale: Scale::Count,
-            lines: &[
-                ("predicted_commits_per_s", Tone::Ink, "", Stroke::Dashed),
-                ("offered_per_s", Tone::Wire, "offered", Stroke::Solid),
-                ("commits_per_s", Tone::Write, "commits", Stroke::Solid),
+            lines: vec![
+                ("predicted_commits_per_s", Tone::Ink, "".into(), Stroke::Dashed),
+                ("offered_per_s", Tone::Wire, "offered".into(), Stroke::Solid),
+                ("commits_per_s", Tone::Write, "commits".into(), Stroke::Solid),
             ],
         },
         ChartSpec {
-            title: "Conflicts",
+            title: "Conflicts".into(),
             value: (Tone::Ink, rounded("conflicts_per_s")),
             note: html! { <>{"a second; "}{Tone::Down.text(rounded("dropped_per_s") + " dropped")}</> },
             scale: Scale::Count,
-            lines: &[
-                ("predicted_conflicts_per_s", Tone::Wire, "", Stroke::Dashed),
-                ("predicted_dropped_per_s", Tone::Ink, "", Stroke::Dashed),
-                ("conflicts_per_s", Tone::Ink, "conflicts", Stroke::Solid),
-                ("dropped_per_s", Tone::Down, "dropped", Stroke::HatchedAbove(0.0)),
+            lines: vec![
+                ("predicted_conflicts_per_s", Tone::Wire, "".into(), Stroke::Dashed),
+                ("predicted_dropped_per_s", Tone::Ink, "".into(), Stroke::Dashed),
+                ("conflicts_per_s", Tone::Ink, "conflicts".into(), Stroke::Solid),
+                ("dropped_per_s", Tone::Down, "dropped".into(), Stroke::HatchedAbove(0.0)),
             ],
         },
         ChartSpec {
-            title: "Shards",
+            title: "Shards".into(),
             value: (Tone::Ink, grouped(frame.shards_in_use.into())),
             note: if settings.adaptive { "set from the sampled rate" } else { "set by hand" }.into(),
             scale: Scale::Count,
-            lines: &[("shards", Tone::Ink, "", Stroke::Solid)],
+            lines: vec![("shards", Tone::Ink, "".into(), Stroke::Solid)],
         },
         ChartSpec {
-            title: "Total's error",
+            title: "Total's error".into(),
             value: (Tone::Stale, compact(query_gap.abs() as f64)),
             note: format!(
                 "{} by query{}",
@@ -73,11 +73,11 @@ pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec>
             .into(),
             scale: Scale::Count,
             lines: match settings.cached_total != CachedTotal::Off {
-                true => &[
-                    ("cached_gap", Tone::Ink, "cached", Stroke::Solid),
-                    ("query_gap", Tone::Stale, "query", Stroke::Solid),
+                true => vec![
+                    ("cached_gap", Tone::Ink, "cached".into(), Stroke::Solid),
+                    ("query_gap", Tone::Stale, "query".into(), Stroke::Solid),
                 ],
-                false => &[("query_gap", Tone::Stale, "query", Stroke::Solid)],
+                false => vec![("query_gap", Tone::Stale, "query".into(), Stroke::Solid)],
             },
         },
     ]

@@ -15,6 +15,7 @@ use crate::board::Board;
 use crate::charts::charts;
 use crate::knobs::knobs;
 use crate::player::{Control, Played, Player, REFRESH_MS, timeline};
+use crate::sweep::SweepButton;
 use crate::ui::{Icon, Tone, clock, select};
 
 const BURST: u32 = 100;
@@ -155,10 +156,16 @@ impl Played for Counters {
         };
         let on_turn = send.reform(|(knob, number)| Command::Act(Action::Set(Change::Counter(knob, number))));
         let panel = |(title, which): (&'static str, _)| html! { <section class="panel"><h2>{title}</h2>{knobs(which, &shown, &on_turn)}</section> };
+        let menus = html! {
+            <>
+                {select("Scenario", &self.titles, chosen, send.reform(|index| Command::Open(&COUNTERS[index])))}
+                if let Ok(index) = chosen { <SweepButton built_in={&COUNTERS[index]} /> }
+            </>
+        };
         let fix = self.scenario.fix.as_ref().filter(|_| !self.fix_changes().is_empty());
         html! {
             <>
-                {chrome.top_bar(select("Scenario", &self.titles, chosen, send.reform(|index| Command::Open(&COUNTERS[index]))))}
+                {chrome.top_bar(menus)}
                 <main class="live counters">
                     <div class="actions" role="group" aria-label="Act on the counter">
                         {self.button(Tone::Write.mark(), "Increment".into(), Command::Act(Action::Increment(1)))}

@@ -30,10 +30,14 @@ pub fn sentence(frame: &CounterFrame, settings: &CounterSettings) -> Sentence {
     let fates = |lead: Sentence| {
         let commits = lead.plain(format!("of {} increments a second, ", rate(sums.commits + sums.dropped)));
         let dropped = if sums.dropped > 0 { Tone::Down } else { Tone::Ink };
-        commits
-            .toned(Tone::Write, format!("{} commit", rate(sums.commits)))
-            .plain(" and ")
-            .toned(dropped, format!("{} are dropped", rate(sums.dropped)))
+        commits.toned(Tone::Write, format!("{} commit", rate(sums.commits))).plain(" and ").toned(
+            dropped,
+            format!(
+                "{} {} dropped",
+                rate(sums.dropped),
+                if rate(sums.dropped) == "1" { "is" } else { "are" }
+            ),
+        )
     };
     let is_many = |part: u64, whole: u64| part > 1 && part as f64 > MANY * whole as f64;
     let dropping = is_many(sums.dropped, sums.commits + sums.dropped);
@@ -45,11 +49,11 @@ pub fn sentence(frame: &CounterFrame, settings: &CounterSettings) -> Sentence {
 
     let sentence = if !settings.transactions && accounts.lost > 0 {
         lead("Puts overwrite each other")
-            .toned(Tone::Stale, format!("{} increments are lost", grouped(accounts.lost as u64)))
+            .toned(Tone::Stale, counted(accounts.lost as usize, "increment") + " lost")
             .plain(", and none reported an error")
     } else if settings.false_errors > 0.0 && !settings.idempotency_key && accounts.counted_twice > 0 {
         lead("Retries repeat commits")
-            .toned(Tone::Stale, format!("{} increments are counted twice", grouped(accounts.counted_twice)))
+            .toned(Tone::Stale, counted(accounts.counted_twice as usize, "increment") + " counted twice")
     } else if dropping && 2 * sums.count_conflicts > sums.conflicts {
         fates(lead("The shard count is the hot spot"))
     } else if dropping && settings.one_parent {

@@ -36,7 +36,7 @@ pub fn view(layout: &Layout, frame: &CounterFrame, settings: &CounterSettings) -
         (true, false) if layout.has_cards => {
             format!("{time} transactions; of two that overlap, the first to commit wins")
         }
-        (true, false) => "a cell each: darker had more commits, orange mostly conflicts".into(),
+        (true, false) => "a cell each: stronger blue had more commits, orange mostly conflicts".into(),
     };
     let lag = format!("what a query sees, {} after each commit", duration(settings.index_lag.as_millis()));
     let panel = |place, title: &'static str, about| {

@@ -97,6 +97,12 @@ fn offers(session: &Session, part: Part) -> Vec<Offer> {
                 Offer::act("Flush", Action::Flush(part)),
                 Offer::new("Write a key from here", Command::WriteKey(id)),
             ]);
+            if session.site().settings().invalidation.pipeline {
+                offers.push(match frame.cluster(id).is_some_and(|cluster| cluster.deletes_cut) {
+                    true => Offer::act("Heal its deletes", Action::HealInvalidation(id)),
+                    false => Offer::act("Cut its deletes", Action::CutInvalidation(id)),
+                });
+            }
             if frame.cluster(id).is_some_and(|cluster| cluster.cold) {
                 offers.push(Offer::act("End its warm-up", Action::EndWarmUp(id)));
                 offers.push(buttons::flip(&session.site().settings().protocol, Switch::WarmUp));

@@ -9,7 +9,20 @@ use super::stage::Stage;
 use crate::charts::{ChartSpec, Scale, Stroke};
 use crate::ui::Tone;
 
+/// An experiment's own charts come first.
 pub fn specs(session: &Session) -> Vec<ChartSpec> {
+    let mut specs =
+        session.experiment().map_or(Vec::new(), |experiment| super::experiment::specs(session, experiment));
+    for usual in usual_specs(session) {
+        if specs.iter().all(|spec| spec.title != usual.title && spec.lines[0].0 != usual.lines[0].0) {
+            specs.push(usual);
+        }
+    }
+    specs.truncate(4);
+    specs
+}
+
+fn usual_specs(session: &Session) -> Vec<ChartSpec> {
     let totals = session.frame().totals();
     let now = totals.figures();
     let failures = match now["failed_rate"] {
@@ -22,34 +35,34 @@ pub fn specs(session: &Session) -> Vec<ChartSpec> {
     };
     vec![
         ChartSpec {
-            title: "Hit rate",
+            title: "Hit rate".into(),
             value: (Tone::Hit, percent(now["hit_rate"])),
             note: html! { <>{format!("of {} reads/s", compact(totals.per_second(totals.tally.reads)))}{failures}</> },
             scale: Scale::Share,
-            lines: &[("hit_rate", Tone::Hit, "", Stroke::Solid)],
+            lines: vec![("hit_rate", Tone::Hit, "".into(), Stroke::Solid)],
         },
         ChartSpec {
-            title: "Stale reads",
+            title: "Stale reads".into(),
             value: (Tone::Stale, compact(now["stale_reads_per_s"].round())),
             note: format!("a second, {} of reads", percent(now["stale_rate"])).into(),
             scale: Scale::Count,
-            lines: &[("stale_reads_per_s", Tone::Stale, "", Stroke::Solid)],
+            lines: vec![("stale_reads_per_s", Tone::Stale, "".into(), Stroke::Solid)],
         },
         ChartSpec {
-            title: "DB load",
+            title: "DB load".into(),
             value: (if now["db_load"] > 1.0 { Tone::Down } else { Tone::Ink }, times(now["db_load"])),
             note: format!("capacity{region}").into(),
             scale: Scale::Load,
-            lines: &[("db_load", Tone::Ink, "", Stroke::HatchedAbove(1.0))],
+            lines: vec![("db_load", Tone::Ink, "".into(), Stroke::HatchedAbove(1.0))],
         },
         ChartSpec {
-            title: "Latency",
+            title: "Latency".into(),
             value: (Tone::Ink, duration(now["p99_read_ms"])),
             note: html! { <>{"p99 of reads; "}{Tone::Ink.text(duration(now["p50_read_ms"]))}{" p50"}</> },
             scale: Scale::Latency,
-            lines: &[
-                ("p99_read_ms", Tone::Ink, "p99", Stroke::Solid),
-                ("p50_read_ms", Tone::Wire, "p50", Stroke::Solid),
+            lines: vec![
+                ("p99_read_ms", Tone::Ink, "p99".into(), Stroke::Solid),
+                ("p50_read_ms", Tone::Wire, "p50".into(), Stroke::Solid),
             ],
         },
     ]

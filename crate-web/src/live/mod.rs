@@ -2,6 +2,7 @@
 
 mod advice;
 mod buttons;
+mod experiment;
 mod inspector;
 mod map;
 mod measures;
@@ -15,7 +16,7 @@ mod story;
 mod tests;
 
 use lookaside_core::Scenario;
-use lookaside_core::scenario::{BUILT_INS, BuiltIn};
+use lookaside_core::scenario::{BUILT_INS, BuiltIn, EXPERIMENTS};
 use yew::prelude::*;
 
 use self::map::Map;
@@ -25,6 +26,7 @@ use crate::app::Chrome;
 use crate::board::Board;
 use crate::charts::charts;
 use crate::player::{Control, Played, REFRESH_MS, timeline};
+use crate::sweep::SweepButton;
 use crate::ui::{clock, segments, select};
 
 pub struct Live {
@@ -34,14 +36,18 @@ pub struct Live {
     send: Callback<Command>,
 }
 
+fn on_menu() -> impl Iterator<Item = &'static BuiltIn> + Clone {
+    BUILT_INS.iter().chain(EXPERIMENTS)
+}
+
 impl Played for Live {
     type Command = Command;
 
     fn new(scenario: Option<&str>, send: Callback<Command>) -> Live {
-        let asked = scenario.map_or(Ok(&BUILT_INS[0]), |name| BuiltIn::among(BUILT_INS, name));
+        let asked = scenario.map_or(Ok(&BUILT_INS[0]), |name| BuiltIn::among(on_menu(), name));
         let mut session = Session::open(asked.as_ref().unwrap_or(&&BUILT_INS[0]));
         session.notice = asked.err();
-        let titles = BUILT_INS.iter().map(|built_in| built_in.scenario().title).collect();
+        let titles = on_menu().map(|built_in| built_in.scenario().title).collect();
         Live { map: Map::new(&session, &send), session, titles, send }
     }
 
@@ -74,13 +80,14 @@ impl Played for Live {
 
     fn view(&self, chrome: &Chrome) -> Html {
         let (session, send) = (&self.session, &self.send);
-        let chosen = BUILT_INS.iter().position(|built_in| Some(built_in) == session.built_in);
+        let chosen = on_menu().position(|built_in| Some(built_in) == session.built_in);
         let menus = html! {
             <>
                 <div class="stages">
                     {segments("Stage", &Stage::NAMES, session.stage(), send.reform(|stage: Stage| Command::Open(stage.built_in())))}
                 </div>
-                {select("Scenario", &self.titles, chosen.ok_or(&session.site().settings().title), send.reform(|index| Command::Open(&BUILT_INS[index])))}
+                {select("Scenario", &self.titles, chosen.ok_or(&session.site().settings().title), send.reform(|index| Command::Open(on_menu().nth(index).unwrap_or(&BUILT_INS[0]))))}
+                if let Some(built_in) = session.built_in { <SweepButton {built_in} /> }
             </>
         };
         let diagnosis = narration::diagnose(session);
@@ -94,8 +101,13 @@ impl Played for Live {
                 <main class={classes!("live", (session.stage() <= Stage::Cluster).then_some("small"))}>
                     {buttons::action_bar(session, send)}
                     <div class="narration">
-                        <p class="sentence">{diagnosis.sentence.view()}</p>
-                        {advice.view(send)}
+                        if let Some(asked) = session.experiment().filter(|_| session.story.is_none()) {
+                            <p class="sentence">{experiment::sentence(session, asked).view()}</p>
+                            {experiment::choice(session, asked, send)}
+                        } else {
+                            <p class="sentence">{diagnosis.sentence.view()}</p>
+                            {advice.view(send)}
+                        }
                     </div>
                     {self.map.view(session, send)}
                     {charts(&session.player, Html::default(), measures::specs(session))}

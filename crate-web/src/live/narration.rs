@@ -105,6 +105,10 @@ pub fn diagnose(session: &Session) -> Diagnosis {
     Diagnosis { cause, sentence: with_effect(session, &totals, cause, describe(session, &totals, cause)) }
 }
 
+fn is_failing(totals: &Totals) -> bool {
+    totals.of_reads(totals.tally.failed_reads) > MANY_FAILURES
+}
+
 fn cause(session: &Session, totals: &Totals) -> Cause {
     let (frame, site) = (session.frame(), session.site());
     let settings = site.settings();
@@ -127,7 +131,9 @@ fn cause(session: &Session, totals: &Totals) -> Cause {
     });
     match latest.or(cold) {
         _ if settings.load.rate == 0.0 => Cause::Idle,
-        None | Some(Cause::Misses) if frame.regions.iter().flat_map(|region| &region.shards).any(clogged) => {
+        None | Some(Cause::Misses)
+            if is_failing(totals) && frame.regions.iter().flat_map(|region| &region.shards).any(clogged) =>
+        {
             Cause::Collapse
         }
         Some(cause) => cause,
@@ -157,6 +163,9 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
         }
         Cause::Collapse => lead("the site has collapsed".into())
             .plain(format!("{} queued queries make every answer late", compact(totals.queued as f64))),
+        Cause::Cold(id) if frame.totals_of(Part::Cluster(id)).tally.reads == 0 => {
+            lead(format!("{id} is cold")).plain("it starts empty")
+        }
         Cause::Cold(id) => {
             let misses = format!("{} of its reads miss", missing(&frame.totals_of(Part::Cluster(id))));
             let sentence = lead(format!("{id} is cold")).toned(Tone::Miss, misses);
@@ -165,7 +174,10 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
         }
         Cause::HotKey => {
             let key = session.site().hot_key().map(|key| key.to_string()).unwrap_or_default();
-            let each = totals.tally.db_reads as f64 / totals.tally.db_writes.max(1) as f64;
+            if totals.tally.db_reads * totals.tally.db_writes == 0 {
+                return lead(format!("{key} is hot")).toned(Tone::Hit, hitting);
+            }
+            let each = totals.tally.db_reads as f64 / totals.tally.db_writes as f64;
             lead(format!("{key} is hot"))
                 .toned(Tone::Miss, format!("database reads are {} the writes", times(each)))
         }
@@ -195,6 +207,9 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
         Cause::StaleCopies => lead("old values linger".into())
             .toned(Tone::Stale, format!("{} of reads are stale", stale(totals))),
         Cause::Overload => lead("the load is too much".into()).toned(Tone::Hit, hitting),
+        Cause::Nothing if is_failing(totals) => {
+            lead("the site is recovering".into()).toned(Tone::Hit, hitting)
+        }
         Cause::Nothing => lead("all is well".into()).toned(Tone::Hit, hitting + " the cache"),
     }
 }
@@ -209,6 +224,7 @@ fn describe_failure(frame: &SiteFrame, part: Part, lead: Sentence) -> Result<Sen
             let [timeouts, hits, misses] =
                 [Wire::CacheDown, Wire::GutterHit, Wire::GutterMiss].map(|wire| cluster.flow(wire).count);
             Ok(match hits + misses {
+                0 if timeouts == 0 => lead.plain("its reads will time out"),
                 0 => lead.toned(
                     Tone::Down,
                     format!("{} reads a second time out", compact(frame.per_second(timeouts))),
@@ -219,6 +235,7 @@ fn describe_failure(frame: &SiteFrame, part: Part, lead: Sentence) -> Result<Sen
                 ),
             })
         }
+        (Part::Database(_) | Part::Shard(..), _) => Ok(lead.plain("only the cache can answer for its keys")),
         _ => Err(lead),
     }
 }
@@ -241,10 +258,10 @@ fn with_effect(session: &Session, totals: &Totals, cause: Cause, sentence: Sente
         (_, Some(shard)) if totals.db_load <= 1.0 && totals.busiest_shard_load > 1.0 => {
             load(sentence, shard, totals.busiest_shard_load)
         }
-        _ if totals.db_load <= 1.0 && failed > MANY_FAILURES => {
+        _ if totals.db_load <= 1.0 && is_failing(totals) => {
             sentence.plain(", and ").toned(Tone::Down, failing)
         }
-        (Cause::Idle, _) => sentence,
+        (Cause::Idle | Cause::Down(Part::Database(_)), _) => sentence,
         (Cause::Behind(_), _) if totals.db_load <= 1.0 => sentence,
         (Cause::Down(_) | Cause::HotKey, _) if totals.db_load <= 1.0 && stale > VERY_MANY_STALE => {
             sentence.plain(", and ").toned(Tone::Stale, format!("{} of all reads are stale", percent(stale)))

@@ -2,7 +2,7 @@
 
 use lookaside_core::measure::{SiteFrame, StaleRead};
 use lookaside_core::node::Key;
-use lookaside_core::scenario::{BuiltIn, ClusterId, Shape, Switch, Topology, limits};
+use lookaside_core::scenario::{BuiltIn, ClusterId, Experiment, Shape, Switch, Topology, limits};
 use lookaside_core::{Action, Inquiry, Part, Scenario, Simulation, Site};
 
 use super::stage::Stage;
@@ -11,6 +11,8 @@ use super::story::Story;
 use crate::player::{Control, Player};
 use crate::protocol::has_effect;
 
+/// With more, the page cannot keep up.
+const MOST_SERVERS: u32 = 4_096;
 /// How long a replay may hold the thread in each animation frame.
 const REPLAY_SLICE_MS: f64 = 12.0;
 
@@ -28,6 +30,8 @@ pub enum Command {
     /// Asks why a read was stale, or closes the answer.
     Why(Option<StaleRead>),
     HoldList(bool),
+    /// Starts again, with this choice of the experiment.
+    Choose(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +63,8 @@ pub struct Session {
     pub player: Player<Site>,
     pub story: Option<Story>,
     pub selected: Option<Part>,
+    /// Which of the experiment's choices is running.
+    pub choice: usize,
     pub stale: StaleReads,
     /// While there is one, the run waits.
     pub inquiry: Option<Inquiry>,
@@ -74,11 +80,12 @@ impl Session {
             scenario,
             built_in: Some(built_in),
             run: 0,
-            player,
             story: None,
             selected: None,
-            stale: StaleReads::default(),
+            choice: 0,
+            stale: StaleReads::after(player.window()),
             inquiry: None,
+            player,
             notice: None,
         }
     }
@@ -91,13 +98,18 @@ impl Session {
         self.player.window()
     }
 
+    pub fn experiment(&self) -> Option<&Experiment> {
+        self.scenario.experiment.as_ref().filter(|_| self.built_in.is_some())
+    }
+
     pub fn stage(&self) -> Stage {
         Stage::of(self.site().shape())
     }
 
-    /// Whether a switch exists at this stage and does anything. A race may bring DB invalidation early.
+    /// Whether a switch exists at this stage and does anything. A scenario may bring others with it.
     pub fn has(&self, switch: Switch) -> bool {
-        let brought = switch == Switch::DbInvalidation && self.scenario.protocol.db_invalidation;
+        let brought = matches!(switch, Switch::DbInvalidation | Switch::StaleValues | Switch::DbPushes)
+            && self.scenario.protocol.is_on(switch);
         (self.stage().has(switch) || brought) && has_effect(&self.site().settings().protocol, switch)
     }
 
@@ -140,7 +152,18 @@ impl Session {
                 self.player.simulation.follow(None);
             }
             Command::Select(part) => self.selected = part.filter(|_| part != self.selected),
-            Command::Open(built_in) => self.start(built_in.scenario(), Some(built_in)),
+            Command::Open(built_in) => {
+                self.choice = 0;
+                self.start(built_in.scenario(), Some(built_in));
+            }
+            Command::Choose(choice) => {
+                let Some((built_in, experiment)) = self.built_in.zip(self.experiment()) else { return };
+                let overrides: Vec<&str> = experiment.choices[choice].1.iter().map(String::as_str).collect();
+                let scenario =
+                    Scenario::parse_with(built_in.text, &overrides).expect("built-in experiments are tested");
+                self.choice = choice;
+                self.start(scenario, Some(built_in));
+            }
             Command::Resize(dimension, count) => self.resize(dimension, count),
             Command::Control(Control::Restart) => self.start(self.scenario.clone(), self.built_in),
             Command::Control(control) => {
@@ -158,7 +181,7 @@ impl Session {
     pub fn start(&mut self, scenario: Scenario, built_in: Option<&'static BuiltIn>) {
         self.player.load(Site::new(&scenario));
         (self.scenario, self.built_in, self.story, self.selected) = (scenario, built_in, None, None);
-        (self.stale, self.inquiry) = (StaleReads::default(), None);
+        (self.stale, self.inquiry) = (StaleReads::after(self.player.window()), None);
         self.run += 1;
     }
 
@@ -175,7 +198,16 @@ impl Session {
         let has_gutter = Stage::of(&Shape::new(*topology)) > Stage::OneCache;
         topology.gutter_servers = if has_gutter { topology.gutter_servers.max(1) } else { 0 };
         let clusters = topology.regions * topology.clusters;
-        match limits::check_items(&scenario, clusters) {
+        let drawable = match clusters * scenario.topology.cache_servers {
+            ..=MOST_SERVERS => Ok(()),
+            _ => Err(format!(
+                "the sliders go up to {MOST_SERVERS} cache servers in all, and `lookaside run` further"
+            )),
+        };
+        match drawable
+            .and(limits::check_items(&scenario, clusters))
+            .and(scenario.check_pools().map_err(|refusal| refusal.1))
+        {
             Ok(()) => self.start(scenario, None),
             Err(refusal) => self.notice = Some(refusal),
         }
@@ -183,7 +215,8 @@ impl Session {
 
     /// A key that every cluster holds and reads often, but that is not so hot that others keep writing it.
     fn key_worth_following(&self) -> Key {
-        let keys = self.site().settings().load.keys;
+        let settings = self.site().settings();
+        let keys = settings.families.first().map_or(settings.load.keys, |family| family.keys);
         let mut candidates = (19.min(keys - 1)..keys.min(60)).map(Key);
         let everywhere = |&key: &Key| {
             self.site()

@@ -41,6 +41,7 @@ impl Stage {
             Switch::Gutter => Stage::Cluster,
             Switch::DbInvalidation | Switch::WarmUp | Switch::HoldOff => Stage::Region,
             Switch::RemoteMarkers => Stage::World,
+            Switch::StaleValues | Switch::DbPushes => return false,
         }
     }
 }

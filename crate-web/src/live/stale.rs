@@ -5,13 +5,12 @@ use std::collections::VecDeque;
 use lookaside_core::measure::{SiteFrame, StaleRead};
 use lookaside_core::words::duration;
 use lookaside_core::{Inquiry, Time};
-use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 use super::session::{Command, Session};
 use crate::diagram::{Sequence, outcome};
 use crate::player::minutes;
-use crate::ui::{Icon, Tone};
+use crate::ui::{Dialog, Tone};
 
 const SHOWN: usize = 5;
 /// The list takes at most one read of each cause in this time, so that it can be read.
@@ -25,6 +24,12 @@ pub struct StaleReads {
 }
 
 impl StaleReads {
+    pub fn after(first: &SiteFrame) -> StaleReads {
+        let mut reads = StaleReads::default();
+        reads.note(first);
+        reads
+    }
+
     pub fn note(&mut self, frame: &SiteFrame) {
         for read in frame.stale_reads.into_iter().flatten().filter(|_| !self.held) {
             let alike = |other: &&StaleRead| {
@@ -83,29 +88,5 @@ pub fn why(inquiry: &Inquiry, send: &Callback<Command>) -> Html {
                 <p class="quiet">{"These are the real requests, with times from the first. Those that did not matter are left out."}</p>
             }
         </Dialog>
-    }
-}
-
-#[derive(PartialEq, Properties)]
-struct DialogProps {
-    title: String,
-    on_close: Callback<()>,
-    children: Html,
-}
-
-#[function_component]
-fn Dialog(props: &DialogProps) -> Html {
-    let node = use_node_ref();
-    use_effect_with(node.clone(), |node| _ = node.cast().as_ref().map(HtmlDialogElement::show_modal));
-    let dialog = node.clone();
-    html! {
-        <dialog ref={node} aria-label={props.title.clone()} onclose={props.on_close.reform(|_| ())}>
-            <header>
-                <h2>{&props.title}</h2>
-                <button class="icon-only" aria-label="Close"
-                    onclick={move |_| _ = dialog.cast().as_ref().map(HtmlDialogElement::close)}>{Icon::Close.view()}</button>
-            </header>
-            {props.children.clone()}
-        </dialog>
     }
 }

@@ -77,7 +77,7 @@ pub fn timeline<S: Simulation>(player: &Player<S>, on_control: Callback<Control>
                     <b>{minutes(now)}</b><span class="quiet">{format!(".{}", now.0 / 100_000 % 10)}</span>
                 </time>
                 if let Some(speed) = player.slowed_to() {
-                    <span class="quiet">{format!("running at {}", times(speed))}</span>
+                    <span class="quiet">{format!("only {}", times(speed))}</span>
                 }
             </div>
             <div class="run">

@@ -40,7 +40,7 @@ const REFERENCE: [(&str, &str); 6] = [
 pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
     let (diagram, reach) = (workshop.diagram(), Reach::of_search(&workshop.scenario));
     let exists = |switch| match switch {
-        Switch::Leases | Switch::DbInvalidation => true,
+        Switch::Leases | Switch::DbInvalidation | Switch::StaleValues | Switch::DbPushes => true,
         Switch::Gutter => reach.servers_fail,
         Switch::WarmUp | Switch::HoldOff => reach.cold_clusters,
         Switch::RemoteMarkers => reach.other_regions,

@@ -25,6 +25,7 @@ pub fn check(workshop: &Workshop, send: &Callback<Command>, run_under_load: Call
         .filter(|_| !workshop.hidden && !broken && !matches!(workshop.job, Some(Job::Check(_))));
     let (count, state) = match (&workshop.job, findings) {
         (Some(Job::Check(search)), _) => (Some(search.states()), "states so far"),
+        (_, Some(findings)) if findings.states == 1 => (Some(1), "state searched"),
         (_, Some(findings)) if findings.complete => (Some(findings.states), "states searched (all of them)"),
         (_, Some(findings)) => (Some(findings.states), "states searched, then the limit"),
         _ if broken => (None, "Mend the path to check it."),

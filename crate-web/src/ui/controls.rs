@@ -31,7 +31,7 @@ pub fn segments<T: Copy + PartialEq + 'static>(
 
 /// A menu of titles. With none chosen, it shows `otherwise`.
 pub fn select(
-    label: &'static str,
+    label: &str,
     titles: &[String],
     chosen: Result<usize, &str>,
     on_choose: Callback<usize>,
@@ -41,12 +41,16 @@ pub fn select(
     let option = |(index, title): (usize, &String)| {
         html! { <option key={format!("{shown} {index}")} selected={index == shown}>{title}</option> }
     };
-    let onchange = on_choose
-        .reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
+    let count = titles.len();
+    let chosen_in = move |event: Event| {
+        Some(event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize)
+            .filter(|&index| index < count)
+    };
+    let onchange = move |event| chosen_in(event).into_iter().for_each(|index| on_choose.emit(index));
     html! {
         <label class="select">
             <span>{label}</span>
-            <select aria-label={label} {onchange}>
+            <select aria-label={label.to_owned()} {onchange}>
                 {for titles.iter().enumerate().map(option)}
                 if let Err(otherwise) = chosen {
                     <option selected=true disabled=true>{otherwise}</option>

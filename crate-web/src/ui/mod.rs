@@ -2,12 +2,14 @@
 
 mod canvas;
 mod controls;
+mod dialog;
 mod icon;
 mod tone;
 mod width;
 
 pub use canvas::{Palette, Surface};
 pub use controls::{Slider, checkbox, segments, select, switch};
+pub use dialog::Dialog;
 pub use icon::Icon;
 pub use tone::{Sentence, Tone, quiet};
 use wasm_bindgen::UnwrapThrowExt;

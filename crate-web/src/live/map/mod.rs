@@ -9,7 +9,6 @@ mod wires;
 
 use lookaside_core::Part;
 use lookaside_core::measure::SiteFrame;
-use lookaside_core::scenario::Switch;
 use yew::prelude::*;
 
 use self::layout::Layout;
@@ -52,7 +51,6 @@ impl Map {
 
     pub fn view(&self, session: &Session, send: &Callback<Command>) -> Html {
         let (layout, stage) = (&self.layout, session.stage());
-        let invalidates = session.site().settings().protocol.is_on(Switch::DbInvalidation);
         let parts = Parts { session, layout, select: &self.select };
         let popover = session.selected.and_then(|part| {
             let (anchor, inspection) = (layout.rect_of(part)?, inspect(session, part));
@@ -69,7 +67,7 @@ impl Map {
         };
         html! {
             <section class="map-and-legend" aria-label="Map">
-                {self.board.view(layout.height, parts.view(), wires::view(layout, session.frame(), invalidates), front)}
+                {self.board.view(layout.height, parts.view(), wires::view(layout, session.frame(), session.site().settings()), front)}
                 {legend(stage)}
             </section>
         }

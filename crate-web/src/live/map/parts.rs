@@ -1,9 +1,10 @@
 //! The boxes of the map, with their figures.
 
-use lookaside_core::Part;
 use lookaside_core::measure::{ClusterFrame, RegionFrame, ServerFrame, ShardFrame, Totals, Wire};
-use lookaside_core::scenario::RegionId;
+use lookaside_core::path::Role;
+use lookaside_core::scenario::{Design, Layout as PoolLayout, Masters, RegionId};
 use lookaside_core::words::{compact, counted, duration, grouped, percent, times};
+use lookaside_core::{Part, Scenario};
 use yew::prelude::*;
 
 use super::layout::{ClusterLayout, Layout, RegionLayout};
@@ -33,6 +34,10 @@ impl Parts<'_> {
             .collect()
     }
 
+    fn settings(&self) -> &Scenario {
+        self.session.site().settings()
+    }
+
     fn button(
         &self,
         part: Part,
@@ -54,6 +59,7 @@ impl Parts<'_> {
         let (frame, stage, part) = (self.session.frame(), self.session.stage(), Part::Region(region.id));
         let totals = frame.totals_of(part);
         let role = match stage {
+            _ if self.settings().db.masters != Masters::Primary => "",
             Stage::World if region.id == RegionId::PRIMARY => " primary",
             Stage::World => " replica",
             _ => "",
@@ -71,7 +77,7 @@ impl Parts<'_> {
                 }
                 {for clusters}
                 {self.database(place, region, &totals)}
-                {place.log.map(|log| self.log(log, region, &totals))}
+                if let Some(log) = place.log.filter(|_| self.settings().db.masters != Masters::Partitioned) { {self.log(log, region, &totals)} }
             </>
         }
     }
@@ -81,6 +87,7 @@ impl Parts<'_> {
         let totals = self.session.frame().totals_of(part);
         let (tone, verdict) = match totals.hit_rate() {
             _ if cluster.down => (Tone::Down, "down".into()),
+            _ if !self.session.site().path(Role::Read).contains("cache.") => (Tone::Wire, "no cache".into()),
             _ if totals.tally.reads == 0 => (Tone::Wire, "idle".into()),
             hits @ ..0.8 => (Tone::Miss, format!("{} miss", percent(1.0 - hits))),
             hits => (Tone::Hit, format!("{} hit", percent(hits))),
@@ -94,7 +101,22 @@ impl Parts<'_> {
             if place.roomy || stage == Stage::OneCache { "Web servers" } else { "Web tier" }.into(),
             quiet(rate.clone()),
         );
+        let pools =
+            self.settings().pools.iter().filter(|pool| pool.servers > 0).map(|pool| match pool.layout {
+                PoolLayout::Partitioned if pool.servers == self.settings().topology.cache_servers => {
+                    "partitioned".into()
+                }
+                PoolLayout::Partitioned => format!("{} in a pool", pool.servers),
+                PoolLayout::Replicated => format!("{} replicas", pool.servers),
+                PoolLayout::Regional => format!("{} regional", pool.servers),
+            });
+        let pools = pools.collect::<Vec<String>>().join(", ");
         let status = match cluster.servers.iter().filter(|server| server.down).count() {
+            0 if cluster.deletes_cut => Tone::Down.text("deletes cut"),
+            0 if totals.busiest_server_load > 1.0 => {
+                Tone::Down.text(format!("a server at {}", times(totals.busiest_server_load)))
+            }
+            0 if !pools.is_empty() => quiet(pools),
             0 => quiet(format!(
                 "{}{} full",
                 if place.servers.area.width > 118.0 { "Cache " } else { "" },
@@ -124,8 +146,9 @@ impl Parts<'_> {
 
     fn gutter(&self, pool: Rect, grid: Grid, cluster: &ClusterFrame) -> Html {
         let state = match cluster.flow(Wire::GutterHit).count + cluster.flow(Wire::GutterMiss).count {
-            0 if self.session.site().settings().protocol.gutter => quiet("standing by".into()),
+            0 if self.session.site().path(Role::Read).contains("gutter.") => quiet("standing by".into()),
             0 => quiet("off".into()),
+            _ if cluster.gutter.iter().all(|server| server.gets == 0) => quiet("off".into()),
             gets => Tone::Hit.text(compact(self.session.frame().per_second(gets)) + " gets/s"),
         };
         html! {
@@ -137,17 +160,23 @@ impl Parts<'_> {
     }
 
     fn tiles(&self, grid: Grid, first: Part, servers: &[ServerFrame]) -> Html {
-        let tile = |server: &ServerFrame| Tile {
+        let pooled: u32 = self.settings().pools.iter().map(|pool| pool.servers).sum();
+        let tile = |(number, server): (usize, &ServerFrame)| Tile {
             percent_full: (server.items * 100).div_ceil(server.room.max(1)) as u8,
+            pooled: matches!(first, Part::Server(..)) && number + pooled as usize >= servers.len(),
+            overloaded: server.work > self.session.frame().span,
             down: server.down,
         };
-        let tiles: Vec<Tile> = servers.iter().map(tile).collect();
+        let tiles: Vec<Tile> = servers.iter().enumerate().map(tile).collect();
         let selected = self.session.selected.filter(|part| part.cluster() == first.cluster());
         html! { <Tiles {grid} {first} {tiles} {selected} select={self.select.clone()} /> }
     }
 
     fn database(&self, place: &RegionLayout, region: &RegionFrame, totals: &Totals) -> Html {
         let title = match self.session.stage() {
+            _ if self.settings().protocol.design == Design::NoDatabase => "No database",
+            _ if self.settings().db.masters == Masters::PerRecord => "Every record",
+            _ if self.settings().db.masters == Masters::Partitioned => "Its own users",
             Stage::World if region.id == RegionId::PRIMARY => "Primary database",
             Stage::World => "Replica database",
             _ => "Database",

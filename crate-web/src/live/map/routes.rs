@@ -18,8 +18,10 @@ impl Layout {
                 let pool = cluster.gutter?.0;
                 leaving(2).along(pool.centre().1).across(pool.x).reversed()
             }
-            Wire::WarmHit | Wire::WarmMiss => {
-                let warm = &region.clusters[0];
+            Wire::WarmHit | Wire::WarmMiss | Wire::Regional => {
+                // A regional pool is in all the other clusters, and its wire goes to the nearest.
+                let nearest = usize::from(cluster.id.number).checked_sub(1).unwrap_or(1);
+                let warm = region.clusters.get(if wire == Wire::Regional { nearest } else { 0 })?;
                 let mut route = leaving(2).along(cluster.card.bottom() + 7.0);
                 if warm.card.y != cluster.card.y {
                     route = route.across(region.card.right() - 26.0).along(warm.card.bottom() + 7.0);
@@ -27,19 +29,20 @@ impl Layout {
                 route.across(warm.servers.area.x + 24.0).along(warm.card.bottom()).reversed()
             }
             Wire::DbRead => down_to_database(region, cluster, leaving(1), 1.0),
-            Wire::Write if region.id == RegionId::PRIMARY => {
-                down_to_database(region, cluster, leaving(0), 0.0)
-            }
-            Wire::Write | Wire::FarRead => {
-                let primary = self.regions[0].database;
-                let (spine, edge) = match self.side_by_side {
-                    true => (region.card.x - 6.0, primary.right()),
-                    false => (SPINE - 6.0, primary.x),
+            Wire::Write => down_to_database(region, cluster, leaving(0), 0.0),
+            Wire::FarWrite | Wire::FarRead => {
+                let from_primary = region.id == RegionId::PRIMARY;
+                let other = self.regions.get(usize::from(from_primary))?.database;
+                let (spine, edge) = match (self.side_by_side, from_primary) {
+                    (true, false) => (region.card.x - 6.0, other.right()),
+                    (true, true) => (region.card.right() + 16.0, other.x),
+                    (false, _) => (SPINE - 6.0, other.x),
                 };
+                let lower = if from_primary { 12.0 } else { 0.0 };
                 leaving(0)
-                    .along(cluster.card.bottom() + 13.0)
+                    .along(cluster.card.bottom() + 13.0 + lower)
                     .across(spine)
-                    .along(primary.y + 13.0)
+                    .along(other.y + 13.0 + lower)
                     .across(edge)
             }
             Wire::Invalidation => {

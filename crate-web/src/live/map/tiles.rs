@@ -9,6 +9,9 @@ use crate::ui::{Tone, flag};
 #[derive(Clone, Copy, PartialEq)]
 pub struct Tile {
     pub percent_full: u8,
+    /// In a pool other than the wildcard.
+    pub pooled: bool,
+    pub overloaded: bool,
     pub down: bool,
 }
 
@@ -37,8 +40,9 @@ pub fn Tiles(props: &TilesProps) -> Html {
             _ => "",
         };
         let state = if tile.down { "down".into() } else { format!("{}% full", tile.percent_full) };
+        let state = state + if tile.overloaded { ", overloaded" } else { "" };
         Some(html! {
-            <button class={classes!("part", "server", tile.down.then_some("down"), size)}
+            <button class={classes!("part", "server", tile.down.then_some("down"), tile.pooled.then_some("pooled"), tile.overloaded.then_some("hatched"), size)}
                 style={format!("{};--full:{}%", place.style(), tile.percent_full)}
                 aria-label={format!("{kind} server {part}, {state}")} title={part.to_string()}
                 aria-haspopup="dialog" aria-expanded={flag(props.selected == Some(part))}

@@ -1,6 +1,8 @@
 //! The wires, each as wide as its traffic.
 
+use lookaside_core::Scenario;
 use lookaside_core::measure::{ClusterFrame, SiteFrame, Wire};
+use lookaside_core::scenario::{Design, Masters, RegionId};
 use lookaside_core::words::compact;
 use yew::prelude::*;
 
@@ -16,16 +18,16 @@ const MOST_FAN_WIRES: u32 = 12;
 
 fn tone_of(wire: Wire) -> Tone {
     match wire {
-        Wire::CacheHit | Wire::GutterHit | Wire::WarmHit => Tone::Hit,
+        Wire::CacheHit | Wire::GutterHit | Wire::WarmHit | Wire::Regional => Tone::Hit,
         Wire::CacheMiss | Wire::GutterMiss | Wire::WarmMiss | Wire::DbRead | Wire::FarRead => Tone::Miss,
         Wire::CacheStale => Tone::Stale,
         Wire::CacheDown => Tone::Down,
-        Wire::Write => Tone::Write,
+        Wire::Write | Wire::FarWrite => Tone::Write,
         Wire::Invalidation => Tone::Inval,
     }
 }
 
-pub fn view(layout: &Layout, frame: &SiteFrame, invalidates: bool) -> Vec<Html> {
+pub fn view(layout: &Layout, frame: &SiteFrame, settings: &Scenario) -> Vec<Html> {
     let tallies = frame.clusters.iter().flat_map(|cluster| &cluster.servers).map(|server| &server.tally);
     let operations: u64 = tallies.map(|tally| tally.reads + tally.writes).sum();
     let full = (operations as f64 / frame.clusters.len() as f64).max(1.0);
@@ -38,18 +40,39 @@ pub fn view(layout: &Layout, frame: &SiteFrame, invalidates: bool) -> Vec<Html> 
         let count = |wire| cluster.flow(wire).count;
         let route = |wire| layout.route(place, wire, 0);
         wires.extend(fan_wires(place, cluster, width));
-        for (hit, miss) in [(Wire::GutterHit, Wire::GutterMiss), (Wire::WarmHit, Wire::WarmMiss)] {
+        for (hit, miss) in [
+            (Wire::GutterHit, Wire::GutterMiss),
+            (Wire::WarmHit, Wire::WarmMiss),
+            (Wire::Regional, Wire::Regional),
+        ] {
             let route = route(hit).filter(|_| count(hit) + count(miss) > 0);
             wires.extend(route.map(|route| line(&route, Tone::Hit, width(count(hit)))));
         }
-        let arrows = [Wire::Write, Wire::DbRead].into_iter().chain(invalidates.then_some(Wire::Invalidation));
-        wires.extend(arrows.filter_map(|wire| Some(arrow(&route(wire)?, tone_of(wire), width(count(wire))))));
+        let (protocol, primary) = (&settings.protocol, settings.db.masters == Masters::Primary);
+        let at_home = !primary || cluster.id.region == RegionId::PRIMARY;
+        let arrows = [
+            (Wire::Write, at_home && protocol.design != Design::NoDatabase),
+            (Wire::FarWrite, !primary || !at_home),
+            (Wire::DbRead, protocol.design != Design::NoDatabase),
+            (Wire::Invalidation, protocol.tells_caches() && !cluster.deletes_cut),
+        ];
+        for (wire, _) in arrows.into_iter().filter(|arrow| arrow.1) {
+            let far_reads = if wire == Wire::FarWrite { count(Wire::FarRead) } else { 0 };
+            wires.extend(
+                route(wire).map(|route| arrow(&route, tone_of(wire), width(count(wire) + far_reads))),
+            );
+        }
         if place.roomy {
             let rate = |count| compact(frame.per_second(count).round()) + "/s";
             let hits = count(Wire::CacheHit) + count(Wire::CacheStale);
             let (beside, below) = (place.web.bottom() + 22.0, place.servers.area.y + 16.0);
             wires.extend([
-                label((place.lanes[0] + 10.0, below), Tone::Write, "writes", rate(count(Wire::Write))),
+                label(
+                    (place.lanes[0] + 10.0, below),
+                    Tone::Write,
+                    "writes",
+                    rate(count(Wire::Write) + count(Wire::FarWrite)),
+                ),
                 label((place.lanes[1] + 12.0, below), Tone::Miss, "misses", rate(count(Wire::DbRead))),
                 match place.servers.columns {
                     1 => label(
@@ -64,8 +87,15 @@ pub fn view(layout: &Layout, frame: &SiteFrame, invalidates: bool) -> Vec<Html> 
         }
     }
     for (place, region) in layout.regions.iter().zip(&frame.regions) {
-        let Some([into_log, onwards]) = layout.replication(place) else { continue };
-        wires.push(line(&into_log, Tone::Write, THINNEST));
+        let Some([into_log, onwards]) =
+            layout.replication(place).filter(|_| settings.db.masters != Masters::Partitioned)
+        else {
+            continue;
+        };
+        wires.push(match settings.db.masters {
+            Masters::PerRecord => arrow(&into_log.reversed(), Tone::Write, THINNEST),
+            _ => line(&into_log, Tone::Write, THINNEST),
+        });
         wires.extend((!region.cut).then(|| arrow(&onwards, Tone::Write, THINNEST)));
     }
     wires

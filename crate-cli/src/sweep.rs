@@ -1,0 +1,86 @@
+//! `lookaside sweep`: every run on all cores, and the outcome as a table, CSV or SVG.
+
+use indicatif::ParallelProgressIterator;
+use lookaside_core::sweep::{Outcome, Sweep};
+use lookaside_core::words::measure;
+use lookaside_core::{Figures, Report};
+use rayon::prelude::*;
+
+use crate::source::Source;
+use crate::table;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// A setting and its values, as in --vary network.window=50,100,200; may be repeated. Without it,
+    /// the choices of the scenario's [experiment]
+    #[arg(long, value_name = "NAME=a,b,c")]
+    vary: Vec<String>,
+    /// How many seeds to run at each point
+    #[arg(long, default_value_t = 5)]
+    seeds: usize,
+    /// The measures to show in the table or the plot, named as in `run --json`
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    measure: Vec<String>,
+    /// Print the mean of every measure at each point, and its 95% margin, as CSV
+    #[arg(long)]
+    csv: bool,
+    /// Print a plot with 95% confidence intervals as SVG
+    #[arg(long, conflicts_with = "csv")]
+    svg: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<String, String> {
+    let varied: Vec<&str> = arguments.vary.iter().map(String::as_str).collect();
+    let sweep =
+        arguments.source.read(|text, overrides| Sweep::new(text, overrides, &varied, arguments.seeds))?;
+    let measures = sweep.measures(arguments.measure.iter().map(String::as_str))?;
+
+    let summary = |index| Report::of(&sweep.run(index)).summary;
+    let summaries: Vec<Figures> = (0..sweep.runs()).into_par_iter().progress().map(summary).collect();
+    let outcomes = sweep.outcomes(&summaries);
+    Ok(if arguments.svg {
+        sweep.svg(&outcomes, &measures, 720.0) + "\n"
+    } else if arguments.csv {
+        csv(&sweep, &outcomes)
+    } else {
+        let cell = |outcome: &Outcome, name: &str| {
+            format!("{} ± {}", measure(name, outcome.mean[name]), measure(name, outcome.margin[name]))
+        };
+        let row = |outcome: &Outcome| {
+            outcome
+                .values
+                .iter()
+                .cloned()
+                .chain(measures.iter().map(|(_, name)| cell(outcome, name)))
+                .collect()
+        };
+        let header = sweep.columns.iter().chain(measures.iter().map(|measure| &measure.0)).cloned().collect();
+        let rows: Vec<Vec<String>> = [header].into_iter().chain(outcomes.iter().map(row)).collect();
+        format!(
+            "{}\nMeans of {} seeds, with 95% confidence intervals.\n",
+            table::aligned(&rows, sweep.columns.len()),
+            arguments.seeds
+        )
+    })
+}
+
+fn csv(sweep: &Sweep, outcomes: &[Outcome]) -> String {
+    // A spreadsheet would take such a start for a formula.
+    let as_text = |label: &String| {
+        if label.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{label}") } else { label.clone() }
+    };
+    let names = || outcomes[0].mean.0.iter().map(|figure| figure.0);
+    let header = sweep
+        .columns
+        .iter()
+        .map(as_text)
+        .chain(names().map(String::from))
+        .chain(names().map(|name| format!("{name}_margin")));
+    let row = |outcome: &Outcome| {
+        let numbers = outcome.mean.0.iter().chain(&outcome.margin.0).map(|figure| figure.1.to_string());
+        outcome.values.iter().map(as_text).chain(numbers).collect()
+    };
+    table::csv([header.collect()].into_iter().chain(outcomes.iter().map(row)))
+}

@@ -1,0 +1,173 @@
+//! `[[family]]` and `[[pool]]`: kinds of key, and the servers set aside for them.
+
+use super::field::{Field, Read};
+use super::{Scenario, limits};
+use crate::suggest;
+
+/// The pool of the servers that no `[[pool]]` takes.
+pub const WILDCARD: &str = "wildcard";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Family {
+    pub name: String,
+    /// Its weight among the families, in operations.
+    pub share: f64,
+    pub keys: u32,
+    pub zipf: f64,
+    pub write_share: f64,
+    /// The room that one item takes.
+    pub size: u32,
+    /// New keys a second. Each starts as the hottest, and pushes the coldest out of use.
+    pub churn: f64,
+    pub pool: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pool {
+    pub name: String,
+    /// How many of each cluster's cache servers it takes.
+    pub servers: u32,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Each cluster has one copy of a key.
+    Partitioned,
+    /// Each server has every key.
+    Replicated,
+    /// Each region has one copy, on one of its clusters' servers.
+    Regional,
+}
+
+impl Family {
+    pub(super) fn set(&mut self, field: &Field) -> Read {
+        match field.name {
+            "name" => self.name = field.text()?.into(),
+            "share" => self.share = field.number(1_000.0)?,
+            "keys" => self.keys = field.count(1..=limits::KEYS)?,
+            "zipf" => self.zipf = field.number(limits::ZIPF)?,
+            "write_share" => self.write_share = field.number(1.0)?,
+            "size" => self.size = field.count(1..=1_000)?,
+            "churn" => self.churn = field.number(limits::RATE)?,
+            "pool" => self.pool = field.text()?.into(),
+            _ => {
+                return Err(unknown(
+                    field,
+                    "family",
+                    &["name", "share", "keys", "zipf", "write_share", "size", "churn", "pool"],
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Pool {
+    pub(super) fn set(&mut self, field: &Field) -> Read {
+        let layouts = [
+            ("partitioned", Layout::Partitioned),
+            ("replicated", Layout::Replicated),
+            ("regional", Layout::Regional),
+        ];
+        match field.name {
+            "name" => self.name = field.text()?.into(),
+            "servers" => self.servers = field.count(0..=limits::CACHE_SERVERS)?,
+            "layout" => self.layout = field.choice(&layouts)?,
+            _ => return Err(unknown(field, "pool", &["name", "servers", "layout"])),
+        }
+        Ok(())
+    }
+}
+
+fn unknown(field: &Field, table: &str, known: &[&str]) -> super::field::Flaw {
+    field.flaw_in_name(format!(
+        "a {table} has no `{}`: {}",
+        field.name,
+        suggest::hint(field.name, known.iter().copied())
+    ))
+}
+
+impl Scenario {
+    /// A family starts from the `[load]` table.
+    pub(super) fn read_families(&mut self, list: &Field) -> Read {
+        let super::Load { keys, zipf, write_share, .. } = self.load;
+        self.families = list.each(1..=limits::FAMILIES, |table| {
+            let mut family = Family {
+                name: String::new(),
+                share: 1.0,
+                keys,
+                zipf,
+                write_share,
+                size: 1,
+                churn: 0.0,
+                pool: WILDCARD.into(),
+            };
+            table.table()?.iter().try_for_each(|field| family.set(field))?;
+            Ok(family)
+        })?;
+        Ok(())
+    }
+
+    pub(super) fn read_pools(&mut self, list: &Field) -> Read {
+        self.pools = list.each(1..=limits::FAMILIES, |table| {
+            let mut pool = Pool { name: String::new(), servers: 1, layout: Layout::Partitioned };
+            table.table()?.iter().try_for_each(|field| pool.set(field))?;
+            Ok(pool)
+        })?;
+        Ok(())
+    }
+
+    /// The servers of a cluster that a family's keys live on, and how. A pool with no servers is the wildcard.
+    pub fn servers_of(&self, family: &Family) -> (std::ops::Range<u32>, Layout) {
+        let mut end = self.topology.cache_servers;
+        for pool in self.pools.iter().filter(|pool| pool.servers > 0) {
+            if pool.name == family.pool {
+                return (end - pool.servers..end, pool.layout);
+            }
+            end -= pool.servers;
+        }
+        (0..end, Layout::Partitioned)
+    }
+
+    /// Gives the table at fault.
+    pub fn check_pools(&self) -> Result<(), (&'static str, String)> {
+        let named = |names: Vec<&String>| {
+            names.iter().enumerate().all(|(at, name)| !name.is_empty() && !names[..at].contains(name))
+        };
+        if !named(self.families.iter().map(|family| &family.name).collect()) {
+            return Err(("family", "each family needs a `name` of its own".into()));
+        }
+        if !named(self.pools.iter().map(|pool| &pool.name).collect())
+            || !self.pools.is_empty() && self.families.is_empty()
+        {
+            return Err((
+                "pool",
+                "each pool needs a `name` of its own, and pools need a [[family]] to hold".into(),
+            ));
+        }
+        let taken: u32 = self.pools.iter().map(|pool| pool.servers).sum();
+        if taken > self.topology.cache_servers {
+            return Err((
+                "pool",
+                format!("the pools take {taken} servers, and a cluster has {}", self.topology.cache_servers),
+            ));
+        }
+        let pools = || self.pools.iter().map(|pool| pool.name.as_str()).chain([WILDCARD]);
+        for family in &self.families {
+            if pools().all(|pool| pool != family.pool) {
+                return Err((
+                    "family",
+                    format!("there is no pool `{}`: {}", family.pool, suggest::hint(&family.pool, pools())),
+                ));
+            }
+            if self.servers_of(family).0.is_empty() {
+                return Err(("pool", format!("the pools leave no server for the family `{}`", family.name)));
+            }
+        }
+        match self.families.iter().map(|family| family.share).reduce(f64::max) {
+            Some(0.0) => Err(("family", "some family needs a `share` above 0".into())),
+            _ => Ok(()),
+        }
+    }
+}

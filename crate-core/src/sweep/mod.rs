@@ -1,0 +1,156 @@
+//! Runs a scenario at many settings and seeds, and says how sure each mean is.
+
+mod plot;
+
+use crate::scenario::{Location, ScenarioError};
+use crate::words::grouped;
+use crate::{Figures, Scenario};
+
+const MOST_RUNS: usize = 10_000;
+const MOST_POINTS: usize = 500;
+
+pub struct Sweep {
+    /// What is varied.
+    pub columns: Vec<String>,
+    /// Each point's value for each column, and its scenario.
+    pub points: Vec<(Vec<String>, Scenario)>,
+    seeds: usize,
+}
+
+/// One point's summary over its seeds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub values: Vec<String>,
+    pub mean: Figures,
+    /// Half the width of the 95% confidence interval. It is 0 with one seed.
+    pub margin: Figures,
+}
+
+impl Sweep {
+    /// Every combination of values. Each of `varied` is written `NAME=a,b,c`. With none, the points are
+    /// the choices of the scenario's `[experiment]`.
+    pub fn new(
+        text: &str,
+        overrides: &[&str],
+        varied: &[&str],
+        seeds: usize,
+    ) -> Result<Sweep, ScenarioError> {
+        let refuse = |given: &str, message: String| ScenarioError {
+            message,
+            location: Location::Override(given.into()),
+        };
+        let (mut columns, mut points) = (Vec::new(), vec![(Vec::new(), Vec::new())]);
+        for &given in varied {
+            let (name, values) =
+                given.split_once('=').ok_or_else(|| refuse(given, "expected NAME=a,b,c".into()))?;
+            let values: Vec<&str> = values.split(',').map(str::trim).collect();
+            if points.len() * values.len() > MOST_POINTS {
+                return Err(refuse(given, format!("a sweep has at most {MOST_POINTS} points")));
+            }
+            let extend = |(labels, settings): &(Vec<String>, Vec<String>), value: &str| {
+                (
+                    [labels, &[value.into()][..]].concat(),
+                    [settings, &[format!("{name}={value}")][..]].concat(),
+                )
+            };
+            points =
+                points.iter().flat_map(|point| values.iter().map(|value| extend(point, value))).collect();
+            columns.push(name.trim().into());
+        }
+        if varied.is_empty() {
+            let experiment = Scenario::parse_with(text, overrides)?.experiment;
+            let experiment = experiment.ok_or_else(|| {
+                refuse("--vary", "name a setting to vary: the scenario has no [experiment]".into())
+            })?;
+            columns.push(experiment.name);
+            points =
+                experiment.choices.into_iter().map(|(label, settings)| (vec![label], settings)).collect();
+        }
+        if !(1..=MOST_RUNS / points.len()).contains(&seeds) {
+            return Err(refuse(
+                "--seeds",
+                format!("a sweep has from 1 to {} runs in all", grouped(MOST_RUNS as u64)),
+            ));
+        }
+        let point = |(labels, settings): (Vec<String>, Vec<String>)| {
+            let all: Vec<&str> =
+                overrides.iter().copied().chain(settings.iter().map(String::as_str)).collect();
+            Ok((labels, Scenario::parse_with(text, &all)?))
+        };
+        Ok(Sweep { columns, points: points.into_iter().map(point).collect::<Result<_, _>>()?, seeds })
+    }
+
+    /// Labels and names: of these measures, or with none, of the experiment's or of the main ones.
+    pub fn measures<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Vec<(String, String)>, String> {
+        let scenario = &self.points[0].1;
+        let mut names: Vec<&str> = names.into_iter().collect();
+        match (&scenario.experiment, scenario.is_counter) {
+            _ if !names.is_empty() => {}
+            (Some(experiment), _) => return Ok(experiment.measures.clone()),
+            (None, true) => {
+                names.extend(["commits_per_s", "dropped_per_s", "mean_read_error", "mean_read_ms"])
+            }
+            (None, false) => {
+                names.extend(["hit_rate", "stale_rate", "failed_rate", "db_load", "p99_read_ms"])
+            }
+        }
+        names.into_iter().map(|name| Ok((name.into(), scenario.measure_named(name)?.into()))).collect()
+    }
+
+    pub fn runs(&self) -> usize {
+        self.points.len() * self.seeds
+    }
+
+    /// A point's runs follow each other, with the scenario's own seed and the next ones.
+    pub fn run(&self, index: usize) -> Scenario {
+        let scenario = &self.points[index / self.seeds].1;
+        Scenario { seed: scenario.seed.wrapping_add((index % self.seeds) as u64), ..scenario.clone() }
+    }
+
+    /// The outcome of each point whose runs are all in `summaries`, which is in the order of the runs.
+    pub fn outcomes(&self, summaries: &[Figures]) -> Vec<Outcome> {
+        let outcome = |((values, _), runs): (&(Vec<String>, Scenario), &[Figures])| {
+            let each = |of: fn(&[f64]) -> f64| {
+                let column = |name| runs.iter().map(|run| run[name]).collect::<Vec<_>>();
+                Figures(
+                    runs[0]
+                        .0
+                        .iter()
+                        .filter(|figure| figure.0 != "t_s")
+                        .map(|&(name, _)| (name, of(&column(name))))
+                        .collect(),
+                )
+            };
+            Outcome { values: values.clone(), mean: each(mean), margin: each(margin) }
+        };
+        self.points.iter().zip(summaries.chunks_exact(self.seeds)).map(outcome).collect()
+    }
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+fn margin(values: &[f64]) -> f64 {
+    /// Student's t for 95%, by the degrees of freedom. Beyond the table the formula is within 1%.
+    const T: [f64; 7] = [0.0, 12.706, 4.303, 3.182, 2.776, 2.571, 2.447];
+    let (freedom, middle) = (values.len() - 1, mean(values));
+    let t = T.get(freedom).copied().unwrap_or(1.96 + 2.4 / (freedom as f64 - 1.1));
+    let squares: f64 = values.iter().map(|value| (value - middle) * (value - middle)).sum();
+    t * libm::sqrt(squares / (freedom.max(1) * values.len()) as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_margin_is_students() {
+        assert_eq!(margin(&[3.0]), 0.0);
+        assert!((margin(&[1.0, 2.0, 3.0, 4.0, 5.0]) - 1.963).abs() < 0.001);
+        assert!((margin(&[0.0, 1.0].repeat(5)) - 2.262 / 6.0).abs() < 0.003);
+    }
+}

@@ -1,0 +1,48 @@
+//! What the mechanisms do that no experiment's choice turns on.
+
+use crate::{mean, run};
+
+const SMALL: &str = "format = 1\nduration = '6s'\ntopology.regions = 1\nload = { keys = 1_000, zipf = 0 }\n";
+
+fn events(list: &[(&str, &str, &str, &str)]) -> String {
+    let event = |(at, action, target, more): &(&str, &str, &str, &str)| {
+        format!("[[event]]\nat = '{at}'\ndo = '{action}'\ntarget = '{target}'\n{more}\n")
+    };
+    list.iter().map(event).collect()
+}
+
+#[test]
+fn a_cut_off_cluster_is_stale_until_its_deletes_are_replayed() {
+    let cut = events(&[("1s", "cut-invalidation", "A2", ""), ("3s", "heal-invalidation", "A2", "")]);
+    let report = run(&format!("{SMALL}invalidation.pipeline = true\n{cut}"), "");
+    assert!(report.series[2]["stale_items"] > 100.0);
+    assert!(report.series[3]["stale_items"] < 10.0 && mean(&report, "stale_rate", 4..6) < 0.005);
+}
+
+#[test]
+fn a_server_that_returns_with_its_items_hears_of_what_it_missed_only_through_the_pipeline() {
+    let outage = events(&[("1s", "fail", "A1.2", ""), ("4s", "recover", "A1.2", "contents = 'old'")]);
+    let stale = |overrides| run(&format!("{SMALL}protocol.gutter = false\n{outage}"), overrides).series[5]["stale_items"];
+    assert!(stale("") > 20.0);
+    assert!(stale("invalidation.pipeline=true") < 3.0);
+}
+
+#[test]
+fn markers_in_a_crowded_regional_pool_are_evicted() {
+    let text = "format = 1\nduration = '5s'\nload.read_back = 1\n\
+        [[family]]\nname = 'all'\nzipf = 0\npool = 'shared'\n\
+        [[pool]]\nname = 'shared'\nlayout = 'regional'\n";
+    let missed = |items| run(text, items).summary["missed_own_write_rate"];
+    assert!(missed("cache.items=100000") < 0.01);
+    assert!(missed("cache.items=100") > 0.4);
+}
+
+#[test]
+fn a_leases_lifetime_and_its_reissue_interval_act_apart() {
+    let text = "format = 1\nduration = '3s'\ntopology = { regions = 1, clusters = 1 }\n\
+        load = { rate = 2_000, keys = 1, write_share = 0 }\ncache.ttl = '200ms'\ndb.service = '50ms'\ndb.slots = 1_000\n";
+    let summary = |overrides| run(text, overrides).summary;
+    let (usual, eager) = (summary(""), summary("cache.lease_interval=5ms"));
+    assert!(usual["db_reads_per_s"] < 6.0 && eager["db_reads_per_s"] > 3.0 * usual["db_reads_per_s"]);
+    assert!(usual["hit_rate"] > 0.6 && summary("cache.lease_lifetime=100us")["hit_rate"] < 0.1);
+}

@@ -1,0 +1,97 @@
+//! A scenario that asks one question: its choice, its sentence and its charts.
+
+use lookaside_core::scenario::Experiment;
+use lookaside_core::words::measure;
+use lookaside_core::{Figures, Frame};
+use yew::prelude::*;
+
+use super::session::{Command, Session};
+use crate::charts::{ChartSpec, Scale, Stroke};
+use crate::ui::{Sentence, Tone, select};
+
+/// Tells lines of one chart apart, beside their labels.
+const LINE_TONES: [Tone; 6] = [Tone::Stale, Tone::Inval, Tone::Ink, Tone::Miss, Tone::Down, Tone::Wire];
+
+/// Each measure's label, name and present value.
+fn readings<'a>(experiment: &'a Experiment, now: &Figures) -> Vec<(&'a str, &'static str, f64)> {
+    let reading = |(label, name): &'a (String, String)| {
+        now.0.iter().find(|figure| figure.0 == name).map(|figure| (label.as_str(), figure.0, figure.1))
+    };
+    experiment.measures.iter().filter_map(reading).collect()
+}
+
+fn tone_of(name: &str) -> Tone {
+    match name {
+        _ if name.contains("stale") || name.contains("own_write") => Tone::Stale,
+        _ if name.contains("hit_rate") => Tone::Hit,
+        _ if name.contains("lost") || name.contains("failed") || name.contains("down") => Tone::Down,
+        _ => Tone::Ink,
+    }
+}
+
+pub fn sentence(session: &Session, experiment: &Experiment) -> Sentence {
+    let mut sentence =
+        Sentence::lead(format!("{} ({}): ", experiment.name, experiment.choices[session.choice].0));
+    for (index, (label, name, value)) in
+        readings(experiment, &session.frame().figures()).into_iter().take(3).enumerate()
+    {
+        let label = label[..1].to_ascii_lowercase() + &label[1..];
+        sentence = sentence
+            .plain(format!("{}{label} ", if index > 0 { "; " } else { "" }))
+            .toned(tone_of(name), measure(name, value));
+    }
+    sentence.plain(".")
+}
+
+pub fn choice(session: &Session, experiment: &Experiment, send: &Callback<Command>) -> Html {
+    let labels: Vec<String> = experiment.choices.iter().map(|choice| choice.0.clone()).collect();
+    html! {
+        <div class="question">
+            {select(&experiment.name, &labels, Ok(session.choice), send.reform(Command::Choose))}
+            <p>{&session.site().settings().about}</p>
+        </div>
+    }
+}
+
+/// A chart for each measure. Counts of stale reads by cause share one, if there are several.
+pub fn specs(session: &Session, experiment: &Experiment) -> Vec<ChartSpec> {
+    let readings = readings(experiment, &session.frame().figures());
+    if readings.iter().all(|reading| reading.1.starts_with("stale_by_")) {
+        let total = readings.iter().map(|reading| reading.2).sum();
+        let lines = readings
+            .iter()
+            .zip(LINE_TONES)
+            .map(|(&(label, name, _), tone)| (name, tone, label.into(), Stroke::Solid))
+            .collect();
+        return vec![ChartSpec {
+            title: "Stale reads".into(),
+            value: (Tone::Stale, measure("", total)),
+            note: "a second, by cause".into(),
+            scale: Scale::Count,
+            lines,
+        }];
+    }
+    let spec = |(label, name, value): (&str, &'static str, f64)| {
+        let is_load = name.ends_with("_load");
+        ChartSpec {
+            title: label.into(),
+            value: (if is_load && value > 1.0 { Tone::Down } else { tone_of(name) }, measure(name, value)),
+            note: if name.ends_with("_per_s") {
+                "a second"
+            } else if is_load {
+                "capacity"
+            } else {
+                ""
+            }
+            .into(),
+            scale: if is_load { Scale::Load } else { Scale::Measure(name) },
+            lines: vec![(
+                name,
+                tone_of(name),
+                String::new(),
+                if is_load { Stroke::HatchedAbove(1.0) } else { Stroke::Solid },
+            )],
+        }
+    };
+    readings.into_iter().map(spec).collect()
+}

@@ -1,0 +1,153 @@
+//! The dialog that runs a scenario at many settings and plots the outcome.
+
+use std::ops::ControlFlow;
+
+use gloo::render::{AnimationFrame, request_animation_frame};
+use lookaside_core::scenario::BuiltIn;
+use lookaside_core::sweep::Sweep;
+use lookaside_core::words::measure;
+use lookaside_core::{Figures, Report, Ticker};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::ui::{Dialog, clock};
+
+const SEEDS: usize = 3;
+const SLICE_MS: f64 = 12.0;
+
+#[derive(PartialEq, Properties)]
+pub struct SweepProps {
+    pub built_in: &'static BuiltIn,
+}
+
+pub enum Message {
+    Open,
+    Close,
+    Run,
+    Work,
+}
+
+/// The top bar's button, and the dialog that it opens.
+#[derive(Default)]
+pub struct SweepButton {
+    open: bool,
+    /// What to vary, and the measures.
+    inputs: [NodeRef; 2],
+    job: Option<Result<Job, String>>,
+    animation: Option<AnimationFrame>,
+}
+
+struct Job {
+    sweep: Sweep,
+    measures: Vec<(String, String)>,
+    summaries: Vec<Figures>,
+    running: Option<Ticker>,
+}
+
+impl Job {
+    /// Empty inputs mean the scenario's own experiment.
+    fn new(built_in: &BuiltIn, varied: &str, names: &str) -> Result<Job, String> {
+        let varied: Vec<&str> =
+            varied.split(';').map(str::trim).filter(|setting| !setting.is_empty()).collect();
+        let sweep = Sweep::new(built_in.text, &[], &varied, SEEDS).map_err(|error| error.to_string())?;
+        let measures = sweep.measures(names.split([',', ' ']).filter(|name| !name.is_empty()))?;
+        Ok(Job { sweep, measures, summaries: Vec::new(), running: None })
+    }
+
+    fn is_done(&self) -> bool {
+        self.summaries.len() == self.sweep.runs()
+    }
+
+    fn work(&mut self) {
+        let end = clock() + SLICE_MS;
+        while !self.is_done() && clock() < end {
+            let tick = self
+                .running
+                .get_or_insert_with(|| Report::tick_by_tick(&self.sweep.run(self.summaries.len())));
+            if let ControlFlow::Break(report) = tick() {
+                self.summaries.push(report.summary);
+                self.running = None;
+            }
+        }
+    }
+
+    fn view(&self) -> Html {
+        let outcomes = self.sweep.outcomes(&self.summaries);
+        let describe = |outcome: &lookaside_core::sweep::Outcome| {
+            let figures = self
+                .measures
+                .iter()
+                .map(|(label, name)| format!("{label} {}", measure(name, outcome.mean[name.as_str()])));
+            html! { <li>{format!("{}: {}", outcome.values.join(", "), figures.collect::<Vec<_>>().join("; "))}</li> }
+        };
+        let room = gloo::utils::document_element().client_width().min(1_000) - 56;
+        html! {
+            <div class="plots">
+                if !self.is_done() {
+                    <progress aria-label="Runs done" value={self.summaries.len().to_string()} max={self.sweep.runs().to_string()} />
+                }
+                <div aria-hidden="true">{Html::from_html_unchecked(self.sweep.svg(&outcomes, &self.measures, room.into()).into())}</div>
+                <ul class="unseen" aria-label="Outcomes">{for outcomes.iter().map(describe)}</ul>
+                <p class="quiet">{format!("Each point is the mean of {SEEDS} whole runs, and its bar the 95% confidence interval.")}</p>
+            </div>
+        }
+    }
+}
+
+impl Component for SweepButton {
+    type Message = Message;
+    type Properties = SweepProps;
+
+    fn create(_: &Context<Self>) -> Self {
+        SweepButton::default()
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let built_in = context.props().built_in;
+        let mut changed = true;
+        match (message, &mut self.job) {
+            (Message::Open, _) => (self.open, self.job) = (true, Job::new(built_in, "", "").ok().map(Ok)),
+            (Message::Close, _) => (self.open, self.job) = (false, None),
+            (Message::Run, _) => {
+                let [varied, names] = self
+                    .inputs
+                    .each_ref()
+                    .map(|node| node.cast().as_ref().map(HtmlInputElement::value).unwrap_or_default());
+                self.job = Some(Job::new(built_in, &varied, &names));
+            }
+            (Message::Work, Some(Ok(job))) => {
+                let before = job.summaries.len();
+                job.work();
+                changed = job.summaries.len() > before;
+            }
+            (Message::Work, _) => {}
+        }
+        let (link, busy) = (context.link().clone(), matches!(&self.job, Some(Ok(job)) if !job.is_done()));
+        self.animation = busy.then(|| request_animation_frame(move |_| link.send_message(Message::Work)));
+        changed
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let link = context.link();
+        let onsubmit = link.callback(|event: SubmitEvent| {
+            event.prevent_default();
+            Message::Run
+        });
+        html! {
+            <>
+                <button class="sweep" onclick={link.callback(|_| Message::Open)}>{"Sweep"}</button>
+                if self.open {
+                    <Dialog title="Run the scenario at many settings" on_close={link.callback(|()| Message::Close)}>
+                        <form {onsubmit}>
+                            <label>{"Vary"}<input ref={&self.inputs[0]} placeholder="load.rate=5000,20000,80000" spellcheck="false" /></label>
+                            <label>{"Measures"}<input ref={&self.inputs[1]} placeholder="hit_rate, db_load" spellcheck="false" /></label>
+                            <button class="primary">{"Run"}</button>
+                        </form>
+                        <p role="alert">{self.job.as_ref().and_then(|job| job.as_ref().err()).cloned().unwrap_or_default()}</p>
+                        if let Some(Ok(job)) = &self.job { {job.view()} }
+                    </Dialog>
+                }
+            </>
+        }
+    }
+}
