@@ -135,6 +135,11 @@ impl Cache {
         (entry.newer, entry.older) = (ENDS, newest);
     }
 
+    /// Whether the key has an item, a lease or a hold-off, live or expired.
+    pub fn knows(&self, key: Key) -> bool {
+        self.entries.find(key.0).is_some()
+    }
+
     /// What the key's slot holds, without counting as a use.
     pub fn peek(&self, key: Key, now: Time) -> (Value, bool) {
         self.entries.find(key.0).map_or(Slot::EMPTY, |place| self.entries[place].slot).look(now)

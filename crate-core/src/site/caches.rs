@@ -40,7 +40,6 @@ impl Site {
         let (key, home, place, cluster) =
             (request.key, request.home, request.call.place, usize::from(request.cluster));
         let is_get = matches!(request.call.verb, Verb::Get | Verb::LeaseGet);
-        self.stand_ins_used |= place == Place::Fallback;
         if place == Place::Everywhere {
             self.deletes_due.settle(key, Audience::Cluster(self.servers[usize::from(server)].cluster));
         }
@@ -106,8 +105,12 @@ impl Site {
         if self.clusters[usize::from(server.cluster)].situation.cold {
             op = op.in_cold_cluster(protocol.hold_off);
         }
-        let (value, _) = server.cache.peek(key, self.now);
         self.traffic.deletes += 1;
+        // Most deletes find nothing, and with no hold-off they leave nothing.
+        if !server.cache.knows(key) && op == (Op::Delete { hold_off: Time::ZERO }) {
+            return Served { reply: Value::OK.into(), outdated: None };
+        }
+        let (value, _) = server.cache.peek(key, self.now);
         self.traffic.deletes_found += u64::from(value.is_item());
         if protocol.stale_values && value.version().is_some() {
             let keep = Op::Store {

@@ -21,7 +21,12 @@ impl Site {
     pub(super) fn send(&mut self, mut request: Box<Request>, at: Time) {
         let (place, home) = (request.call.place, request.home);
         match place {
+            Place::Cache if !self.detours => {
+                let server = self.clusters[usize::from(request.cluster)].home_server(home) as u16;
+                self.dispatch(request, at, false, |request| Event::AtCache { request, server })
+            }
             Place::Cache | Place::Warm | Place::Gutter | Place::Fallback | Place::Recent => {
+                self.stand_ins_used |= place == Place::Fallback;
                 match self.route(place, home, request.cluster) {
                     Some(server) if place == Place::Recent => {
                         self.dispatch(request, at, false, |request| Event::AtRecent { request, server })
