@@ -29,3 +29,12 @@ test("a sweep draws the U-curve, and then whatever is typed", async ({ app, page
   await page.keyboard.press("Escape");
   await expect(page.getByRole("dialog")).toBeHidden();
 });
+
+test("less locality makes partitioned users wait", async ({ app, page }) => {
+  await app.open("?scenario=partitioned-users");
+  await app.step(2);
+  expect(await app.value("Read time")).toBeLessThan(3);
+  await page.getByRole("slider", { name: "Locality" }).press("Home");
+  await app.step(3);
+  expect(await app.value("Read time")).toBeGreaterThan(30);
+});

@@ -4,9 +4,24 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key(pub u32);
 
+impl Key {
+    /// Each family has this many bits of key numbers to itself, which churn cycles through.
+    const BITS: u32 = 27;
+
+    pub fn in_family(family: usize, number: u32) -> Key {
+        Key((family as u32) << Key::BITS | number & ((1 << Key::BITS) - 1))
+    }
+
+    #[inline]
+    pub fn family(self) -> usize {
+        (self.0 >> Key::BITS) as usize
+    }
+}
+
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "key {}", self.0 + 1)
+        write!(f, "key {}", Key::in_family(0, self.0).0 + 1)?;
+        if self.family() > 0 { write!(f, " of family {}", self.family() + 1) } else { Ok(()) }
     }
 }
 

@@ -58,6 +58,7 @@ impl Contents {
 pub enum Change {
     Rate(f64),
     WriteShare(f64),
+    Locality(f64),
     Queue(u32),
     GutterTtl(Time),
     HoldOff(Time),
@@ -130,7 +131,11 @@ impl Change {
     pub fn apply(self, scenario: &mut Scenario) {
         match self {
             Change::Rate(rate) => scenario.load.rate = rate,
-            Change::WriteShare(share) => scenario.load.write_share = share,
+            Change::WriteShare(share) => {
+                scenario.load.write_share = share;
+                scenario.families.iter_mut().for_each(|family| family.write_share = share);
+            }
+            Change::Locality(share) => scenario.load.locality = Some(share),
             Change::Queue(length) => scenario.db.queue = length,
             Change::GutterTtl(ttl) => scenario.protocol.gutter_ttl = ttl,
             Change::HoldOff(time) => scenario.protocol.hold_off = time,
@@ -207,6 +212,7 @@ impl fmt::Display for Action {
             Action::HotKey { key, .. } => write!(f, "Made {key} hot"),
             Action::Set(Change::Rate(rate)) => write!(f, "Load {}/s", compact(rate)),
             Action::Set(Change::WriteShare(share)) => write!(f, "Writes {}", percent(share)),
+            Action::Set(Change::Locality(share)) => write!(f, "Locality {}", percent(share)),
             Action::Set(Change::Queue(length)) => write!(f, "Queue limit {}", grouped(length.into())),
             Action::Set(Change::GutterTtl(ttl)) => write!(f, "Gutter TTL {ttl}"),
             Action::Set(Change::HoldOff(time)) => write!(f, "Hold-off {time}"),

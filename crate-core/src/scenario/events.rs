@@ -46,12 +46,13 @@ const KINDS: [(&str, (&[&str], Reader)); 16] = [
 type ChangeOf = fn(&Scenario) -> Change;
 
 /// The settings that `do = "set"` can change, each with its table.
-const CHANGES: [(&str, &str, ChangeOf); 13] = [
+const CHANGES: [(&str, &str, ChangeOf); 14] = [
     ("design", "protocol", |new| Change::Design(new.protocol.design)),
     ("stale_values", "protocol", |new| Change::Switch(Switch::StaleValues, new.protocol.stale_values)),
     ("db_pushes", "protocol", |new| Change::Switch(Switch::DbPushes, new.protocol.db_pushes)),
     ("rate", "load", |new| Change::Rate(new.load.rate)),
     ("write_share", "load", |new| Change::WriteShare(new.load.write_share)),
+    ("locality", "load", |new| Change::Locality(new.load.locality.unwrap_or_default())),
     ("queue", "db", |new| Change::Queue(new.db.queue)),
     ("leases", "protocol", |new| Change::Switch(Switch::Leases, new.protocol.leases)),
     ("db_invalidation", "protocol", |new| {

@@ -118,6 +118,15 @@ impl Scenario {
         Ok(())
     }
 
+    /// The share of all operations that are writes.
+    pub fn write_share(&self) -> f64 {
+        let sum = |of: fn(&Family) -> f64| self.families.iter().map(of).sum::<f64>();
+        match self.families.is_empty() {
+            true => self.load.write_share,
+            false => sum(|family| family.share * family.write_share) / sum(|family| family.share),
+        }
+    }
+
     /// The servers of a cluster that a family's keys live on, and how. A pool with no servers is the wildcard.
     pub fn servers_of(&self, family: &Family) -> (std::ops::Range<u32>, Layout) {
         let mut end = self.topology.cache_servers;

@@ -28,17 +28,26 @@ impl Scenario {
 
         let mut scenario = Scenario { is_counter: named("counter").is_some(), ..Scenario::default() };
         check_format(named("format")).and_then(|()| scenario.set_all(&fields)).map_err(in_file)?;
+        // Families start from [load] as overridden, and can be overridden in turn.
+        let (of_lists, of_tables): (Vec<&str>, Vec<&str>) = overrides
+            .iter()
+            .partition(|given| ["family.", "pool."].iter().any(|list| given.trim_start().starts_with(list)));
+        scenario.set_overrides(&of_tables)?;
         named("family").map_or(Ok(()), |list| scenario.read_families(list)).map_err(in_file)?;
         named("pool").map_or(Ok(()), |list| scenario.read_pools(list)).map_err(in_file)?;
+        scenario.set_overrides(&of_lists)?;
         scenario.experiment = named("experiment").map(experiment::read).transpose().map_err(in_file)?;
-        for &given in overrides {
-            let location = Location::Override(given.into());
-            scenario.set_override(given).map_err(|message| ScenarioError { message, location })?;
-        }
         scenario.finish(&fields).map_err(in_file)?;
         scenario.fix =
             named("fix").map(|table| scenario.read_fix(table, &fields)).transpose().map_err(in_file)?;
         Ok(scenario)
+    }
+
+    fn set_overrides(&mut self, overrides: &[&str]) -> Result<(), ScenarioError> {
+        overrides.iter().try_for_each(|&given| {
+            self.set_override(given)
+                .map_err(|message| ScenarioError { message, location: Location::Override(given.into()) })
+        })
     }
 
     /// Checks what depends on several settings, and reads the events, which depend on all of them.

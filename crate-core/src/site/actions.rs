@@ -73,6 +73,7 @@ impl Site {
         match change {
             Change::Rate(rate) => self.load.set_rate(rate, self.now),
             Change::WriteShare(share) => self.load.set_write_share(share),
+            Change::Locality(share) => self.load.set_locality(share, self.settings.topology.regions),
             Change::Queue(length) => {
                 (0..self.shards.len() as u16).for_each(|shard| self.shed_queue(shard, length))
             }

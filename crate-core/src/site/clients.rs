@@ -1,6 +1,5 @@
 //! The web tier: starts a path for each operation, steps it, and judges how it ended.
 
-use super::families::family_number;
 use super::load::{Arrival, Operation};
 use super::request::{Request, Stage};
 use super::{Event, Site};
@@ -117,7 +116,7 @@ impl Site {
         tally.served_without_db += u64::from(result.is_some() & !request.asked_db);
         tally.read_micros += (at - request.began).0;
         tally.latencies.record(at - request.began);
-        if let Some((_, reads, hits)) = self.traffic.families.get_mut(family_number(request.key)) {
+        if let Some((_, reads, hits)) = self.traffic.families.get_mut(request.key.family()) {
             (*reads, *hits) = (*reads + 1, *hits + u64::from(hit));
         }
         if cluster.situation.cold {

@@ -9,14 +9,11 @@ use crate::node::{Cache, Key};
 use crate::scenario::Layout;
 use crate::{Scenario, Time};
 
-/// Each family has this many key numbers to itself, which churn cycles through.
-const KEY_BITS: u32 = 27;
 const MARKER: u32 = 1 << 31;
 
 pub struct Family {
     /// The chance of this family or an earlier one.
     up_to: Chance,
-    pub write_share: Chance,
     popularity: Zipf,
     churn: f64,
     pub size: u16,
@@ -33,7 +30,7 @@ impl Family {
             let (servers, layout) = scenario.servers_of(family);
             Family {
                 up_to: Chance::of(so_far / whole),
-                write_share: Chance::of(family.write_share),
+
                 popularity: Zipf::new(family.keys, family.zipf),
                 churn: family.churn,
                 size: family.size as u16,
@@ -52,7 +49,7 @@ impl Family {
 
 impl Placement {
     pub fn family_of(&self, key: Key) -> Option<&Family> {
-        self.families.get((key.0 >> KEY_BITS) as usize)
+        self.families.get(key.family())
     }
 
     pub fn draw_family(&self, random: &mut Random) -> usize {
@@ -62,7 +59,7 @@ impl Placement {
 
     pub fn draw_key(&self, family: usize, now: Time, random: &mut Random) -> Key {
         let Family { popularity, churn, .. } = &self.families[family];
-        key_in(family, popularity.sample(random).wrapping_sub((churn * now.as_secs()) as u64 as u32))
+        Key::in_family(family, popularity.sample(random).wrapping_sub((churn * now.as_secs()) as u64 as u32))
     }
 
     /// A client always asks the same replica, so `client` stands for its address.
@@ -73,14 +70,6 @@ impl Placement {
         }
         home
     }
-}
-
-pub fn family_number(key: Key) -> usize {
-    (key.0 >> KEY_BITS) as usize
-}
-
-fn key_in(family: usize, number: u32) -> Key {
-    Key((family as u32) << KEY_BITS | number & ((1 << KEY_BITS) - 1))
 }
 
 impl Site {
@@ -136,7 +125,7 @@ impl Site {
             let left = (0..families.len())
                 .filter(|&index| ranks[index] < families[index].keys && patience[index] > 0);
             let Some(index) = left.max_by(|&a, &b| rate(a).total_cmp(&rate(b))) else { break };
-            let (key, size) = (key_in(index, ranks[index]), families[index].size);
+            let (key, size) = (Key::in_family(index, ranks[index]), families[index].size);
             ranks[index] += 1;
             patience[index] -= 1;
             let home = self.placement.home(key);

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use super::families::family_number;
 use super::placement::{Home, Placement, own_region};
 use crate::kernel::{Chance, Purpose, Random, Zipf};
 use crate::node::Key;
@@ -15,6 +14,8 @@ pub struct Load {
     next: f64,
     mean_gap: f64,
     write_share: Chance,
+    /// Each family's, until a change gives them all one.
+    family_write_shares: Vec<Chance>,
     read_back: Chance,
     hot: Option<(Key, Chance)>,
     read_keys: Arc<Zipf>,
@@ -60,6 +61,11 @@ impl Load {
             next: 0.0,
             mean_gap: 0.0,
             write_share: Chance::of(settings.write_share),
+            family_write_shares: scenario
+                .families
+                .iter()
+                .map(|family| Chance::of(family.write_share))
+                .collect(),
             read_back: Chance::of(settings.read_back),
             hot: None,
             read_keys: Arc::new(Zipf::new(settings.keys, settings.zipf)),
@@ -82,6 +88,11 @@ impl Load {
 
     pub fn set_write_share(&mut self, share: f64) {
         self.write_share = Chance::of(share);
+        self.family_write_shares.fill(self.write_share);
+    }
+
+    pub fn set_locality(&mut self, share: f64, regions: u32) {
+        self.locality = Some((Chance::of(share), regions));
     }
 
     pub fn set_hot(&mut self, key: Key, share: f64) {
@@ -125,7 +136,7 @@ impl Load {
     fn give_family(&mut self, arrival: &mut Arrival, placement: &Placement) {
         let family = placement.draw_family(&mut self.timing);
         let ((write, read_back), (hot, client)) = (self.timing.pair(), self.timing.pair());
-        arrival.operation = match placement.families[family].write_share.comes_up(write) {
+        arrival.operation = match self.family_write_shares[family].comes_up(write) {
             false => Operation::Read,
             true if self.read_back.comes_up(read_back) => Operation::WriteThenRead,
             true => Operation::Write,
@@ -155,7 +166,7 @@ impl Load {
     pub fn draw_another(&mut self, first: &Arrival, placement: &Placement) -> Key {
         match placement.families.is_empty() {
             true => Key(self.read_keys.sample(&mut self.shaping)),
-            false => placement.draw_key(family_number(first.key), first.at, &mut self.shaping),
+            false => placement.draw_key(first.key.family(), first.at, &mut self.shaping),
         }
     }
 }

@@ -37,6 +37,9 @@ impl Sweep {
             LEFT + pitch
                 * (along.iter().position(|name| *name == outcome.values[0]).unwrap_or(0) as f64 + 0.5)
         };
+        // A line between named choices would suggest something between them, unless it tells series apart.
+        let joined = lines.len() > 1
+            || along.iter().all(|name| name.starts_with(|first: char| first.is_ascii_digit()));
         // Labels that would touch are slanted.
         let slanted = longest(&along) > pitch - 6.0;
         let panel = PANEL + if slanted { longest(&along).min(200.0) * 0.5 } else { 0.0 };
@@ -60,7 +63,7 @@ impl Sweep {
             let step = round_up(((reach(1.0) + reach(-1.0)) / 4.0).max(1e-4));
             let (low, high) = (-libm::ceil(reach(-1.0) / step), libm::ceil(reach(1.0) / step).max(1.0));
             let y = |value: f64| top + HEIGHT * ((high - value / step) / (high - low)).clamp(0.0, 1.0);
-            text(0.0, top - 16.0, r#"" font-weight="600"#, &format!("{label}, by {}", self.columns[0]));
+            text(0.0, top - 16.0, r#"" font-weight="600"#, &format!("{label} · {}", self.columns[0]));
             for value in (low as i32..=high as i32).map(|tick| f64::from(tick) * step) {
                 text(LEFT - 6.0, y(value) + 4.0, r#"" text-anchor="end"#, &measure(name, value));
                 let _ = write!(paths[0], "M{LEFT} {:.0}H{right:.0}", y(value));
@@ -75,7 +78,12 @@ impl Sweep {
                     outcomes.iter().filter(|outcome| outcome.values[1..].join(", ") == *line).collect();
                 for (index, &point) in points.iter().enumerate() {
                     let (x, (mean, margin)) = (x(point), spread(point));
-                    let _ = write!(paths[1], "{}{x:.0} {:.1}", if index == 0 { 'M' } else { 'L' }, y(mean));
+                    let _ = write!(
+                        paths[1],
+                        "{}{x:.0} {:.1}",
+                        if index == 0 || !joined { 'M' } else { 'L' },
+                        y(mean)
+                    );
                     let (above, below) = (y(mean + margin), y(mean - margin));
                     let _ = write!(
                         paths[2],

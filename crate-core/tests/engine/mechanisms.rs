@@ -46,3 +46,18 @@ fn a_leases_lifetime_and_its_reissue_interval_act_apart() {
     assert!(usual["db_reads_per_s"] < 6.0 && eager["db_reads_per_s"] > 3.0 * usual["db_reads_per_s"]);
     assert!(usual["hit_rate"] > 0.6 && summary("cache.lease_lifetime=100us")["hit_rate"] < 0.1);
 }
+
+#[test]
+fn a_change_of_write_share_reaches_every_family() {
+    let text = "format = 1\nduration = '2s'\nfamily = [{ name = 'a', write_share = 0 }, { name = 'b', write_share = 0 }]\n\
+        event = [{ at = '1s', do = 'set', write_share = 0.1 }]";
+    let report = run(text, "");
+    assert!(report.series[0]["writes"] == 0.0 && (1_800.0..2_200.0).contains(&report.series[1]["writes"]));
+}
+
+#[test]
+fn a_family_takes_its_defaults_from_an_override_too() {
+    let text = "format = 1\nduration = '1s'\nfamily = [{ name = 'a' }]";
+    assert_eq!(run(text, "load.write_share=0").summary["writes"], 0.0);
+    assert_eq!(run(text, "family.a.write_share=1 load.write_share=0").summary["reads"], 0.0);
+}

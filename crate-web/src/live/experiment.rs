@@ -20,6 +20,10 @@ fn readings<'a>(experiment: &'a Experiment, now: &Figures) -> Vec<(&'a str, &'st
     experiment.measures.iter().filter_map(reading).collect()
 }
 
+fn by_cause(readings: &[(&str, &str, f64)]) -> bool {
+    readings.iter().all(|reading| reading.1.starts_with("stale_by_"))
+}
+
 fn tone_of(name: &str) -> Tone {
     match name {
         _ if name.contains("stale") || name.contains("own_write") => Tone::Stale,
@@ -32,13 +36,23 @@ fn tone_of(name: &str) -> Tone {
 pub fn sentence(session: &Session, experiment: &Experiment) -> Sentence {
     let mut sentence =
         Sentence::lead(format!("{} ({}): ", experiment.name, experiment.choices[session.choice].0));
-    for (index, (label, name, value)) in
-        readings(experiment, &session.frame().figures()).into_iter().take(3).enumerate()
-    {
-        let label = label[..1].to_ascii_lowercase() + &label[1..];
+    let readings = readings(experiment, &session.frame().figures());
+    if by_cause(&readings) {
+        let (total, causes) = (
+            readings.iter().map(|reading| reading.2).sum(),
+            readings.iter().filter(|reading| reading.2 > 0.0),
+        );
+        let causes: Vec<&str> = causes.map(|reading| reading.0).collect();
+        let tail = if causes.is_empty() { ".".into() } else { format!(", from {}.", causes.join(", ")) };
+        return sentence.plain("stale reads ").toned(Tone::Stale, measure("", total) + "/s").plain(tail);
+    }
+    for (index, (label, name, value)) in readings.into_iter().take(3).enumerate() {
+        let mut letters = label.chars();
+        let label: String =
+            letters.next().into_iter().map(|first| first.to_ascii_lowercase()).chain(letters).collect();
         sentence = sentence
             .plain(format!("{}{label} ", if index > 0 { "; " } else { "" }))
-            .toned(tone_of(name), measure(name, value));
+            .toned(tone_of(name), measure(name, value) + if name.ends_with("_per_s") { "/s" } else { "" });
     }
     sentence.plain(".")
 }
@@ -56,7 +70,7 @@ pub fn choice(session: &Session, experiment: &Experiment, send: &Callback<Comman
 /// A chart for each measure. Counts of stale reads by cause share one, if there are several.
 pub fn specs(session: &Session, experiment: &Experiment) -> Vec<ChartSpec> {
     let readings = readings(experiment, &session.frame().figures());
-    if readings.iter().all(|reading| reading.1.starts_with("stale_by_")) {
+    if by_cause(&readings) {
         let total = readings.iter().map(|reading| reading.2).sum();
         let lines = readings
             .iter()

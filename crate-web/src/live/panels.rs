@@ -11,6 +11,7 @@ use crate::protocol::switches;
 use crate::ui::Slider;
 
 const RATES: &[f64] = &[0.0, 100.0, 500.0, 1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 5e4, 1e5, 2e5, 5e5, 1e6];
+const LOCALITIES: &[f64] = &[0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.99, 1.0];
 const WRITE_SHARES: &[f64] = &[0.0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5];
 const QUEUES: &[f64] = &[0.0, 10.0, 50.0, 100.0, 200.0, 500.0, 1e3, 2e3, 5e3, 1e4];
 
@@ -74,8 +75,11 @@ pub fn load(session: &Session, send: &Callback<Command>) -> Html {
             <h2>{"Load"}</h2>
             <div class="pairs">
                 {slider("Operations a second", RATES, settings.load.rate, compact, set(Change::Rate))}
-                {slider("Write share", WRITE_SHARES, settings.load.write_share, percent, set(Change::WriteShare))}
+                {slider("Write share", WRITE_SHARES, settings.write_share(), percent, set(Change::WriteShare))}
                 {slider("Database queue limit", QUEUES, settings.db.queue.into(), whole, set(|length| Change::Queue(length as u32)))}
+                if let Some(locality) = settings.load.locality {
+                    {slider("Locality", LOCALITIES, locality, percent, set(Change::Locality))}
+                }
             </div>
         </section>
     }

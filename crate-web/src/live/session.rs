@@ -110,7 +110,8 @@ impl Session {
     pub fn has(&self, switch: Switch) -> bool {
         let brought = matches!(switch, Switch::DbInvalidation | Switch::StaleValues | Switch::DbPushes)
             && self.scenario.protocol.is_on(switch);
-        (self.stage().has(switch) || brought) && has_effect(&self.site().settings().protocol, switch)
+        let idle = switch == Switch::Gutter && self.scenario.topology.gutter_servers == 0;
+        (self.stage().has(switch) || brought) && !idle && has_effect(&self.site().settings().protocol, switch)
     }
 
     /// Whether there is anything to do in the next animation frame.
