@@ -46,7 +46,8 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
         csv(&sweep, &outcomes)
     } else {
         let cell = |outcome: &Outcome, name: &str| {
-            format!("{} ± {}", measure(name, outcome.mean[name]), measure(name, outcome.margin[name]))
+            let margin = format!(" ± {}", measure(name, outcome.margin[name]));
+            measure(name, outcome.mean[name]) + if arguments.seeds > 1 { &margin } else { "" }
         };
         let row = |outcome: &Outcome| {
             outcome
@@ -58,11 +59,11 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
         };
         let header = sweep.columns.iter().chain(measures.iter().map(|measure| &measure.0)).cloned().collect();
         let rows: Vec<Vec<String>> = [header].into_iter().chain(outcomes.iter().map(row)).collect();
-        format!(
-            "{}\nMeans of {} seeds, with 95% confidence intervals.\n",
-            table::aligned(&rows, sweep.columns.len()),
-            arguments.seeds
-        )
+        let method = match arguments.seeds {
+            1 => "One seed, which gives no confidence interval".into(),
+            seeds => format!("Means of {seeds} seeds, with 95% confidence intervals"),
+        };
+        format!("{}\n{method}.\n", table::aligned(&rows, sweep.columns.len()))
     })
 }
 

@@ -165,6 +165,7 @@ fn a_bad_sweep_is_refused_before_anything_runs() {
         ("--vary load.rate=1,x", "load.rate=x"),
         ("--vary load.rate=1 --measure hitrate", "hit_rate"),
         ("--vary load.rate=1,2 --seeds 9999", "10,000 runs"),
+        ("--vary load.rate=1 --vary load.rate=2", "varied twice"),
         ("--seeds 2", "no [experiment]"),
     ] {
         let (code, output, errors) = Folder::new().run(&format!("sweep steady-site {arguments}"));

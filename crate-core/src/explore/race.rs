@@ -71,7 +71,10 @@ impl Race {
             Program::compile(&text, role).expect("paths are checked when a scenario is read")
         });
         let mut race = Race {
-            explore: explore.clone(),
+            explore: Explore {
+                start: if protocol.uses_caches() { explore.start } else { Start::Empty },
+                ..explore.clone()
+            },
             regions: topology.regions as usize,
             clusters: Shape::new(topology).all_clusters().map(cluster).collect(),
             clients: Vec::new(),

@@ -100,6 +100,12 @@ impl Protocol {
         (self.db_invalidation || self.db_pushes) && self.design == Design::LookAside
     }
 
+    /// PNUTS's paths never touch a cache, so none starts with anything in it.
+    pub fn uses_caches(&self) -> bool {
+        !matches!(self.design, Design::ReadAny | Design::ReadCritical | Design::ReadLatest)
+            || self.read.is_some()
+    }
+
     pub fn is_on(&self, switch: Switch) -> bool {
         match switch {
             Switch::Leases => self.leases,
@@ -191,7 +197,7 @@ impl Action {
             Action::LagReplication(region, _)
             | Action::CutReplication(region)
             | Action::HealReplication(region) => {
-                if region == RegionId::PRIMARY {
+                if region == RegionId::PRIMARY && scenario.db.masters != super::Masters::PerRecord {
                     return Err(
                         "region A holds the primary databases: name the region that it replicates to".into(),
                     );

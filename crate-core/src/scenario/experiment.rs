@@ -1,6 +1,7 @@
 //! `[experiment]`: the one choice that a scenario is about, and the measures that answer it.
 
-use super::field::{Field, Read};
+use super::Scenario;
+use super::field::{Field, Read, first_repeat};
 use crate::suggest;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,31 +14,55 @@ pub struct Experiment {
     pub measures: Vec<(String, String)>,
 }
 
-pub(super) fn read(table: &Field) -> Read<Experiment> {
+pub(super) fn read(table: &Field, scenario: &Scenario) -> Read<Experiment> {
     let mut experiment = Experiment::default();
-    let words = |list: &Field| list.each(1..=8, |word| Ok(word.text()?.to_owned()));
     for field in table.table()? {
         match field.name {
-            "name" => experiment.name = field.text()?.into(),
+            "name" => experiment.name = label(&field)?,
             "choices" => {
-                experiment.choices = field
-                    .each(1..=12, |choice| words(choice).map(|words| (words[0].clone(), words[1..].into())))?
+                experiment.choices = field.each(1..=12, |choice| read_choice(choice, scenario))?;
+                if let Some(twice) = first_repeat(experiment.choices.iter().map(|choice| &choice.0)) {
+                    return Err(field.tables()?[twice].flaw("an earlier choice has this label"));
+                }
             }
-            "measures" => {
-                let measure = |pair: &Field| {
-                    pair.each(2..=2, |word| Ok(word.text()?.to_owned()))
-                        .map(|pair| (pair[0].clone(), pair[1].clone()))
-                };
-                experiment.measures = field.each(1..=6, measure)?;
-            }
+            "measures" => experiment.measures = field.each(1..=6, |pair| read_measure(pair, scenario))?,
             other => {
                 let hint = suggest::hint(other, ["name", "choices", "measures"]);
                 return Err(field.flaw_in_name(format!("[experiment] has no `{other}`: {hint}")));
             }
         }
     }
-    if experiment.choices.is_empty() || experiment.measures.is_empty() {
-        return Err(table.flaw("[experiment] needs `choices` and `measures`"));
+    if experiment.name.is_empty() || experiment.choices.is_empty() || experiment.measures.is_empty() {
+        return Err(table.flaw("[experiment] needs `name`, `choices` and `measures`"));
     }
     Ok(experiment)
+}
+
+fn label(field: &Field) -> Read<String> {
+    match field.text()? {
+        text if text.trim().is_empty() || text.contains(char::is_control) => {
+            Err(field.flaw("a label is one line of text"))
+        }
+        text => Ok(text.into()),
+    }
+}
+
+fn read_choice(choice: &Field, scenario: &Scenario) -> Read<(String, Vec<String>)> {
+    let words = choice.tables().unwrap_or_default();
+    let (first, overrides) = words.split_first().ok_or_else(|| {
+        choice.flaw(r#"a choice is a label and its overrides, such as ["Tight", "cache.items=2000"]"#)
+    })?;
+    let mut trial = scenario.clone();
+    let tried = |given: &Field| {
+        trial.set_override(given.text()?).map_err(|message| given.flaw(message))?;
+        Ok(given.text()?.to_owned())
+    };
+    Ok((label(first)?, overrides.iter().map(tried).collect::<Read<_>>()?))
+}
+
+fn read_measure(pair: &Field, scenario: &Scenario) -> Read<(String, String)> {
+    let [first, name] = &pair.tables().unwrap_or_default()[..] else {
+        return Err(pair.flaw(r#"a measure is a label and a name, such as ["Hit rate", "hit_rate"]"#));
+    };
+    Ok((label(first)?, scenario.measure_named(name.text()?).map_err(|message| name.flaw(message))?.into()))
 }

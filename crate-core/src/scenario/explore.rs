@@ -117,6 +117,19 @@ impl Explore {
             let hint = suggest::hint(&self.shows, questions.iter().map(|question| question.name));
             return Err(("shows", format!("{system} has no verdict `{}`: {hint}", self.shows)));
         }
+        if !self.clients.is_empty() && scenario.db.masters == super::Masters::Partitioned {
+            return Err((
+                "clients",
+                "a search needs a database in each region: `db.masters` cannot be \"partitioned\"".into(),
+            ));
+        }
+        if scenario.invalidation.pipeline && self.faults.contains(&Fault::ServerDown) {
+            return Err((
+                "faults",
+                "a search does not replay deletes: `server-down` cannot go with `invalidation.pipeline`"
+                    .into(),
+            ));
+        }
         let least = self.fewest_shards();
         match scenario.is_counter {
             true if !self.clients.is_empty() => Err((

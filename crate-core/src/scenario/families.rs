@@ -1,6 +1,6 @@
 //! `[[family]]` and `[[pool]]`: kinds of key, and the servers set aside for them.
 
-use super::field::{Field, Read};
+use super::field::{Field, Read, first_repeat};
 use super::{Scenario, limits};
 use crate::suggest;
 
@@ -139,43 +139,58 @@ impl Scenario {
         (0..end, Layout::Partitioned)
     }
 
-    /// Gives the table at fault.
-    pub fn check_pools(&self) -> Result<(), (&'static str, String)> {
-        let named = |names: Vec<&String>| {
-            names.iter().enumerate().all(|(at, name)| !name.is_empty() && !names[..at].contains(name))
-        };
-        if !named(self.families.iter().map(|family| &family.name).collect()) {
-            return Err(("family", "each family needs a `name` of its own".into()));
-        }
-        if !named(self.pools.iter().map(|pool| &pool.name).collect())
-            || !self.pools.is_empty() && self.families.is_empty()
+    /// Gives the list at fault, and which of its tables.
+    pub fn check_pools(&self) -> Result<(), (&'static str, usize, String)> {
+        // A name that is empty or the wildcard's counts as one that came before.
+        let taken_names = [String::new(), WILDCARD.into()];
+        if let Some(at) = first_repeat(taken_names[..1].iter().chain(self.families.iter().map(|it| &it.name)))
         {
+            return Err(("family", at - 1, "each family needs a `name` of its own".into()));
+        }
+        if let Some(at) = first_repeat(taken_names.iter().chain(self.pools.iter().map(|it| &it.name))) {
             return Err((
                 "pool",
-                "each pool needs a `name` of its own, and pools need a [[family]] to hold".into(),
+                at - 2,
+                format!("each pool needs a `name` of its own, other than `{WILDCARD}`"),
+            ));
+        }
+        if !self.pools.is_empty() && self.families.is_empty() {
+            return Err(("pool", 0, "a pool needs a [[family]] to hold".into()));
+        }
+        if !self.families.is_empty() && self.load.write_zipf.is_some() {
+            return Err((
+                "family",
+                0,
+                "a family's writes follow its `zipf`: remove `load.write_zipf`".into(),
             ));
         }
         let taken: u32 = self.pools.iter().map(|pool| pool.servers).sum();
         if taken > self.topology.cache_servers {
             return Err((
                 "pool",
+                0,
                 format!("the pools take {taken} servers, and a cluster has {}", self.topology.cache_servers),
             ));
         }
         let pools = || self.pools.iter().map(|pool| pool.name.as_str()).chain([WILDCARD]);
-        for family in &self.families {
+        for (at, family) in self.families.iter().enumerate() {
             if pools().all(|pool| pool != family.pool) {
                 return Err((
                     "family",
+                    at,
                     format!("there is no pool `{}`: {}", family.pool, suggest::hint(&family.pool, pools())),
                 ));
             }
             if self.servers_of(family).0.is_empty() {
-                return Err(("pool", format!("the pools leave no server for the family `{}`", family.name)));
+                return Err((
+                    "family",
+                    at,
+                    format!("the pools leave no server for the family `{}`", family.name),
+                ));
             }
         }
         match self.families.iter().map(|family| family.share).reduce(f64::max) {
-            Some(0.0) => Err(("family", "some family needs a `share` above 0".into())),
+            Some(0.0) => Err(("family", 0, "some family needs a `share` above 0".into())),
             _ => Ok(()),
         }
     }

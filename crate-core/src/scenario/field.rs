@@ -173,3 +173,12 @@ impl<'a> Field<'a> {
         Err(Flaw { offset: self.span.start + inside, message })
     }
 }
+
+/// Where a name first comes for the second time.
+pub fn first_repeat<'a>(mut names: impl Iterator<Item = &'a String>) -> Option<usize> {
+    let mut seen = Vec::new();
+    names.position(|name| {
+        seen.push(name);
+        seen[..seen.len() - 1].contains(&name)
+    })
+}

@@ -36,10 +36,15 @@ impl Scenario {
         named("family").map_or(Ok(()), |list| scenario.read_families(list)).map_err(in_file)?;
         named("pool").map_or(Ok(()), |list| scenario.read_pools(list)).map_err(in_file)?;
         scenario.set_overrides(&of_lists)?;
-        scenario.experiment = named("experiment").map(experiment::read).transpose().map_err(in_file)?;
+        scenario.experiment = named("experiment")
+            .map(|table| experiment::read(table, &scenario))
+            .transpose()
+            .map_err(in_file)?;
         scenario.finish(&fields).map_err(in_file)?;
-        scenario.fix =
-            named("fix").map(|table| scenario.read_fix(table, &fields)).transpose().map_err(in_file)?;
+        scenario.fix = named("fix")
+            .map(|table| scenario.read_fix(table, &fields, &of_lists))
+            .transpose()
+            .map_err(in_file)?;
         Ok(scenario)
     }
 
@@ -59,10 +64,10 @@ impl Scenario {
         };
         limits::check_items(self, self.topology.regions * self.topology.clusters)
             .map_err(|message| blame(["cache", "topology", "load"].into_iter().find_map(named), message))?;
-        for (_, name) in self.experiment.iter().flat_map(|experiment| &experiment.measures) {
-            self.measure_named(name).map_err(|message| blame(named("experiment"), message))?;
-        }
-        self.check_pools().map_err(|(table, message)| blame(named(table), message))?;
+        self.check_pools().map_err(|(list, index, message)| {
+            let table = named(list).and_then(|list| list.tables().ok()?.into_iter().nth(index));
+            table.map_or(blame(named(list), message.clone()), |table| table.flaw(message))
+        })?;
         self.explore.check(self).map_err(|(key, message)| {
             let table = named("explore").and_then(|table| table.table().ok()).unwrap_or_default();
             blame(table.iter().find(|field| field.name == key), message)
@@ -71,7 +76,7 @@ impl Scenario {
         Ok(())
     }
 
-    fn read_fix(&self, table: &Field, fields: &[Field]) -> Read<Box<Fix>> {
+    fn read_fix(&self, table: &Field, fields: &[Field], of_lists: &[&str]) -> Read<Box<Fix>> {
         let mut fix = Fix { name: "the fix".into(), about: String::new(), scenario: self.clone() };
         for field in table.table()? {
             match field.name {
@@ -85,6 +90,11 @@ impl Scenario {
                 }
             }
         }
+        if let Some(list) = fields.iter().find(|field| field.name == "family") {
+            fix.scenario.read_families(list)?;
+        }
+        // They were accepted for the scenario, which has the same families and pools.
+        fix.scenario.set_overrides(of_lists).ok();
         fix.scenario.finish(fields)?;
         Ok(Box::new(fix))
     }
@@ -99,7 +109,7 @@ impl Scenario {
         })
     }
 
-    fn set_override(&mut self, given: &str) -> Result<(), String> {
+    pub(super) fn set_override(&mut self, given: &str) -> Result<(), String> {
         let (name, text) = given.split_once('=').ok_or("expected NAME=VALUE, such as load.rate=50000")?;
         let (name, text) = (name.trim(), text.trim());
         let (table, key) = name.rsplit_once('.').unwrap_or(("", name));

@@ -64,6 +64,9 @@ impl Site {
         let warm = std::iter::repeat_n(site.warm_caches(), shape.all_clusters().count());
         shape.all_clusters().zip(warm).for_each(|(id, caches)| site.add_cluster(id, caches));
         site.warm_pools(|cache, key, weight| store_warm(cache, key, weight, scenario.cache.ttl));
+        if !scenario.protocol.uses_caches() {
+            site.servers.iter_mut().for_each(|server| server.cache.flush());
+        }
         site.write_paths();
         site
     }

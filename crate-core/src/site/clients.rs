@@ -5,7 +5,8 @@ use super::request::{Request, Stage};
 use super::{Event, Site};
 use crate::Time;
 use crate::node::{Reply, Value, Version};
-use crate::path::Next;
+use crate::path::{Next, Situation};
+use crate::scenario::Masters;
 
 /// Past this, the web tier turns new operations away. It is what bounds memory under any overload.
 const MOST_IN_FLIGHT: usize = 1_000_000;
@@ -34,6 +35,19 @@ impl Site {
         self.arrivals = arrivals;
     }
 
+    /// A client is `remote` where its database has only a replica of its key.
+    #[inline(always)]
+    pub(super) fn situation_of(&self, request: &Request) -> Situation {
+        let (cluster, key) = (&self.clusters[usize::from(request.cluster)], request.key);
+        match self.settings.db.masters {
+            Masters::Primary => cluster.situation,
+            _ => Situation {
+                remote: self.database_for(cluster.id.region, key) != self.master(key),
+                ..cluster.situation
+            },
+        }
+    }
+
     #[inline(always)]
     pub(super) fn begin(&mut self, arrival: &Arrival) -> Box<Request> {
         self.requests.begin(arrival, self.paths[arrival.operation.role() as usize])
@@ -48,7 +62,7 @@ impl Site {
     /// Steps a client whose own clock says `at`, until it has a call out or has ended.
     #[inline(always)]
     pub(super) fn run(&mut self, mut request: Box<Request>, mut at: Time) {
-        let situation = self.clusters[usize::from(request.cluster)].situation;
+        let situation = self.situation_of(&request);
         while at < self.tick_end {
             match request.client.step(&self.programs[usize::from(request.program)], situation) {
                 Next::Sleep(time) => at += time,

@@ -10,22 +10,29 @@ use crate::node::{Condition, Key, Op, Token, Value, Version};
 use crate::scenario::RegionId;
 use crate::trace::Deed;
 
+/// News of a write: a delete, or the value to push in its place.
+#[derive(Clone, Copy)]
+struct Notice {
+    key: Key,
+    pushed: Option<Version>,
+}
+
 /// The way from a region's database, through one cluster's router, to that cluster's servers.
 #[derive(Clone, Default)]
 pub struct Pipeline {
-    batch: Vec<Key>,
+    batch: Vec<Notice>,
     /// When the batch is to be sent, however small it is.
     due: Option<Time>,
     /// While the router cannot be reached, the database keeps the batch.
     pub cut: bool,
     /// What the router keeps for servers that are down.
-    held: Vec<(Key, u16)>,
+    held: Vec<(Notice, u16)>,
 }
 
 /// The messages that are too large for an event.
 #[derive(Clone)]
 pub struct Parcels {
-    batches: Slab<Vec<Key>>,
+    batches: Slab<Vec<Notice>>,
     pushes: Slab<(Key, Version)>,
 }
 
@@ -42,21 +49,23 @@ impl Site {
             return;
         }
         let far = self.database_for(region, key) != region;
+        let notice = Notice { key, pushed: self.settings.protocol.db_pushes.then(|| self.row(region, key)) };
+        // A value that is computed from many rows is not the database's to push.
+        let derived = notice.pushed.is_some()
+            && Chance::of(self.settings.load.derived_share).comes_up(mix(!u64::from(key.0)) as u32);
         for cluster in 0..self.clusters.len() {
             let holders = self.holders(key, home, cluster);
-            if self.clusters[cluster].id.region != region || holders.is_empty() {
+            if self.clusters[cluster].id.region != region || holders.is_empty() || derived {
                 continue;
             }
             self.clusters[cluster].note(Wire::Invalidation, home);
-            if self.settings.protocol.db_pushes {
-                holders.for_each(|server| self.push(key, server, self.row(region, key), far));
-            } else if self.settings.invalidation.pipeline {
+            if self.settings.invalidation.pipeline {
                 self.note_delete_due(key, cluster as u8);
-                self.clusters[cluster].pipeline.batch.push(key);
+                self.clusters[cluster].pipeline.batch.push(notice);
                 self.send_batch(cluster as u8);
             } else {
                 self.traffic.invalidation_packets += holders.len() as u64;
-                holders.for_each(|server| self.send_delete(key, server, far));
+                holders.for_each(|server| self.send_notice(notice, server, far));
             }
         }
         if clears_marker {
@@ -71,27 +80,54 @@ impl Site {
         }
     }
 
-    fn send_delete(&mut self, key: Key, server: u16, far: bool) {
+    fn send_notice(&mut self, Notice { key, pushed }: Notice, server: u16, far: bool) {
         self.note_delete_due(key, self.servers[usize::from(server)].cluster);
         let arrives = self.now + self.hop(far);
-        self.events.push(arrives, Event::Invalidate { key, server });
+        let event = match pushed {
+            Some(version) => Event::Push { push: self.parcels.pushes.insert((key, version)), server },
+            None => Event::Invalidate { key, server },
+        };
+        self.events.push(arrives, event);
     }
 
-    pub(super) fn deliver_invalidation(&mut self, key: Key, index: u16) {
+    pub(super) fn deliver_invalidation(&mut self, key: Key, server: u16) {
+        self.deliver(Notice { key, pushed: None }, server);
+    }
+
+    pub(super) fn deliver_push(&mut self, push: u32, server: u16) {
+        let (key, version) = self.parcels.pushes[push];
+        self.parcels.pushes.free(push);
+        self.deliver(Notice { key, pushed: Some(version) }, server);
+    }
+
+    #[inline(always)]
+    fn deliver(&mut self, notice @ Notice { key, pushed }: Notice, index: u16) {
         let watched = self.watch(key, || self.store_of(index));
         let (cluster, down) =
             (self.servers[usize::from(index)].cluster, self.servers[usize::from(index)].down);
         self.deletes_due.settle(key, Audience::Cluster(cluster));
-        if !down {
-            self.delete(index, key, Time::ZERO);
-            if self.detours {
-                self.work_on(index, 1);
+        match pushed {
+            _ if down && self.settings.invalidation.pipeline => {
+                self.clusters[usize::from(cluster)].pipeline.held.push((notice, index))
             }
-        } else if self.settings.invalidation.pipeline {
-            self.clusters[usize::from(cluster)].pipeline.held.push((key, index));
+            _ if down => {}
+            None => _ = self.delete(index, key, Time::ZERO),
+            Some(version) => {
+                // The log is in order, which on a network that is not comes to this.
+                let (value, ttl) = (Value::of(version), self.settings.cache.ttl);
+                self.serve(
+                    index,
+                    key,
+                    Op::Store { condition: Condition::Newer, value, token: Token::NONE, ttl },
+                );
+                self.note_push(key, index);
+            }
+        }
+        if self.detours {
+            self.work_on(index, 1);
         }
         if watched.is_some() {
-            self.trace(Deed::Invalidate, watched, self.now, None);
+            self.trace(pushed.map_or(Deed::Invalidate, |_| Deed::Push), watched, self.now, None);
         }
     }
 
@@ -108,19 +144,20 @@ impl Site {
         });
         if due <= self.now || pipeline.batch.len() >= settings.batch_size as usize {
             pipeline.due = None;
-            for keys in std::mem::take(&mut pipeline.batch).chunks(settings.batch_size as usize) {
+            for notices in std::mem::take(&mut pipeline.batch).chunks(settings.batch_size as usize) {
                 self.traffic.invalidation_packets += 1;
-                let (batch, arrives) = (self.parcels.batches.insert(keys.into()), self.now + self.hop(false));
+                let (batch, arrives) =
+                    (self.parcels.batches.insert(notices.into()), self.now + self.hop(false));
                 self.events.push(arrives, Event::AtRouter { batch, cluster });
             }
         }
     }
 
     pub(super) fn unpack_batch(&mut self, batch: u32, cluster: u8) {
-        for key in std::mem::take(&mut self.parcels.batches[batch]) {
+        for notice @ Notice { key, .. } in std::mem::take(&mut self.parcels.batches[batch]) {
             self.deletes_due.settle(key, Audience::Cluster(cluster));
             self.holders(key, self.placement.home(key), cluster.into())
-                .for_each(|server| self.send_delete(key, server, false));
+                .for_each(|server| self.send_notice(notice, server, false));
         }
         self.parcels.batches.free(batch);
     }
@@ -128,35 +165,9 @@ impl Site {
     /// Routers send again what they have kept. A server that is still down makes them keep it again.
     pub(super) fn replay_held_deletes(&mut self) {
         for cluster in 0..self.clusters.len() {
-            for (key, server) in std::mem::take(&mut self.clusters[cluster].pipeline.held) {
-                self.send_delete(key, server, false);
+            for (notice, server) in std::mem::take(&mut self.clusters[cluster].pipeline.held) {
+                self.send_notice(notice, server, false);
             }
-        }
-    }
-
-    /// A value that is computed from many rows is not the database's to push.
-    fn push(&mut self, key: Key, server: u16, version: Version, far: bool) {
-        if !Chance::of(self.settings.load.derived_share).comes_up(mix(!u64::from(key.0)) as u32) {
-            self.traffic.invalidation_packets += 1;
-            self.note_delete_due(key, self.servers[usize::from(server)].cluster);
-            let (push, arrives) = (self.parcels.pushes.insert((key, version)), self.now + self.hop(far));
-            self.events.push(arrives, Event::Push { push, server });
-        }
-    }
-
-    pub(super) fn deliver_push(&mut self, push: u32, index: u16) {
-        let (key, version) = self.parcels.pushes[push];
-        self.parcels.pushes.free(push);
-        let watched = self.watch(key, || self.store_of(index));
-        self.deletes_due.settle(key, Audience::Cluster(self.servers[usize::from(index)].cluster));
-        if !self.servers[usize::from(index)].down {
-            // The log is in order, which on a network that is not comes to this.
-            let (value, ttl) = (Value::of(version), self.settings.cache.ttl);
-            self.serve(index, key, Op::Store { condition: Condition::Newer, value, token: Token::NONE, ttl });
-            self.note_push(key, index);
-        }
-        if watched.is_some() {
-            self.trace(Deed::Push, watched, self.now, None);
         }
     }
 }

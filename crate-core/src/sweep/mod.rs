@@ -39,10 +39,13 @@ impl Sweep {
             message,
             location: Location::Override(given.into()),
         };
-        let (mut columns, mut points) = (Vec::new(), vec![(Vec::new(), Vec::new())]);
+        let (mut columns, mut points) = (Vec::<String>::new(), vec![(Vec::new(), Vec::new())]);
         for &given in varied {
             let (name, values) =
                 given.split_once('=').ok_or_else(|| refuse(given, "expected NAME=a,b,c".into()))?;
+            if columns.iter().any(|column| column == name.trim()) {
+                return Err(refuse(given, "it is varied twice: list all its values at once".into()));
+            }
             let values: Vec<&str> = values.split(',').map(str::trim).collect();
             if points.len() * values.len() > MOST_POINTS {
                 return Err(refuse(given, format!("a sweep has at most {MOST_POINTS} points")));

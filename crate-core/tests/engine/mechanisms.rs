@@ -1,5 +1,8 @@
 //! What the mechanisms do that no experiment's choice turns on.
 
+use lookaside_core::Scenario;
+use lookaside_core::scenario::Location;
+
 use crate::{mean, run};
 
 const SMALL: &str = "format = 1\nduration = '6s'\ntopology.regions = 1\nload = { keys = 1_000, zipf = 0 }\n";
@@ -60,4 +63,47 @@ fn a_family_takes_its_defaults_from_an_override_too() {
     let text = "format = 1\nduration = '1s'\nfamily = [{ name = 'a' }]";
     assert_eq!(run(text, "load.write_share=0").summary["writes"], 0.0);
     assert_eq!(run(text, "family.a.write_share=1 load.write_share=0").summary["reads"], 0.0);
+}
+
+#[test]
+fn pushes_wait_for_a_cut_router_too() {
+    let cut = events(&[("1s", "cut-invalidation", "A2", ""), ("3s", "heal-invalidation", "A2", "")]);
+    let report = run(&format!("{SMALL}{cut}"), "invalidation.pipeline=true protocol.db_pushes=true");
+    assert!(report.series[2]["stale_items"] > 100.0 && report.series[3]["stale_items"] < 20.0);
+}
+
+#[test]
+fn markers_protect_every_region_where_each_record_has_its_own_master() {
+    let text = "format = 1\nduration = '4s'\nload = { zipf = 0, read_back = 1 }\ndb.masters = 'per-record'";
+    assert!(run(text, "").summary["missed_own_write_rate"] < 0.01);
+    assert!(run(text, "protocol.remote_markers=false").summary["missed_own_write_rate"] > 0.4);
+}
+
+#[test]
+fn a_design_without_a_cache_has_no_stale_items() {
+    assert_eq!(run(SMALL, "protocol.design=read-latest").summary["stale_items"], 0.0);
+}
+
+#[test]
+fn a_mistake_in_a_list_is_blamed_on_its_own_line() {
+    let experiment = |choice: &str, measure: &str| {
+        format!(
+            "[experiment]\nname = 'x'\nchoices = [['a'],\n{choice}]\nmeasures = [['b', 'reads'],\n{measure}]"
+        )
+    };
+    for (text, line, cause) in [
+        (experiment("['b', 'cache.itms=2']", ""), 5, "cache.items"),
+        (experiment("['a']", ""), 5, "earlier choice"),
+        (experiment("['']", ""), 5, "one line of text"),
+        (experiment("", "['c', 'hitrate']"), 7, "hit_rate"),
+        ("[[family]]\nname = 'a'\n[[family]]\nname = 'b'\npool = 'p'".into(), 4, "no pool `p`"),
+        ("[[family]]\nname = 'a'\n[[family]]\nname = 'a'".into(), 4, "of its own"),
+    ] {
+        let error = Scenario::parse(&format!("format = 1\n{text}")).unwrap_err();
+        assert!(
+            matches!(error.location, Location::File { line: at, .. } if at == line)
+                && error.message.contains(cause),
+            "{error}"
+        );
+    }
 }

@@ -207,7 +207,7 @@ impl Session {
         };
         match drawable
             .and(limits::check_items(&scenario, clusters))
-            .and(scenario.check_pools().map_err(|refusal| refusal.1))
+            .and(scenario.check_pools().map_err(|refusal| refusal.2))
         {
             Ok(()) => self.start(scenario, None),
             Err(refusal) => self.notice = Some(refusal),
