@@ -81,7 +81,7 @@ for (const name of readdirSync(inProject("bench/scenarios"))) {
     () => native(file),
     () => whilePaused((page) => inBrowser(page, file)),
   ]);
-  console.log(`${name.padEnd(22)} native ${show(ours)}   Chromium ${show(wasm)}`);
+  console.log(`${name.padEnd(31)} native ${show(ours)}   Chromium ${show(wasm)}`);
 }
 
 const known = inProject("crate-core/tests/search/known/whole-protocol.toml");
