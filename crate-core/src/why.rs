@@ -6,7 +6,7 @@ use crate::measure::{Cause, StaleRead};
 use crate::node::{Value, Version};
 use crate::ordered::insert_by_key;
 use crate::path::{Place, Role, Verb};
-use crate::scenario::{Contents, RegionId};
+use crate::scenario::Contents;
 use crate::site::KeyEvent;
 use crate::trace::{Called, Cast, Deed, Diagram, Held, Player, Step, Store};
 use crate::{Action, History, Replay, Simulation, Site, Time};
@@ -73,7 +73,9 @@ impl Inquiry {
 
     pub fn diagram(&self) -> Diagram {
         let events = self.that_matter();
-        let mut cast = Cast { players: Vec::new(), stores: Vec::new(), several: (false, false) };
+        let (shape, primary) = (self.replay.simulation.shape(), self.replay.simulation.master(self.read.key));
+        let several = (shape.all_clusters().count() > 1, shape.topology.regions > 1);
+        let mut cast = Cast { players: Vec::new(), stores: Vec::new(), primary, several };
         for KeyEvent { step, cluster, .. } in &events {
             if let (Some(client), Some(cluster)) = (step.client(), *cluster)
                 && cast.players.iter().all(|player| player.client != client)
@@ -93,8 +95,6 @@ impl Inquiry {
         if self.read.cause == Cause::ReplicaLag && cast.stores.iter().all(|known| known.0 != replica) {
             insert_by_key(&mut cast.stores, (replica, Value::of(self.read.returned).into()), |store| store.0);
         }
-        let shape = self.replay.simulation.shape();
-        cast.several = (shape.all_clusters().count() > 1, shape.topology.regions > 1);
         cast.tell(events.into_iter().map(|event| (Some(event.at), event.step)))
     }
 
@@ -171,7 +171,7 @@ impl Inquiry {
                     .is_some_and(|(store, _, after)| store.region() == region && after.value == new)
         };
         keep(&applies, 1);
-        let arrived = if region == RegionId::PRIMARY {
+        let arrived = if region == self.replay.simulation.master(self.read.key) {
             Some(overwritten)
         } else {
             self.events.iter().find(|event| applies(event)).map(|event| event.at)

@@ -24,7 +24,12 @@ impl Race {
         let mut stores = sorted_by_key(stores, |&store| store);
         stores.dedup();
         let stores = stores.into_iter().map(|store| (store, world.held(store))).collect();
-        Cast { players, stores, several: (self.clusters.len() > 1, self.regions > 1) }
+        Cast {
+            players,
+            stores,
+            primary: RegionId::PRIMARY,
+            several: (self.clusters.len() > 1, self.regions > 1),
+        }
     }
 }
 

@@ -112,7 +112,7 @@ impl Site {
 
     /// The region where a key is written.
     #[inline(always)]
-    pub(super) fn master(&self, key: Key) -> RegionId {
+    pub(crate) fn master(&self, key: Key) -> RegionId {
         match self.settings.db.masters {
             Masters::Primary => RegionId::PRIMARY,
             Masters::PerRecord | Masters::Partitioned => own_region(key, self.settings.topology.regions),

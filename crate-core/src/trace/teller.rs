@@ -10,6 +10,8 @@ use crate::scenario::{ClusterId, RegionId};
 pub struct Cast {
     pub players: Vec<Player>,
     pub stores: Vec<(Store, Held)>,
+    /// Where the key is written.
+    pub primary: RegionId,
     /// Whether the site has several clusters and several regions, so that names must say which.
     pub several: (bool, bool),
 }
@@ -81,7 +83,8 @@ impl Cast {
             Store::Recent(cluster) if clusters => format!("Recent {cluster}"),
             Store::Recent(_) => "Recent".into(),
             Store::Markers(region) => format!("Markers {region}"),
-            Store::Database(RegionId::PRIMARY) => if regions { "Primary" } else { "Database" }.into(),
+            Store::Database(_) if !regions => "Database".into(),
+            Store::Database(region) if region == self.primary => "Primary".into(),
             Store::Database(region) => format!("Replica {region}"),
         }
     }
@@ -161,7 +164,7 @@ impl Teller<'_> {
             _ => {}
         }
         let sender = match (step.deed, step.store()) {
-            (Deed::Apply, _) => self.lane(Party::Store(Store::Database(RegionId::PRIMARY))),
+            (Deed::Apply, _) => self.lane(Party::Store(Store::Database(self.cast.primary))),
             (Deed::Invalidate | Deed::Push | Deed::ClearMarker, Some(store)) => {
                 self.lane(Party::Store(Store::Database(store.region())))
             }

@@ -107,3 +107,9 @@ fn a_mistake_in_a_list_is_blamed_on_its_own_line() {
         );
     }
 }
+
+#[test]
+fn a_load_of_too_many_keys_a_second_is_refused() {
+    let parse = |rate| Scenario::parse_with("format = 1", &["load.fan_out=1000", rate]);
+    assert!(parse("load.rate=10000").is_ok() && parse("load.rate=10001").is_err());
+}

@@ -92,3 +92,13 @@ fn a_replay_from_any_checkpoint_repeats_the_run_and_its_live_actions() {
     });
     assert!(starts[2] > Time::secs(10), "{starts:?}");
 }
+
+#[test]
+fn the_primary_of_a_story_is_wherever_its_key_is_written() {
+    let overrides = ["db.masters=per-record", "protocol.design=read-any"];
+    let scenario = Scenario::parse_with("format = 1", &overrides).unwrap();
+    for (_, diagram) in explained(&scenario, |read| read.cluster.region.index() == 0) {
+        let said = |words| diagram.rows.iter().any(|row| row.caption.contains(words));
+        assert!(said("Primary commits") && diagram.lanes.iter().any(|lane| lane.name == "Replica A"));
+    }
+}

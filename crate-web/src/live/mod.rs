@@ -91,7 +91,7 @@ impl Played for Live {
             </>
         };
         let diagnosis = narration::diagnose(session);
-        let advice = advice::advise(session, &diagnosis);
+        let (advice, asked) = (advice::advise(session, &diagnosis), session.experiment());
         html! {
             <>
                 {chrome.top_bar(menus)}
@@ -101,11 +101,10 @@ impl Played for Live {
                 <main class={classes!("live", (session.stage() <= Stage::Cluster).then_some("small"))}>
                     {buttons::action_bar(session, send)}
                     <div class="narration">
-                        if let Some(asked) = session.experiment().filter(|_| session.story.is_none()) {
-                            <p class="sentence">{experiment::sentence(session, asked).view()}</p>
+                        <p class="sentence">{asked.map_or(diagnosis.sentence, |asked| experiment::sentence(session, asked)).view()}</p>
+                        if let Some(asked) = asked.filter(|_| session.story.is_none()) {
                             {experiment::choice(session, asked, send)}
                         } else {
-                            <p class="sentence">{diagnosis.sentence.view()}</p>
                             {advice.view(send)}
                         }
                     </div>

@@ -198,6 +198,7 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
         Cause::Misses => {
             let deletes = totals.tally.writes * frame.clusters.len() as u64;
             let state = match totals.fullness() {
+                _ if !session.site().settings().protocol.uses_caches() => "there is no cache",
                 _ if 2 * deletes > totals.tally.reads - totals.tally.hits => "writes keep deleting keys",
                 ..0.99 => "the cache is filling",
                 _ => "the keys do not fit",

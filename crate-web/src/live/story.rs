@@ -21,7 +21,7 @@ struct Change {
     at: Time,
     part: Part,
     now: Option<Version>,
-    replicated: bool,
+    deed: Deed,
 }
 
 pub struct Story {
@@ -88,9 +88,9 @@ impl Story {
     fn listen(&mut self, site: &mut Site) {
         for event in site.take_key_events() {
             let Some((store, before, after)) = event.step.touched else { continue };
-            let (now, replicated) = (after.value.version(), event.step.deed == Deed::Apply);
+            let (now, deed) = (after.value.version(), event.step.deed);
             let part = site.part_of(store, self.key).filter(|_| now != before.value.version());
-            self.untold.extend(part.map(|part| Change { at: event.at, part, now, replicated }));
+            self.untold.extend(part.map(|part| Change { at: event.at, part, now, deed }));
         }
         while self.untold.len() > LONGEST_BACKLOG
             && let Some(event) = self.untold.pop_front()
@@ -100,7 +100,7 @@ impl Story {
     }
 
     /// Gives whether the event changed anything.
-    fn tell(&mut self, Change { at, part, now, replicated }: Change) -> bool {
+    fn tell(&mut self, Change { at, part, now, deed }: Change) -> bool {
         let index = self.copies.iter().position(|copy| copy.0 == part).unwrap_or_else(|| {
             self.copies.push((part, None));
             self.copies.len() - 1
@@ -112,12 +112,16 @@ impl Story {
         let told = Sentence::lead(format!("After {}: ", duration((at - self.began).as_millis())));
         let told = match part {
             Part::Database(_) => {
-                let verb = if replicated { "catches up to" } else { "commits" };
+                let verb = if deed == Deed::Apply { "catches up to" } else { "commits" };
                 told.plain(format!("{name} ")).toned(Tone::Write, format!("{verb} {version}"))
             }
             _ if now.is_none() => {
                 told.toned(Tone::Inval, "a delete").plain(format!(" removes {version} from {name}"))
             }
+            _ if deed == Deed::Push => told
+                .plain("the database ")
+                .toned(Tone::Write, format!("pushes {version}"))
+                .plain(format!(" to {name}")),
             _ => told
                 .plain("a web server ")
                 .toned(Tone::Miss, "fills")
