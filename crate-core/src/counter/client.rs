@@ -207,21 +207,14 @@ impl Client {
     pub fn call(&mut self, program: &Program, op: Op, stores: &mut Stores, turn: Turn) -> Did {
         let mut did =
             Did { line: self.line, op, entity: None, entities: 0, answer: Answer::Ok, changed: Vec::new() };
-        let goes_on = match op {
-            Op::CachedCount
-            | Op::CacheCount { .. }
-            | Op::GetTotal
-            | Op::AddTotal
-            | Op::SetTotal
-            | Op::CasTotal { .. }
-            | Op::IncrTotal => self.call_cache(program, stores, turn, &mut did),
-            _ => {
-                self.call_datastore(program, stores, turn, &mut did).unwrap_or_else(|node::TooManyGroups| {
-                    did.answer = Answer::TooManyGroups;
-                    (self.transaction, self.ending) = (None, Some(Ending::Failed));
-                    false
-                })
-            }
+        let goes_on = if op.goes_to_cache() {
+            self.call_cache(program, stores, turn, &mut did)
+        } else {
+            self.call_datastore(program, stores, turn, &mut did).unwrap_or_else(|node::TooManyGroups| {
+                did.answer = Answer::TooManyGroups;
+                (self.transaction, self.ending) = (None, Some(Ending::Failed));
+                false
+            })
         };
         if goes_on {
             self.go_to(program, self.line + 1);

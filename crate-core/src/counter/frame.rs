@@ -89,47 +89,29 @@ impl CounterFrame {
 }
 
 impl Sums {
-    fn all(&mut self) -> [&mut u64; 14] {
-        let Sums {
-            increments,
-            commits,
-            dropped,
-            conflicts,
-            count_conflicts,
-            cache_updates,
-            cas_refusals,
-            cas_gave_up,
-            reads,
-            failed_reads,
-            cached_reads,
-            entities_read,
-            read_micros,
-            read_error,
-        } = self;
-        [
-            increments,
-            commits,
-            dropped,
-            conflicts,
-            count_conflicts,
-            cache_updates,
-            cas_refusals,
-            cas_gave_up,
-            reads,
-            failed_reads,
-            cached_reads,
-            entities_read,
-            read_micros,
-            read_error,
-        ]
+    fn merge(&mut self, other: &Sums) {
+        self.increments += other.increments;
+        self.commits += other.commits;
+        self.dropped += other.dropped;
+        self.conflicts += other.conflicts;
+        self.count_conflicts += other.count_conflicts;
+        self.cache_updates += other.cache_updates;
+        self.cas_refusals += other.cas_refusals;
+        self.cas_gave_up += other.cas_gave_up;
+        self.reads += other.reads;
+        self.failed_reads += other.failed_reads;
+        self.cached_reads += other.cached_reads;
+        self.entities_read += other.entities_read;
+        self.read_micros += other.read_micros;
+        self.read_error += other.read_error;
     }
 }
 
 impl Frame for CounterFrame {
     fn merge(&mut self, later: &CounterFrame) {
-        let mut earlier = std::mem::replace(self, later.clone());
+        let earlier = std::mem::replace(self, later.clone());
         self.span += earlier.span;
-        self.sums.all().into_iter().zip(earlier.sums.all()).for_each(|(sum, earlier)| *sum += *earlier);
+        self.sums.merge(&earlier.sums);
         for (shard, earlier) in self.shards.iter_mut().zip(earlier.shards) {
             shard.commits += earlier.commits;
             shard.conflicts += earlier.conflicts;

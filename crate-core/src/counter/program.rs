@@ -49,6 +49,22 @@ pub enum Op {
     IncrTotal,
 }
 
+impl Op {
+    /// Every other call goes to the Datastore.
+    pub fn goes_to_cache(self) -> bool {
+        matches!(
+            self,
+            Op::CachedCount
+                | Op::CacheCount { .. }
+                | Op::GetTotal
+                | Op::AddTotal
+                | Op::SetTotal
+                | Op::CasTotal { .. }
+                | Op::IncrTotal
+        )
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
     pub task: Task,

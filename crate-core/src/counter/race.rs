@@ -40,12 +40,7 @@ pub const QUESTIONS: [Question; 9] = [
         "Wrong cached total",
         "The cached total is still wrong after all is quiet.",
     ),
-    Question {
-        name: "most_conflicts",
-        title: "Most conflicts",
-        meaning: "In any one schedule.",
-        is_anomaly: false,
-    },
+    Question::count("most_conflicts", "Most conflicts", "In any one schedule."),
 ];
 
 /// The anomalies that a single move can show, in the order of [`QUESTIONS`].

@@ -188,16 +188,10 @@ impl Counter {
                 settings.read_latency + Time(settings.shard_cost.0 * u64::from(self.stores.number_in(MOST)))
             }
             Op::GetEach | Op::QueryEachGroup => settings.shard_cost,
-            Op::Begin { .. } | Op::Get(_) | Op::Put(..) | Op::PutCount | Op::Delete(_) => Time::ZERO,
             // Inside a transaction it is part of the transaction's time.
             Op::IncrTotal if client.transaction.is_some() => Time::ZERO,
-            Op::CachedCount
-            | Op::CacheCount { .. }
-            | Op::GetTotal
-            | Op::AddTotal
-            | Op::SetTotal
-            | Op::CasTotal { .. }
-            | Op::IncrTotal => settings.cache_latency,
+            _ if op.goes_to_cache() => settings.cache_latency,
+            _ => Time::ZERO,
         }
     }
 

@@ -70,6 +70,10 @@ impl Question {
     pub const fn anomaly(name: &'static str, title: &'static str, meaning: &'static str) -> Question {
         Question { name, title, meaning, is_anomaly: true }
     }
+
+    pub const fn count(name: &'static str, title: &'static str, meaning: &'static str) -> Question {
+        Question { name, title, meaning, is_anomaly: false }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -19,18 +19,8 @@ pub const QUESTIONS: [Question; 7] = [
     ),
     Question::anomaly("missed_own_write", "Missed own write", "A writer reads back an older version."),
     Question::anomaly("failed_read", "Failed read", "A read returns no value."),
-    Question {
-        name: "herd",
-        title: "Herd",
-        meaning: "Most database reads, less those of readers that gave up waiting.",
-        is_anomaly: false,
-    },
-    Question {
-        name: "most_db_reads",
-        title: "Most database reads",
-        meaning: "In any one schedule.",
-        is_anomaly: false,
-    },
+    Question::count("herd", "Herd", "Most database reads, less those of readers that gave up waiting."),
+    Question::count("most_db_reads", "Most database reads", "In any one schedule."),
 ];
 
 pub struct Race {

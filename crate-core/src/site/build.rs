@@ -61,11 +61,12 @@ impl Site {
             key_events: Vec::new(),
             shape: shape.clone(),
         };
-        let warm = std::iter::repeat_n(site.warm_caches(), shape.all_clusters().count());
-        shape.all_clusters().zip(warm).for_each(|(id, caches)| site.add_cluster(id, caches));
-        site.warm_pools(|cache, key, weight| store_warm(cache, key, weight, scenario.cache.ttl));
-        if !scenario.protocol.uses_caches() {
-            site.servers.iter_mut().for_each(|server| server.cache.flush());
+        let (starts_warm, has_families) = (scenario.protocol.uses_caches(), !scenario.families.is_empty());
+        let caches = if starts_warm && !has_families { site.warm_caches() } else { Vec::new() };
+        let copies = std::iter::repeat_n(caches, shape.all_clusters().count());
+        shape.all_clusters().zip(copies).for_each(|(id, caches)| site.add_cluster(id, caches));
+        if starts_warm && has_families {
+            site.warm_pools(|cache, key, weight| store_warm(cache, key, weight, scenario.cache.ttl));
         }
         site.write_paths();
         site
@@ -114,8 +115,7 @@ impl Site {
         let Scenario { topology, cache, load, .. } = self.settings;
         let mut hottest = vec![Vec::new(); topology.cache_servers as usize];
         let mut room_left = u64::from(topology.cache_servers) * u64::from(cache.items);
-        // Families have pools of their own to warm.
-        for key in (0..if self.settings.families.is_empty() { load.keys } else { 0 }).map(Key) {
+        for key in (0..load.keys).map(Key) {
             if room_left == 0 {
                 break;
             }
