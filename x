@@ -50,6 +50,7 @@ serve)
 build) build ;;
 test)
     lint
+    need_memcached
     cargo test --locked --workspace
     build_release
     npx playwright test "$@"

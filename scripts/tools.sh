@@ -81,6 +81,12 @@ need_shellcheck() {
     PATH=$PATH:$TOOLS/shellcheck/bin
 }
 
+need_memcached() {
+    has memcached && return
+    conda_install memcached memcached || apt_install memcached || give_up "install memcached 1.6 or later"
+    PATH=$PATH:$TOOLS/memcached/bin
+}
+
 need_gnu_time() {
     env time --version >/dev/null 2>&1 || apt_install time || give_up "install GNU time"
 }
