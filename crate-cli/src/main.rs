@@ -1,5 +1,8 @@
 //! The `lookaside` command: arguments in, tables or JSON out.
 
+mod marking;
+mod rehearsal;
+mod schema;
 mod source;
 mod summary;
 mod sweep;
@@ -12,8 +15,9 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, RACES};
-use lookaside_core::{Report, Scenario, explore};
+use lookaside_core::lesson::Lesson;
+use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, LECTURES, LESSONS, RACES};
+use lookaside_core::{Report, Scenario, explore, series_as_csv};
 
 use crate::source::Source;
 
@@ -35,10 +39,18 @@ enum Command {
     Check(CheckArguments),
     /// Run a scenario at many settings and seeds, on all cores
     Sweep(sweep::Arguments),
-    /// List the built-in scenarios and races
+    /// Check that each task of a lesson is done by its solution, and not by doing nothing
+    Rehearse {
+        /// A lesson file, or the name of a built-in lesson
+        #[arg(value_name = "FILE|NAME")]
+        lesson: String,
+    },
+    /// List the built-in scenarios, races and lessons
     List,
-    /// Print a built-in scenario, to start your own from
+    /// Print a built-in scenario or lesson, to start your own from
     Show { name: String },
+    /// Print a JSON Schema of scenario files, for editors
+    Schema,
 }
 
 #[derive(Args)]
@@ -86,7 +98,11 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments).map(|text| (text, None)),
         Command::List => Ok((list(), None)),
-        Command::Show { name } => BuiltIn::named(&name).map(|built_in| (built_in.text.into(), None)),
+        Command::Rehearse { lesson } => rehearsal::run(&lesson),
+        Command::Show { name } => Lesson::built_in(&name)
+            .or_else(|_| BuiltIn::named(&name))
+            .map(|built_in| (built_in.text.into(), None)),
+        Command::Schema => Ok((format!("{:#}\n", schema::of_scenarios()), None)),
     };
     let (complaint, code) =
         match output.map(|(text, denial)| (io::stdout().write_all(text.as_bytes()), denial)) {
@@ -103,23 +119,29 @@ fn main() -> ExitCode {
 }
 
 fn list() -> String {
-    let row = |built_in: &BuiltIn| format!("  {:<21}{}\n", built_in.name, built_in.scenario().about);
-    let rows = |group: &[BuiltIn]| group.iter().map(row).collect::<String>();
+    let rows = |groups: &[&[BuiltIn]], about: fn(&BuiltIn) -> String| {
+        let row = |built_in: &BuiltIn| format!("  {:<21}{}\n", built_in.name, about(built_in));
+        groups.iter().copied().flatten().map(row).collect::<String>()
+    };
     format!(
-        "Scenarios, for `lookaside run`:\n{}\nRaces, for `lookaside check`:\n{}",
-        rows(BUILT_INS) + &rows(EXPERIMENTS) + &rows(COUNTERS),
-        rows(RACES)
+        "Scenarios, for `lookaside run`:\n{}\nRaces, for `lookaside check`:\n{}\nLessons, for the page:\n{}",
+        rows(&[BUILT_INS, EXPERIMENTS, COUNTERS], |built_in| built_in.scenario().about),
+        rows(&[RACES], |built_in| built_in.scenario().about),
+        rows(&[LESSONS, LECTURES], |built_in| Lesson::of(built_in).about),
     )
 }
 
 fn run(arguments: &RunArguments) -> Result<String, String> {
+    if let Some((marked, _)) = marking::of_link(&arguments.source, arguments.fixed, arguments.json)? {
+        return Ok(marked);
+    }
     let mut scenario = arguments.source.load(arguments.fixed)?;
     scenario.seed = arguments.seed.unwrap_or(scenario.seed);
     let report = simulate(&scenario);
     Ok(if arguments.json {
         report.to_json() + "\n"
     } else if arguments.csv {
-        table::series_as_csv(&report.series)
+        series_as_csv(&report.series)
     } else {
         summary::write(&arguments.source.title(&scenario), &scenario, &report)
     })
@@ -128,11 +150,15 @@ fn run(arguments: &RunArguments) -> Result<String, String> {
 fn check(arguments: &CheckArguments) -> Result<Output, String> {
     let scenario = arguments.source.load(arguments.fixed)?;
     let model =
-        explore::model_of(&scenario).map_err(|message| format!("{}: {message}", arguments.source.name))?;
+        explore::model_of(&scenario).map_err(|message| format!("{}: {message}", arguments.source.name()))?;
     let anomalies: Vec<&str> =
         model.questions().iter().filter(|it| it.is_anomaly).map(|it| it.name).collect();
     if let Some(unknown) = arguments.deny.iter().find(|name| !anomalies.contains(&name.as_str())) {
         return Err(format!("--deny {unknown}: expected one of {}", anomalies.join(", ")));
+    }
+    if let Some((marked, marking)) = marking::of_link(&arguments.source, arguments.fixed, arguments.json)? {
+        let denied = arguments.deny.iter().find(|name| marking.reached.contains(&name.as_str()));
+        return Ok((marked, denied.map(|name| format!("the schedule reaches {name}"))));
     }
     let findings = explore::check(&scenario)?;
     let text = if arguments.json {

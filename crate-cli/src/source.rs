@@ -3,17 +3,17 @@
 use std::fs::File;
 use std::io::{self, Read};
 
-use lookaside_core::Scenario;
 use lookaside_core::scenario::{BuiltIn, Location, ScenarioError, limits};
+use lookaside_core::{Moment, Scenario};
 
 /// A longer line is not worth quoting under an error.
 const LONGEST_QUOTE: usize = 200;
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// A scenario file, or the name of a built-in scenario or race
-    #[arg(value_name = "FILE|NAME")]
-    pub name: String,
+    /// A scenario file, the name of a built-in scenario or race, or a link from the page's Share button
+    #[arg(value_name = "FILE|NAME|LINK")]
+    given: String,
     /// Change a setting, as in --set load.rate=50000; may be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
@@ -23,11 +23,23 @@ impl Source {
     /// Hands the file's text and the overrides to `parse`, and explains any error.
     pub fn read<T>(&self, parse: impl Fn(&str, &[&str]) -> Result<T, ScenarioError>) -> Result<T, String> {
         let overrides = Vec::from_iter(self.set.iter().map(String::as_str));
-        parse(&text_of(&self.name)?, &overrides).map_err(|error| explain(&self.name, error))
+        let text = match self.link()? {
+            Some(moment) => moment.saved(),
+            None => text_of(&self.given, BuiltIn::named)?,
+        };
+        parse(&text, &overrides).map_err(|error| explain(self.name(), error))
+    }
+
+    pub fn link(&self) -> Result<Option<Moment>, String> {
+        Moment::is_link(&self.given).then(|| Moment::from_link(&self.given)).transpose()
+    }
+
+    pub fn name(&self) -> &str {
+        if Moment::is_link(&self.given) { "the link" } else { &self.given }
     }
 
     pub fn load(&self, fixed: bool) -> Result<Scenario, String> {
-        let (name, scenario) = (&self.name, self.read(Scenario::parse_with)?);
+        let (name, scenario) = (self.name(), self.read(Scenario::parse_with)?);
         match (fixed, &scenario.fix) {
             (false, _) => Ok(scenario),
             (true, Some(fix)) => Ok(Scenario {
@@ -39,18 +51,18 @@ impl Source {
     }
 
     pub fn title(&self, scenario: &Scenario) -> String {
-        if scenario.title.is_empty() { &self.name } else { &scenario.title }.replace(char::is_control, " ")
+        if scenario.title.is_empty() { self.name() } else { &scenario.title }.replace(char::is_control, " ")
     }
 }
 
-/// A file wins over a built-in scenario of the same name.
-fn text_of(name: &str) -> Result<String, String> {
+/// A file wins over a built-in one of the same name.
+pub fn text_of(name: &str, built_in: fn(&str) -> Result<&'static BuiltIn, String>) -> Result<String, String> {
     let mut text = String::new();
     let most = limits::FILE_BYTES as u64 + 1;
     let Err(error) = File::open(name).and_then(|file| file.take(most).read_to_string(&mut text)) else {
         return Ok(text);
     };
-    match (error.kind(), BuiltIn::named(name)) {
+    match (error.kind(), built_in(name)) {
         (io::ErrorKind::NotFound | io::ErrorKind::IsADirectory, Ok(built_in)) => Ok(built_in.text.into()),
         (io::ErrorKind::NotFound, Err(message)) if !name.contains(['.', '/', '\\']) => {
             Err(format!("there is no such file, and {message}"))
@@ -60,7 +72,7 @@ fn text_of(name: &str) -> Result<String, String> {
     }
 }
 
-fn explain(name: &str, ScenarioError { message, location }: ScenarioError) -> String {
+pub fn explain(name: &str, ScenarioError { message, location }: ScenarioError) -> String {
     match location {
         Location::Override(given) => format!("{given}: {message}"),
         Location::File { line, column, text } => {

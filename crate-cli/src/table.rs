@@ -1,5 +1,3 @@
-use lookaside_core::Figures;
-
 /// Lines up rows in columns. The first `labels` are flush left, and the figures after them flush right.
 pub fn aligned(rows: &[Vec<String>], labels: usize) -> String {
     let width =
@@ -19,11 +17,4 @@ pub fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     rows.into_iter().try_for_each(|row| writer.write_record(row)).expect("the rows are of one length");
     String::from_utf8_lossy(&writer.into_inner().expect("memory can be written")).into()
-}
-
-pub fn series_as_csv(rows: &[Figures]) -> String {
-    let header = rows.first().map(|row| row.0.iter().map(|figure| figure.0.into()).collect());
-    csv(header
-        .into_iter()
-        .chain(rows.iter().map(|row| row.0.iter().map(|figure| figure.1.to_string()).collect())))
 }

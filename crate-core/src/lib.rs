@@ -15,12 +15,14 @@
 
 pub mod counter;
 pub mod explore;
-mod history;
 mod kernel;
+pub mod lesson;
 pub mod measure;
+mod moment;
 pub mod node;
 mod ordered;
 pub mod path;
+pub mod recording;
 mod report;
 pub mod scenario;
 mod simulation;
@@ -33,10 +35,11 @@ mod why;
 pub mod words;
 
 pub use counter::Counter;
-pub use history::{History, Replay};
+pub use moment::{Moment, Position, Source};
+pub use recording::Recording;
 pub use report::{Report, Ticker};
 pub use scenario::{Action, Part, Scenario};
-pub use simulation::{Figures, Frame, Simulation, TICK};
+pub use simulation::{Figures, Frame, Simulation, TICK, series_as_csv};
 pub use site::Site;
 pub use time::Time;
 pub use why::Inquiry;

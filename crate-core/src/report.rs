@@ -59,31 +59,36 @@ fn ticker(mut simulation: impl Simulation + 'static, end: Time) -> Ticker {
         let (now, start) = (simulation.now(), Time::secs(series.len() as u64));
         if now == end.min(start + Time::secs(1)) {
             let frame = simulation.take_frame();
-            series.push(row(start, &frame));
+            series.push(row(start, frame.figures()));
             whole.merge(&frame);
         }
         if now < end {
             return ControlFlow::Continue(now);
         }
         let (series, digest) = (std::mem::take(&mut series), format!("{:016x}", simulation.digest()));
-        ControlFlow::Break(Report { summary: row(Time::ZERO, &whole), series, parts: whole.parts(), digest })
+        ControlFlow::Break(Report {
+            summary: row(Time::ZERO, whole.figures()),
+            series,
+            parts: whole.parts(),
+            digest,
+        })
     })
 }
 
 impl Scenario {
-    /// Checks that runs of this scenario have a measure, and gives their name for it.
-    pub fn measure_named(&self, name: &str) -> Result<&'static str, String> {
+    pub(crate) fn measure_names(&self) -> Vec<&'static str> {
         let figures =
             if self.is_counter { CounterFrame::default().figures() } else { SiteFrame::default().figures() };
-        let names = || figures.0.iter().map(|figure| figure.0);
-        names()
-            .find(|&known| known == name)
-            .ok_or_else(|| format!("there is no measure `{name}`: {}", suggest::hint(name, names())))
+        figures.0.iter().map(|figure| figure.0).collect()
+    }
+
+    /// Checks that runs of this scenario have a measure, and gives their name for it.
+    pub fn measure_named(&self, name: &str) -> Result<&'static str, String> {
+        suggest::among(name, &self.measure_names(), "measure")
     }
 }
 
-fn row(start: Time, frame: &impl Frame) -> Figures {
-    let mut figures = frame.figures();
+pub(crate) fn row(start: Time, mut figures: Figures) -> Figures {
     figures.0.insert(0, ("t_s", start.as_secs()));
     figures
 }

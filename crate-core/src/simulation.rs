@@ -1,6 +1,7 @@
 use serde::{Serialize, Serializer};
 
-use crate::{Action, Time};
+use crate::scenario::Event;
+use crate::{Action, Scenario, Time};
 
 /// The step by which a simulation advances.
 pub const TICK: Time = Time::millis(10);
@@ -8,6 +9,12 @@ pub const TICK: Time = Time::millis(10);
 /// All that charts, reports and the clock need to know about a run. A clone is a checkpoint.
 pub trait Simulation: Clone {
     type Frame: Frame + 'static;
+    /// What only actions change, such as the settings.
+    type Status: 'static;
+
+    fn start(scenario: &Scenario) -> Self;
+
+    fn status(&self) -> Self::Status;
 
     fn now(&self) -> Time;
 
@@ -16,6 +23,9 @@ pub trait Simulation: Clone {
 
     /// Acts now, exactly as an `[[event]]` at this time would. A refused action changes nothing.
     fn act(&mut self, action: Action) -> Result<(), String>;
+
+    /// Adds an event after those that have yet to happen.
+    fn schedule(&mut self, event: Event);
 
     /// Every action so far, from the scenario and from [`Simulation::act`].
     fn actions(&self) -> &[(Time, Action)];
@@ -39,6 +49,9 @@ pub trait Frame: Clone {
 
     /// The figures of each named part of the system.
     fn parts(&self) -> Vec<(String, Figures)>;
+
+    /// About how much memory it takes.
+    fn bytes(&self) -> usize;
 }
 
 /// Named values, in the order in which reports show them.
@@ -49,6 +62,14 @@ impl Figures {
     pub fn get(&self, name: &str) -> Option<f64> {
         self.0.iter().find(|figure| figure.0 == name).map(|figure| figure.1)
     }
+}
+
+/// A header of names, and a line of numbers for each row.
+pub fn series_as_csv(rows: &[Figures]) -> String {
+    let line = |cells: Vec<String>| cells.join(",") + "\n";
+    let header = rows.first().map(|row| row.0.iter().map(|figure| figure.0.into()).collect());
+    let numbers = rows.iter().map(|row| row.0.iter().map(|figure| figure.1.to_string()).collect());
+    header.into_iter().chain(numbers).map(line).collect()
 }
 
 impl std::ops::Index<&str> for Figures {

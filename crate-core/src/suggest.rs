@@ -20,3 +20,9 @@ pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> O
         .min_by_key(|(edits, _)| *edits)
         .map(|(_, word)| word)
 }
+
+/// The known word that `name` is, or an error that calls it a `kind`.
+pub fn among(name: &str, known: &[&'static str], kind: &str) -> Result<&'static str, String> {
+    let missing = || format!("there is no {kind} `{name}`: {}", hint(name, known.iter().copied()));
+    known.iter().copied().find(|&known| known == name).ok_or_else(missing)
+}

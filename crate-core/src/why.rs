@@ -6,10 +6,11 @@ use crate::measure::{Cause, StaleRead};
 use crate::node::{Value, Version};
 use crate::ordered::insert_by_key;
 use crate::path::{Place, Role, Verb};
+use crate::recording::Replay;
 use crate::scenario::Contents;
 use crate::site::KeyEvent;
 use crate::trace::{Called, Cast, Deed, Diagram, Held, Player, Step, Store};
-use crate::{Action, History, Replay, Simulation, Site, Time};
+use crate::{Action, Recording, Simulation, Site, Time};
 
 /// The requests that matter are taken to have begun at most this long before the write that they raced.
 const LEAD: Time = Time::secs(2);
@@ -27,12 +28,11 @@ pub struct Inquiry {
 }
 
 impl Inquiry {
-    /// `now` is as far as the run has got.
-    pub fn new(history: &History<Site>, read: StaleRead, now: Time) -> Inquiry {
+    pub fn new(recording: &Recording<Site>, read: StaleRead) -> Inquiry {
         let overwritten = read.began - read.age;
-        let mut replay = history.replay_from(overwritten - LEAD.min(overwritten));
+        let mut replay = recording.replay_from(overwritten - LEAD.min(overwritten));
         replay.simulation.follow(Some(read.key));
-        let span = (replay.simulation.now(), now.min(read.ended + SEQUEL));
+        let span = (replay.simulation.now(), recording.reached().min(read.ended + SEQUEL));
         Inquiry { read, replay, span, events: Vec::new(), active: FxHashSet::default() }
     }
 

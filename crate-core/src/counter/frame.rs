@@ -150,6 +150,10 @@ impl Frame for CounterFrame {
         ])
     }
 
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.shards[..])
+    }
+
     fn parts(&self) -> Vec<(String, Figures)> {
         let part = |(number, shard): (u32, &ShardState)| {
             let rates = [("commits_per_s", shard.commits), ("conflicts_per_s", shard.conflicts)]

@@ -296,6 +296,19 @@ fn programs(settings: &CounterSettings) -> [Arc<Program>; TASKS.len()] {
 
 impl Simulation for Counter {
     type Frame = CounterFrame;
+    type Status = CounterSettings;
+
+    fn start(scenario: &Scenario) -> Counter {
+        Counter::new(scenario)
+    }
+
+    fn status(&self) -> CounterSettings {
+        *self.settings()
+    }
+
+    fn schedule(&mut self, event: (Time, Action)) {
+        self.script.push_back(event);
+    }
 
     fn now(&self) -> Time {
         self.now

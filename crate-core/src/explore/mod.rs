@@ -2,6 +2,7 @@
 
 mod breaker;
 mod findings;
+mod marking;
 mod race;
 mod search;
 mod state;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 pub use breaker::{Breach, Breaker};
 pub use findings::{Answer, Findings};
+pub use marking::Marking;
 pub use race::{QUESTIONS, Race};
 pub use search::Search;
 
@@ -124,7 +126,16 @@ pub fn model_of(scenario: &Scenario) -> Result<Arc<dyn Story>, String> {
 
 /// Searches a scenario to the end.
 pub fn check(scenario: &Scenario) -> Result<Findings, String> {
-    let mut search = Search::new(model_of(scenario)?, scenario.explore.max_states);
+    search(scenario, scenario.explore.max_states)
+}
+
+/// A search so small that it is over within a frame of the page. It may be incomplete.
+pub fn glance(scenario: &Scenario) -> Result<Findings, String> {
+    search(scenario, 15_000)
+}
+
+fn search(scenario: &Scenario, max_states: u32) -> Result<Findings, String> {
+    let mut search = Search::new(model_of(scenario)?, max_states);
     while !search.work(usize::MAX) {}
     Ok(search.findings())
 }

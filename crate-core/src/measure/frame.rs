@@ -191,6 +191,13 @@ impl Frame for SiteFrame {
         figures
     }
 
+    fn bytes(&self) -> usize {
+        let servers = self.clusters.iter().flat_map(|cluster| cluster.servers.iter().chain(&cluster.gutter));
+        let servers = servers.map(|server| size_of::<ServerFrame>() + server.tally.latencies.bytes());
+        let shards = self.regions.iter().map(|region| size_of_val(&region.shards[..]));
+        size_of::<Self>() + size_of_val(&self.clusters[..]) + servers.chain(shards).sum::<usize>()
+    }
+
     fn parts(&self) -> Vec<(String, Figures)> {
         let mut parts = Vec::new();
         for region in &self.regions {

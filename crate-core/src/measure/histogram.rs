@@ -24,6 +24,10 @@ impl Histogram {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        8 * self.bins.capacity()
+    }
+
     pub fn merge(&mut self, other: &Histogram) {
         self.cover(other.bins.len());
         self.bins.iter_mut().zip(&other.bins).for_each(|(sum, count)| *sum += count);

@@ -133,7 +133,56 @@ impl Protocol {
     }
 }
 
+impl Switch {
+    /// Its name in `[protocol]`.
+    pub fn key(self) -> &'static str {
+        [
+            "leases",
+            "db_invalidation",
+            "gutter",
+            "warm_up",
+            "hold_off",
+            "remote_markers",
+            "stale_values",
+            "db_pushes",
+        ][self as usize]
+    }
+
+    /// What flipping it does. A file gives the hold-off as a time, and so does this.
+    pub fn flipped(self, on: bool) -> Change {
+        let mut protocol = Protocol::default();
+        protocol.flip(self, on);
+        if self == Switch::HoldOff { Change::HoldOff(protocol.hold_off) } else { Change::Switch(self, on) }
+    }
+}
+
 impl Change {
+    /// The name of what it sets, within its table.
+    pub fn key(self) -> &'static str {
+        match self {
+            Change::Rate(_) => "rate",
+            Change::WriteShare(_) => "write_share",
+            Change::Locality(_) => "locality",
+            Change::Queue(_) => "queue",
+            Change::GutterTtl(_) => "gutter_ttl",
+            Change::HoldOff(_) => "hold_off",
+            Change::Switch(switch, _) => switch.key(),
+            Change::Design(_) => "design",
+            Change::Counter(knob, _) => Knob::NAMES[knob as usize],
+        }
+    }
+
+    /// The same, as `table.key`.
+    pub fn setting(self) -> String {
+        let table = match self {
+            Change::Rate(_) | Change::WriteShare(_) | Change::Locality(_) => "load",
+            Change::Queue(_) => "db",
+            Change::Counter(..) => "counter",
+            _ => "protocol",
+        };
+        format!("{table}.{}", self.key())
+    }
+
     pub fn apply(self, scenario: &mut Scenario) {
         match self {
             Change::Rate(rate) => scenario.load.rate = rate,
@@ -155,6 +204,33 @@ impl Change {
 impl Action {
     /// The share of all operations that a hot key gets, unless an event says otherwise.
     pub const HOT_SHARE: f64 = 0.5;
+
+    /// The `do` of its event.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Action::Read { .. } => "read",
+            Action::Write { .. } => "write",
+            Action::HotKey { .. } => "hot-key",
+            Action::Set(_) => "set",
+            Action::Fail(_) => "fail",
+            Action::Recover(..) => "recover",
+            Action::Flush(_) => "flush",
+            Action::AddCluster(_) => "add-cluster",
+            Action::EndWarmUp(_) => "end-warm-up",
+            Action::LagReplication(..) => "lag-replication",
+            Action::CutReplication(_) => "cut-replication",
+            Action::HealReplication(_) => "heal-replication",
+            Action::CutInvalidation(_) => "cut-invalidation",
+            Action::HealInvalidation(_) => "heal-invalidation",
+            Action::Increment(_) => "increment",
+            Action::Evict => "evict",
+        }
+    }
+
+    /// What lessons and embeds call its control: its kind, or what it sets.
+    pub fn control(self) -> &'static str {
+        if let Action::Set(change) = self { change.key() } else { self.kind() }
+    }
 
     /// Checks that the action makes sense on a site of this shape.
     pub fn check(self, scenario: &Scenario, shape: &Shape) -> Result<(), String> {

@@ -22,7 +22,8 @@ pub const BUILT_INS: &[BuiltIn] = built_ins!["scenarios":
     "server-failure",
     "cold-cluster",
     "replication-lag",
-    "collapse"
+    "collapse",
+    "production-scale"
 ];
 
 pub const RACES: &[BuiltIn] = built_ins!["races":
@@ -57,6 +58,10 @@ pub const EXPERIMENTS: &[BuiltIn] = built_ins!["experiments": "pools", "regional
 
 pub const COUNTERS: &[BuiltIn] =
     built_ins!["counters": "hot-entity", "sudden-popularity", "stale-total", "cas-storm", "overcount"];
+
+pub const LESSONS: &[BuiltIn] = built_ins!["lessons": "look-aside"];
+
+pub const LECTURES: &[BuiltIn] = built_ins!["lessons": "lecture-memcache", "lecture-counters"];
 
 impl BuiltIn {
     /// A built-in scenario or a named race.

@@ -1,14 +1,19 @@
-//! Reads `[[event]]` tables into actions.
+//! `[[event]]` tables, read into actions and written from them.
+
+use std::fmt::Display;
 
 use super::field::{Field, Read};
 use super::{
-    Action, Change, ClusterId, Contents, Knob, Part, RegionId, Scenario, Shape, Switch, limits, settings,
+    Action, Change, ClusterId, Contents, Keys, Knob, Part, RegionId, Scenario, Shape, Switch, limits,
+    settings,
 };
+use crate::Time;
 use crate::node::Key;
 use crate::ordered::sorted_by_key;
-use crate::{Time, suggest};
 
-type Reader = fn(&Event) -> Read<Vec<Action>>;
+pub type Event = (Time, Action);
+
+type Reader = fn(&Table) -> Read<Vec<Action>>;
 
 /// Each kind of event, with the keys that it takes beside `at` and `do`.
 const KINDS: [(&str, (&[&str], Reader)); 16] = [
@@ -75,49 +80,107 @@ const CHANGE_NAMES: [&str; CHANGES.len()] = {
     names
 };
 
-/// Gives the actions in order of time, each checked against the site as it will be by then.
-pub(super) fn read_all(list: &Field, scenario: &Scenario) -> Read<Vec<(Time, Action)>> {
-    let mut timed = Vec::new();
+/// Each kind of event that a counter or a site has, with its keys.
+pub fn event_kinds(of_counter: bool) -> Vec<(&'static str, &'static [&'static str])> {
+    let kind = |&(name, (keys, _)): &(&'static str, (&'static [&'static str], Reader))| match name {
+        "set" if of_counter => Some((name, Knob::NAMES)),
+        "set" => Some((name, keys)),
+        _ => (matches!(name, "increment" | "evict") == of_counter).then_some((name, keys)),
+    };
+    KINDS.iter().filter_map(kind).collect()
+}
+
+/// Gives `earlier` and the list's events in order of time, each checked against the site as it will be by then.
+pub(crate) fn read_all(list: &Field, scenario: &Scenario, earlier: Vec<Event>) -> Read<Vec<Event>> {
+    let mut timed = Vec::from_iter(earlier.into_iter().map(|event| (event, list.clone())));
     for table in list.tables()? {
-        let event = Event { fields: table.table()?, table, of_counter: scenario.is_counter };
+        let event = Table { fields: table.table()?, table, of_counter: scenario.is_counter };
         let actions = event.actions()?;
         let at = event.required("at")?.time()?;
         let blamed = event.optional("target").unwrap_or(&event.table);
-        timed.extend(actions.into_iter().map(|action| (at, action, blamed.clone())));
+        timed.extend(actions.into_iter().map(|action| ((at, action), blamed.clone())));
     }
-    let mut shape = Shape::new(scenario.topology);
-    let check = |(at, action, blamed): (Time, Action, Field)| {
-        action.check(scenario, &shape).map_err(|message| blamed.flaw(message))?;
-        if let Action::AddCluster(region) = action {
-            shape.add_cluster(region);
-        }
-        Ok((at, action))
-    };
-    sorted_by_key(timed, |event| event.0).into_iter().map(check).collect()
+    let (events, blamed): (Vec<_>, Vec<_>) = sorted_by_key(timed, |timed| timed.0.0).into_iter().unzip();
+    scenario.check_events(&events).map_err(|(index, message)| blamed[index].flaw(message))?;
+    Ok(events)
 }
 
-struct Event<'a> {
+impl Scenario {
+    /// Gives the first event that could not happen after those before it, and why.
+    pub fn check_events(&self, events: &[Event]) -> Result<(), (usize, String)> {
+        let mut shape = Shape::new(self.topology);
+        for (index, &(_, action)) in events.iter().enumerate() {
+            action.check(self, &shape).map_err(|message| (index, message))?;
+            if let Action::AddCluster(region) = action {
+                shape.add_cluster(region);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The keys and values of an event's table.
+fn keys_of(&(at, action): &Event) -> Vec<(&'static str, String)> {
+    let text = |value: &dyn Display| format!("\"{value}\"");
+    let (target, key) =
+        (|part: &dyn Display| ("target", text(part)), |key: Key| ("key", (key.0 + 1).to_string()));
+    let own = match action {
+        Action::Read { key: read, from } | Action::Write { key: read, from } => {
+            vec![key(read), target(&from)]
+        }
+        Action::HotKey { key: hot, share } => vec![key(hot), ("share", share.to_string())],
+        Action::Set(change) => {
+            let mut changed = Scenario::default();
+            change.apply(&mut changed);
+            vec![(change.key(), changed.written(&change.setting()))]
+        }
+        Action::Recover(part, Contents::Old) => vec![target(&part), ("contents", text(&"old"))],
+        Action::Fail(part) | Action::Flush(part) | Action::Recover(part, Contents::Empty) => {
+            vec![target(&part)]
+        }
+        Action::AddCluster(region) | Action::CutReplication(region) | Action::HealReplication(region) => {
+            vec![target(&region)]
+        }
+        Action::LagReplication(region, lag) => vec![target(&region), ("lag", text(&lag))],
+        Action::EndWarmUp(cluster) | Action::CutInvalidation(cluster) | Action::HealInvalidation(cluster) => {
+            vec![target(&cluster)]
+        }
+        Action::Increment(count) => vec![("count", count.to_string())],
+        Action::Evict => Vec::new(),
+    };
+    [("at", text(&at)), ("do", text(&action.kind()))].into_iter().chain(own).collect()
+}
+
+pub(crate) fn as_tables(events: &[Event]) -> String {
+    let line = |(key, value): (&str, String)| format!("{key} = {value}\n");
+    let table = |event| format!("\n[[event]]\n{}", keys_of(event).into_iter().map(line).collect::<String>());
+    events.iter().map(table).collect()
+}
+
+pub(crate) fn as_list(events: &[Event]) -> String {
+    let pair = |(key, value): (&str, String)| format!("{key}={value}");
+    let table = |event| format!("{{{}}}", Vec::from_iter(keys_of(event).into_iter().map(pair)).join(","));
+    super::value::list(events.iter().map(table))
+}
+
+struct Table<'a> {
     table: Field<'a>,
     fields: Vec<Field<'a>>,
     of_counter: bool,
 }
 
-impl<'a> Event<'a> {
+impl<'a> Table<'a> {
     fn actions(&self) -> Read<Vec<Action>> {
         let kind = self.required("do")?;
         let (mut keys, reader) = kind.choice(&KINDS)?;
         if self.of_counter && keys == CHANGE_NAMES {
             keys = Knob::NAMES;
         }
-        let known = || ["at", "do"].iter().chain(keys).copied();
-        if let Some(stray) = self.fields.iter().find(|field| known().all(|key| key != field.name)) {
-            let hint = suggest::hint(stray.name, known());
-            return Err(stray.flaw_in_name(format!(
-                "a \"{}\" event has no `{}`: {hint}",
-                kind.text()?,
-                stray.name
-            )));
-        }
+        Keys::new(
+            self.fields.clone(),
+            &format!("a \"{}\" event", kind.text()?),
+            &[&["at", "do"], keys].concat(),
+        )?;
         reader(self)
     }
 
@@ -156,22 +219,22 @@ impl<'a> Event<'a> {
     }
 }
 
-fn hot_key(event: &Event) -> Read<Vec<Action>> {
+fn hot_key(event: &Table) -> Read<Vec<Action>> {
     let share = event.optional("share").map_or(Ok(Action::HOT_SHARE), |share| share.number(1.0))?;
     Ok(vec![Action::HotKey { key: event.key()?, share }])
 }
 
-fn recover(event: &Event) -> Read<Vec<Action>> {
+fn recover(event: &Table) -> Read<Vec<Action>> {
     let choices = Contents::NAMES;
     let contents = event.optional("contents").map_or(Ok(Contents::Empty), |field| field.choice(&choices))?;
     Ok(vec![Action::Recover(event.part()?, contents)])
 }
 
-fn lag_replication(event: &Event) -> Read<Vec<Action>> {
+fn lag_replication(event: &Table) -> Read<Vec<Action>> {
     Ok(vec![Action::LagReplication(event.region()?, event.required("lag")?.time()?)])
 }
 
-fn changes(event: &Event) -> Read<Vec<Action>> {
+fn changes(event: &Table) -> Read<Vec<Action>> {
     let mut new = Scenario { is_counter: event.of_counter, ..Scenario::default() };
     let mut actions = Vec::new();
     for field in &event.fields {

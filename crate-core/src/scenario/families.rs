@@ -1,7 +1,7 @@
 //! `[[family]]` and `[[pool]]`: kinds of key, and the servers set aside for them.
 
 use super::field::{Field, Read, first_repeat};
-use super::{Scenario, limits};
+use super::{Load, Scenario, limits, settings};
 use crate::suggest;
 
 /// The pool of the servers that no `[[pool]]` takes.
@@ -40,69 +40,50 @@ pub enum Layout {
     Regional,
 }
 
+impl Layout {
+    pub(super) const NAMES: [(&str, Layout); 3] = [
+        ("partitioned", Layout::Partitioned),
+        ("replicated", Layout::Replicated),
+        ("regional", Layout::Regional),
+    ];
+}
+
 impl Family {
-    pub(super) fn set(&mut self, field: &Field) -> Read {
-        match field.name {
-            "name" => self.name = field.text()?.into(),
-            "share" => self.share = field.number(1_000.0)?,
-            "keys" => self.keys = field.count(1..=limits::KEYS)?,
-            "zipf" => self.zipf = field.number(limits::ZIPF)?,
-            "write_share" => self.write_share = field.number(1.0)?,
-            "size" => self.size = field.count(1..=1_000)?,
-            "churn" => self.churn = field.number(limits::RATE)?,
-            "pool" => self.pool = field.text()?.into(),
-            _ => {
-                return Err(unknown(
-                    field,
-                    "family",
-                    &["name", "share", "keys", "zipf", "write_share", "size", "churn", "pool"],
-                ));
-            }
+    /// A family starts from the `[load]` table.
+    pub(super) fn new(&Load { keys, zipf, write_share, .. }: &Load) -> Family {
+        Family {
+            name: String::new(),
+            share: 1.0,
+            keys,
+            zipf,
+            write_share,
+            size: 1,
+            churn: 0.0,
+            pool: WILDCARD.into(),
         }
-        Ok(())
+    }
+
+    pub(super) fn set(&mut self, field: &Field) -> Read {
+        settings::set_in(settings::OF_FAMILY, "family", self, field)
+    }
+}
+
+impl Default for Pool {
+    fn default() -> Pool {
+        Pool { name: String::new(), servers: 1, layout: Layout::Partitioned }
     }
 }
 
 impl Pool {
     pub(super) fn set(&mut self, field: &Field) -> Read {
-        let layouts = [
-            ("partitioned", Layout::Partitioned),
-            ("replicated", Layout::Replicated),
-            ("regional", Layout::Regional),
-        ];
-        match field.name {
-            "name" => self.name = field.text()?.into(),
-            "servers" => self.servers = field.count(0..=limits::CACHE_SERVERS)?,
-            "layout" => self.layout = field.choice(&layouts)?,
-            _ => return Err(unknown(field, "pool", &["name", "servers", "layout"])),
-        }
-        Ok(())
+        settings::set_in(settings::OF_POOL, "pool", self, field)
     }
 }
 
-fn unknown(field: &Field, table: &str, known: &[&str]) -> super::field::Flaw {
-    field.flaw_in_name(format!(
-        "a {table} has no `{}`: {}",
-        field.name,
-        suggest::hint(field.name, known.iter().copied())
-    ))
-}
-
 impl Scenario {
-    /// A family starts from the `[load]` table.
     pub(super) fn read_families(&mut self, list: &Field) -> Read {
-        let super::Load { keys, zipf, write_share, .. } = self.load;
         self.families = list.each(1..=limits::FAMILIES, |table| {
-            let mut family = Family {
-                name: String::new(),
-                share: 1.0,
-                keys,
-                zipf,
-                write_share,
-                size: 1,
-                churn: 0.0,
-                pool: WILDCARD.into(),
-            };
+            let mut family = Family::new(&self.load);
             table.table()?.iter().try_for_each(|field| family.set(field))?;
             Ok(family)
         })?;
@@ -111,7 +92,7 @@ impl Scenario {
 
     pub(super) fn read_pools(&mut self, list: &Field) -> Read {
         self.pools = list.each(1..=limits::FAMILIES, |table| {
-            let mut pool = Pool { name: String::new(), servers: 1, layout: Layout::Partitioned };
+            let mut pool = Pool::default();
             table.table()?.iter().try_for_each(|field| pool.set(field))?;
             Ok(pool)
         })?;

@@ -4,26 +4,34 @@ mod action;
 mod built_in;
 mod counter;
 mod error;
-mod events;
+pub(crate) mod events;
 mod experiment;
 mod explore;
 mod families;
-mod field;
+pub(crate) mod field;
+mod file;
 pub mod limits;
 mod parse;
 mod part;
-mod settings;
+mod reference;
+pub(crate) mod settings;
 mod under_load;
+pub(crate) mod value;
+mod write;
 
 pub use action::{Action, Change, Contents, Switch};
-pub use built_in::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, RACES};
+pub use built_in::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, LECTURES, LESSONS, RACES};
 pub use counter::{CachedTotal, CounterSettings, Knob, Task, TotalBy};
 pub use error::{Location, ScenarioError};
+pub use events::{Event, event_kinds};
 pub use experiment::Experiment;
 pub use explore::{Explore, Fault, Start};
 pub use families::{Family, Layout, Pool};
+pub(crate) use file::{File, Keys};
 pub use part::{ClusterId, Part, RegionId, Shape};
+pub use reference::{Entry, reference};
 pub use settings::setting_names;
+pub use value::Form;
 
 use crate::Time;
 use crate::node::LeaseTerms;
@@ -47,7 +55,7 @@ pub struct Scenario {
     pub is_counter: bool,
     pub counter: CounterSettings,
     /// In order of time.
-    pub events: Vec<(Time, Action)>,
+    pub events: Vec<Event>,
     pub explore: Explore,
     pub experiment: Option<Experiment>,
     pub fix: Option<Box<Fix>>,
@@ -130,6 +138,14 @@ pub enum Masters {
     Partitioned,
 }
 
+impl Masters {
+    const NAMES: [(&str, Masters); 3] = [
+        ("primary", Masters::Primary),
+        ("per-record", Masters::PerRecord),
+        ("partitioned", Masters::Partitioned),
+    ];
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Invalidation {
     pub pipeline: bool,
@@ -143,6 +159,11 @@ pub enum Failover {
     Database,
     Neighbour,
     Rehash,
+}
+
+impl Failover {
+    const NAMES: [(&str, Failover); 3] =
+        [("database", Failover::Database), ("neighbour", Failover::Neighbour), ("rehash", Failover::Rehash)];
 }
 
 /// The kind of paths that the switches write.

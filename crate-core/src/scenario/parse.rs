@@ -1,10 +1,8 @@
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
 
 use super::field::{Field, Flaw, Read};
-use super::{Fix, Location, Scenario, ScenarioError, events, experiment, limits, settings};
-
-const FORMAT: u64 = 1;
+use super::{File, Fix, Location, Scenario, ScenarioError, events, experiment, limits, settings};
 
 impl Scenario {
     pub fn parse(text: &str) -> Result<Scenario, ScenarioError> {
@@ -13,21 +11,18 @@ impl Scenario {
 
     /// Reads a scenario file, with overrides such as `load.rate=50000` in place of what it says.
     pub fn parse_with(text: &str, overrides: &[&str]) -> Result<Scenario, ScenarioError> {
-        if text.len() > limits::FILE_BYTES {
-            let message = format!("a scenario may be at most {} MiB", limits::FILE_BYTES >> 20);
-            return Err(ScenarioError { message, location: Location::in_text("", 0) });
-        }
-        let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let in_file = |flaw: Flaw| ScenarioError {
-            message: flaw.message,
-            location: Location::in_text(text, flaw.offset),
-        };
-        let document = DeTable::parse(text).map_err(|error| in_file(syntax_flaw(&error, text)))?;
-        let fields = Field::all_in(document.get_ref(), text);
+        Scenario::read(text, overrides, true)
+    }
+
+    pub(crate) fn read(text: &str, overrides: &[&str], with_events: bool) -> Result<Scenario, ScenarioError> {
+        let file = File::new(text)?;
+        let document = file.document()?;
+        let (mut fields, in_file) = (file.fields(&document)?, |flaw| file.error(flaw));
+        fields.retain(|field| with_events || field.name != "event");
         let named = |name| fields.iter().find(|field| field.name == name);
 
         let mut scenario = Scenario { is_counter: named("counter").is_some(), ..Scenario::default() };
-        check_format(named("format")).and_then(|()| scenario.set_all(&fields)).map_err(in_file)?;
+        scenario.set_all(&fields).map_err(in_file)?;
         // Families start from [load] as overridden, and can be overridden in turn.
         let (of_lists, of_tables): (Vec<&str>, Vec<&str>) = overrides
             .iter()
@@ -78,7 +73,8 @@ impl Scenario {
             let table = named("explore").and_then(|table| table.table().ok()).unwrap_or_default();
             blame(table.iter().find(|field| field.name == key), message)
         })?;
-        self.events = named("event").map_or(Ok(Vec::new()), |list| events::read_all(list, self))?;
+        self.events =
+            named("event").map_or(Ok(Vec::new()), |list| events::read_all(list, self, Vec::new()))?;
         Ok(())
     }
 
@@ -141,30 +137,4 @@ impl Scenario {
         };
         outcome.map_err(|flaw| flaw.message)
     }
-}
-
-fn check_format(field: Option<&Field>) -> Read {
-    let Some(field) = field else {
-        return Err(Flaw { offset: 0, message: format!("a scenario starts with `format = {FORMAT}`") });
-    };
-    match field.whole(1..=999)? {
-        FORMAT => Ok(()),
-        later => {
-            Err(field.flaw(format!("format {later} needs a newer Lookaside: this one reads format {FORMAT}")))
-        }
-    }
-}
-
-fn syntax_flaw(error: &toml::de::Error, text: &str) -> Flaw {
-    let offset = error.span().map_or(0, |span| span.start);
-    let advice = match Location::in_text(text, offset) {
-        Location::File { text, .. } if text.contains(['“', '”', '‘', '’']) => {
-            ": replace the curly quotes with \""
-        }
-        Location::File { text, .. } if text.contains('\u{a0}') => {
-            ": replace the no-break spaces with plain ones"
-        }
-        _ => "",
-    };
-    Flaw { offset, message: format!("{}{advice}", error.message()) }
 }

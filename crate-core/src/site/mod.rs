@@ -93,6 +93,14 @@ pub struct Site {
     key_events: Vec<KeyEvent>,
 }
 
+pub struct SiteStatus {
+    pub settings: Scenario,
+    pub shape: Shape,
+    /// For each [`Role`].
+    pub paths: [String; 2],
+    pub hot_key: Option<Key>,
+}
+
 #[derive(Clone, Copy)]
 enum Event {
     /// A request's call reaches a cache server.
@@ -268,6 +276,24 @@ impl Site {
 
 impl Simulation for Site {
     type Frame = SiteFrame;
+    type Status = SiteStatus;
+
+    fn start(scenario: &Scenario) -> Site {
+        Site::new(scenario)
+    }
+
+    fn status(&self) -> SiteStatus {
+        SiteStatus {
+            settings: self.settings.clone(),
+            shape: self.shape.clone(),
+            paths: [Role::Read, Role::Write].map(|role| self.path(role).into()),
+            hot_key: self.hot_key(),
+        }
+    }
+
+    fn schedule(&mut self, event: (Time, Action)) {
+        self.script.push_back(event);
+    }
 
     fn now(&self) -> Time {
         self.now

@@ -1,9 +1,10 @@
 //! Asking a stale read why.
 
 use lookaside_core::measure::{Cause, StaleRead};
-use lookaside_core::scenario::{BuiltIn, Change, Switch};
+use lookaside_core::recording::Budget;
+use lookaside_core::scenario::BuiltIn;
 use lookaside_core::trace::{Diagram, Row};
-use lookaside_core::{Action, History, Inquiry, Scenario, Simulation, Site, Time};
+use lookaside_core::{Inquiry, Recording, Scenario, Site, Time};
 
 fn under_load(race: &str) -> Scenario {
     BuiltIn::named(race).unwrap().scenario().under_load()
@@ -11,16 +12,18 @@ fn under_load(race: &str) -> Scenario {
 
 /// Runs for eight seconds, and explains the stale reads that are wanted.
 fn explained(scenario: &Scenario, wanted: impl Fn(&StaleRead) -> bool) -> Vec<(StaleRead, Diagram)> {
-    let mut site = Site::new(scenario);
-    let (mut history, mut reads) = (History::new(&site, 1 << 20), Vec::new());
-    while site.now() < Time::secs(8) {
-        site.advance();
-        history.note_tick(&site);
-        reads.extend(site.take_frame().stale_reads.into_iter().flatten().filter(&wanted));
+    let (mut recording, mut reads) =
+        (Recording::<Site>::new(scenario, Budget { simulations: 1 << 22, stills: 0 }), Vec::new());
+    for goal in (1..=80).map(|frame| Time::millis(100 * frame)) {
+        while !recording.is_at(goal) {
+            recording.approach(goal, &mut |frame| {
+                reads.extend(frame.stale_reads.into_iter().flatten().filter(&wanted))
+            });
+        }
     }
     assert!(!reads.is_empty());
     let explain = |&read: &StaleRead| {
-        let mut inquiry = Inquiry::new(&history, read, site.now());
+        let mut inquiry = Inquiry::new(&recording, read);
         while !inquiry.work() {}
         (read, inquiry.diagram())
     };
@@ -66,31 +69,6 @@ fn a_writer_that_misses_its_own_write_has_one_lane() {
         let wrote = |row: &Row| row.from == last.from && row.label.0 == "primary.write()";
         assert!(diagram.rows.iter().any(wrote), "{read:?}");
     }
-}
-
-#[test]
-fn a_replay_from_any_checkpoint_repeats_the_run_and_its_live_actions() {
-    let mut site = Site::new(&under_load("stale-set"));
-    let mut history = History::new(&site, 4 * site.bytes());
-    while site.now() < Time::secs(30) {
-        if site.now().0.is_multiple_of(Time::secs(1).0) {
-            let action = Action::Set(Change::Switch(Switch::Leases, !site.settings().protocol.leases));
-            site.act(action).unwrap();
-            history.note_action(site.now(), action);
-        }
-        site.advance();
-        history.note_tick(&site);
-    }
-    let starts = [0, 13, 29].map(|second| {
-        let mut replay = history.replay_from(Time::secs(second));
-        let start = replay.simulation.now();
-        while replay.simulation.now() < site.now() {
-            replay.advance();
-        }
-        assert_eq!(replay.simulation.digest(), site.digest());
-        start
-    });
-    assert!(starts[2] > Time::secs(10), "{starts:?}");
 }
 
 #[test]

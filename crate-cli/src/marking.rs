@@ -1,0 +1,36 @@
+//! Says what the schedule in a link reaches, so that an instructor can mark it.
+
+use lookaside_core::Moment;
+use lookaside_core::explore::Marking;
+use lookaside_core::words::listed;
+
+use crate::source::Source;
+
+/// Gives nothing unless the source is a link with a schedule. Any link's remark goes to standard error.
+pub fn of_link(source: &Source, fixed: bool, json: bool) -> Result<Option<(String, Marking)>, String> {
+    let Some(moment) = source.link()? else { return Ok(None) };
+    moment.remark.iter().for_each(|remark| eprintln!("note: {remark}"));
+    let scenario = source.load(fixed)?;
+    let (title, moment) = (source.title(&scenario), Moment { scenario, ..moment });
+    let write = |marking: &Marking| if json { marking.to_json() + "\n" } else { in_words(&title, marking) };
+    Ok(moment.marking().map(|marking| (write(&marking), marking)))
+}
+
+fn in_words(title: &str, marking: &Marking) -> String {
+    let mut text = format!("{title}\n");
+    for change in &marking.changed {
+        text += &format!("Changed: {}\n", change.replace(|it: char| it.is_control() && it != '\n', " "));
+    }
+    text += &format!("At the start, {}\n", marking.start);
+    text.extend((1..).zip(&marking.steps).map(|(number, step): (u32, _)| format!("{number:>3}   {step}\n")));
+    if let Some(number) = marking.not_allowed {
+        text += &format!("Step {number} is not allowed: nobody can make that move then.\n");
+    }
+    let reached = marking.scores.iter().filter(|it| marking.reached.contains(&it.0.name));
+    match Vec::from_iter(
+        reached.map(|(question, _)| format!("{} ({})", question.title.to_lowercase(), question.name)),
+    ) {
+        none if none.is_empty() => text + "The schedule reaches no anomaly.\n",
+        reached => text + &format!("The schedule reaches: {}.\n", listed(&reached, "and")),
+    }
+}

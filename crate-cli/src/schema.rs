@@ -1,0 +1,93 @@
+//! `lookaside schema`: the scenario format as JSON Schema.
+
+use lookaside_core::scenario::{Entry, Form, event_kinds, reference};
+use serde_json::{Map, Value, json};
+
+pub fn of_scenarios() -> Value {
+    let entries = reference();
+    let keys_of = |table: &str| {
+        Map::from_iter(
+            entries
+                .iter()
+                .filter(|entry| entry.table == table)
+                .map(|entry| (entry.key.into(), of_setting(entry))),
+        )
+    };
+    let mut top = keys_of("");
+    let mut fix = Map::from_iter(["name", "about"].map(|key| (key.into(), json!({ "type": "string" }))));
+    for entry in entries.iter().filter(|entry| !entry.table.is_empty()) {
+        let schema = table(keys_of(entry.table), &[]);
+        if entry.is_in_list() {
+            top.insert(entry.table.into(), json!({ "type": "array", "items": schema }));
+        } else {
+            top.insert(entry.table.into(), schema);
+            fix.insert(entry.table.into(), json!({ "$ref": format!("#/properties/{}", entry.table) }));
+        }
+    }
+    let rows = json!({ "type": "array", "items": { "type": "array", "items": { "type": "string" } } });
+    let experiment = [("name", json!({ "type": "string" })), ("choices", rows.clone()), ("measures", rows)];
+    top.extend([
+        ("format".into(), json!({ "const": 1, "description": "The version of the file format" })),
+        ("event".into(), json!({ "type": "array", "items": of_event(&entries) })),
+        ("fix".into(), table(fix, &[])),
+        (
+            "experiment".into(),
+            table(
+                Map::from_iter(experiment.map(|(key, schema)| (key.into(), schema))),
+                &["name", "choices", "measures"],
+            ),
+        ),
+    ]);
+    let mut schema = table(top, &["format"]);
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema["title"] = "A Lookaside scenario".into();
+    schema
+}
+
+fn table(properties: Map<String, Value>, required: &[&str]) -> Value {
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+fn duration() -> Value {
+    json!({ "type": "string", "pattern": r"^\s*([0-9._eE+-]+\s*[A-Za-zµμ]+|[Nn][Ee][Vv][Ee][Rr])\s*$" })
+}
+
+fn of_setting(entry: &Entry) -> Value {
+    let mut schema = match entry.form {
+        Form::Flag => json!({ "type": "boolean" }),
+        Form::Text | Form::Path(_) => json!({ "type": "string" }),
+        Form::Whole(least, most) => json!({ "type": "integer", "minimum": least, "maximum": most }),
+        Form::Seed => json!({ "type": "integer", "minimum": 0 }),
+        Form::Number(most) => json!({ "type": "number", "minimum": 0, "maximum": most }),
+        Form::Duration { .. } | Form::Ticks => duration(),
+        Form::Choice => json!({ "enum": entry.choices }),
+        Form::List => json!({ "type": "array" }),
+    };
+    schema["description"] = format!("{}. It takes {}.", entry.meaning, entry.takes()).into();
+    // Every default is written the same in TOML and in JSON.
+    if let Ok(default) = serde_json::from_str(&entry.default) {
+        schema["default"] = default;
+    }
+    schema
+}
+
+fn of_event(entries: &[Entry]) -> Value {
+    let kinds = [event_kinds(false), event_kinds(true)].concat();
+    let key = |kind: &str, key: &str| match (
+        key,
+        entries.iter().find(|entry| kind == "set" && entry.key == key),
+    ) {
+        (_, Some(entry)) => of_setting(entry),
+        ("key" | "count", _) => json!({ "type": "integer", "minimum": 1 }),
+        ("share", _) => json!({ "type": "number", "minimum": 0, "maximum": 1 }),
+        ("contents", _) => json!({ "enum": ["empty", "old"] }),
+        ("lag", _) => duration(),
+        _ => json!({ "type": "string", "description": "A part, such as A, A1, A1.3, A1.G1, A.db or A.db2" }),
+    };
+    let mut keys = Map::from_iter(
+        kinds.iter().flat_map(|(kind, keys)| keys.iter().map(|&name| (name.into(), key(kind, name)))),
+    );
+    let names = std::collections::BTreeSet::from_iter(kinds.iter().map(|kind| kind.0));
+    keys.extend([("at".into(), duration()), ("do".into(), json!({ "enum": names }))]);
+    table(keys, &["at", "do"])
+}

@@ -1,0 +1,49 @@
+//! Replays a schedule that someone hands in, and says what it reaches.
+
+use serde::Serialize;
+
+use super::{Question, Schedule, Story, scores_of};
+use crate::trace::Row;
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Marking {
+    pub start: String,
+    /// Up to the first that is not allowed.
+    pub steps: Vec<String>,
+    /// The number of that step, from 1.
+    pub not_allowed: Option<usize>,
+    /// The name of each anomaly that the steps reach.
+    pub reached: Vec<&'static str>,
+    /// The settings that the link changes, which a marker will want to know.
+    pub changed: Vec<String>,
+    /// The highest score of each question along the way.
+    #[serde(skip)]
+    pub scores: Vec<(&'static Question, u32)>,
+}
+
+impl Marking {
+    pub fn of(model: &dyn Story, schedule: &Schedule) -> Marking {
+        let states = schedule.states(model);
+        let allowed = Schedule { start: schedule.start, moves: schedule.moves[..states.len() - 1].to_vec() };
+        let mut scores = Vec::from_iter(model.questions().iter().map(|question| (question, 0)));
+        for state in &states {
+            scores
+                .iter_mut()
+                .zip(scores_of(model, state))
+                .for_each(|(most, score)| most.1 = score.max(most.1));
+        }
+        let diagram = model.diagram(&allowed);
+        Marking {
+            start: diagram.start(),
+            steps: diagram.rows.iter().map(Row::summary).collect(),
+            not_allowed: (allowed != *schedule).then_some(states.len()),
+            reached: scores.iter().filter(|it| it.0.is_anomaly && it.1 > 0).map(|it| it.0.name).collect(),
+            changed: Vec::new(),
+            scores,
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        format!("{{\"schedule\":{}}}", serde_json::to_string(self).expect("a marking has only text keys"))
+    }
+}

@@ -1,0 +1,57 @@
+//! Plays a step as a student would, so that its author knows that the task can be done and is not done already.
+
+use super::{Goal, Step, Task};
+use crate::explore::{self, Marking};
+use crate::recording::{Budget, FRAME, WINDOW};
+use crate::{Counter, Moment, Position, Recording, Simulation, Site, Time};
+
+/// How long a run is given after the step's start, or after its last event if that is later.
+const PATIENCE: Time = Time::secs(40);
+
+impl Step {
+    /// Gives what is wrong with the task, or else how long its solution takes in a run.
+    pub fn rehearse(&self, task: &Task) -> Result<Time, String> {
+        let added =
+            task.solution.scenario.events.iter().filter(|event| !self.moment.scenario.events.contains(event));
+        for &(at, action) in added {
+            if at < self.moment.at() {
+                return Err(format!("the solution acts at {at}, before the step starts"));
+            }
+            if !self.shown.offers(action.control(), "actions") {
+                return Err(format!(
+                    "the solution needs the control `{}`, which the step does not offer",
+                    action.control()
+                ));
+            }
+        }
+        if self.done_after(&task.goal, &self.moment).is_some() {
+            return Err("the task is done without doing anything".into());
+        }
+        self.done_after(&task.goal, &task.solution).ok_or_else(|| "the solution does not do the task".into())
+    }
+
+    fn done_after(&self, goal: &Goal, played: &Moment) -> Option<Time> {
+        match &played.position {
+            Position::At(_) if played.scenario.is_counter => self.run::<Counter>(goal, played),
+            Position::At(_) => self.run::<Site>(goal, played),
+            Position::Race(schedule) => {
+                let findings = explore::check(&played.scenario).ok()?;
+                let marking = Marking::of(&*findings.model, &schedule.clone().unwrap_or_default());
+                goal.is_met_by(&marking, Some(&findings)).then_some(Time::ZERO)
+            }
+        }
+    }
+
+    fn run<S: Simulation>(&self, goal: &Goal, played: &Moment) -> Option<Time> {
+        let mut recording = Recording::<S>::new(&played.scenario, Budget { simulations: 0, stills: 0 });
+        let start = played.at().max(FRAME);
+        let end = played.scenario.events.last().map_or(start, |event| event.0.max(start)) + PATIENCE;
+        let met = |&now: &Time| {
+            while !recording.is_at(now) {
+                recording.approach(now, &mut |_| {});
+            }
+            goal.is_met_in(&recording, now, &self.moment)
+        };
+        (start.0..end.0).step_by(WINDOW.0 as usize).map(Time).find(met).map(|now| now - start)
+    }
+}

@@ -1,0 +1,68 @@
+//! A moment in a URL's fragment: `#v1.`, and then its table, compressed with zlib, in base64url.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+
+use super::{KEYS, Moment, Source};
+use crate::scenario::field::Field;
+use crate::scenario::{File, Keys, limits};
+
+const VERSION: u32 = 1;
+const DAMAGED: &str = "this link is damaged or cut short: copy it again, whole";
+
+/// The version of a link, and what follows it.
+fn parts(link: &str) -> Option<(u32, &str)> {
+    let (version, packed) = link.trim().rsplit('#').next()?.strip_prefix('v')?.split_once('.')?;
+    Some((version.parse().ok()?, packed))
+}
+
+impl Moment {
+    /// Whether the text is a URL or a fragment that claims to hold a moment.
+    pub fn is_link(text: &str) -> bool {
+        text.contains('#') && !text.trim().contains('\n') && parts(text).is_some()
+    }
+
+    /// The release, and a fingerprint of the built-in scenario, which may change in a later one.
+    fn revision(&self) -> String {
+        let text = if let Source::BuiltIn(built_in) = self.source { built_in.text } else { "" };
+        format!("{}/{}", env!("CARGO_PKG_VERSION"), miniz_oxide::mz_adler32_oxide(1, text.as_bytes()) % 997)
+    }
+
+    /// A fragment, with its `#`.
+    pub fn to_link(&self) -> String {
+        let table = format!("by=\"{}\"\n{}", self.revision(), self.write("="));
+        let packed = miniz_oxide::deflate::compress_to_vec_zlib(table.as_bytes(), 9);
+        format!("#v{VERSION}.{}", URL_SAFE_NO_PAD.encode(packed))
+    }
+
+    pub fn from_link(link: &str) -> Result<Moment, String> {
+        let too_large =
+            || format!("this link is too large: one may hold at most {} MiB", limits::FILE_BYTES >> 20);
+        let packed = match parts(link).ok_or(DAMAGED)? {
+            (_, packed) if packed.len() > 2 * limits::FILE_BYTES => return Err(too_large()),
+            // A link at the end of a sentence often takes its punctuation along.
+            (VERSION, packed) => packed.trim_end_matches(['.', ',', ';', ')', '>', '"']),
+            (later, _) => {
+                return Err(format!(
+                    "this link is of version {later}, and this Lookaside reads version {VERSION}"
+                ));
+            }
+        };
+        let packed = URL_SAFE_NO_PAD.decode(packed).map_err(|_| DAMAGED)?;
+        let table = decompress_to_vec_zlib_with_limit(&packed, limits::FILE_BYTES).map_err(|error| {
+            if error.status == TINFLStatus::HasMoreOutput { too_large() } else { DAMAGED.into() }
+        })?;
+        let file = File::new(str::from_utf8(&table).map_err(|_| DAMAGED)?).map_err(|error| error.message)?;
+        let document = file.document().map_err(|_| DAMAGED)?;
+        let read =
+            Keys::new(Field::all_in(document.get_ref(), file.text()), "a link", &[KEYS, &["by"]].concat())
+                .and_then(|keys| Ok((Moment::read(&keys)?, keys.text("by")?)));
+        let (moment, by) = read.map_err(|flaw| format!("this link cannot be opened: {}", flaw.message))?;
+        let moment = moment.ok_or(DAMAGED)?;
+        let remark = (by != moment.revision()).then(|| {
+            "This link was made by another release of Lookaside. Its actions are replayed, but figures may differ.".into()
+        });
+        Ok(Moment { remark, ..moment })
+    }
+}

@@ -1,0 +1,151 @@
+//! One moment of a run, or one schedule of a race: what a link, a lesson's step and a slide all hold.
+
+mod link;
+mod table;
+
+use std::rc::Rc;
+
+pub(crate) use self::table::KEYS;
+use crate::explore::{self, Marking, Schedule};
+use crate::ordered::insert_by_key;
+use crate::scenario::{Action, BuiltIn, Event, File, ScenarioError, events};
+use crate::{Scenario, Time};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Moment {
+    pub source: Source,
+    /// What the source says, with the user's settings and actions.
+    pub scenario: Scenario,
+    /// The overrides that make the twin from `scenario`. With none, there is no twin.
+    pub twin: Vec<String>,
+    pub position: Position,
+    /// A warning for whoever opens it.
+    pub remark: Option<String>,
+}
+
+/// The file that a moment started from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    BuiltIn(&'static BuiltIn),
+    Own(Rc<str>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Position {
+    At(Time),
+    /// With no schedule, a race shows its shortest.
+    Race(Option<Schedule>),
+}
+
+impl Source {
+    pub fn text(&self) -> &str {
+        match self {
+            Source::BuiltIn(built_in) => built_in.text,
+            Source::Own(text) => text,
+        }
+    }
+
+    /// As it was before the user changed anything.
+    pub fn scenario(&self) -> Scenario {
+        Scenario::parse(self.text()).expect("a source has been read before")
+    }
+}
+
+impl From<&'static BuiltIn> for Moment {
+    fn from(built_in: &'static BuiltIn) -> Moment {
+        Moment::start(Source::BuiltIn(built_in), built_in.scenario())
+    }
+}
+
+impl Moment {
+    /// A file with clients to search, and no load or events of its own, opens as a race.
+    fn start(source: Source, scenario: Scenario) -> Moment {
+        let (usual, counter) = (Scenario::default(), &scenario.counter);
+        let is_race = scenario.explore.client_count() > 0
+            && scenario.events.is_empty()
+            && (scenario.load, counter.increment_rate) == (usual.load, usual.counter.increment_rate);
+        let position = if is_race { Position::Race(None) } else { Position::At(Time::ZERO) };
+        Moment { source, scenario, twin: Vec::new(), position, remark: None }
+    }
+
+    pub fn from_file(text: &str) -> Result<Moment, ScenarioError> {
+        Ok(Moment::start(Source::Own(File::new(text)?.text().into()), Scenario::parse(text)?))
+    }
+
+    /// The start of a run of a scenario that no file holds.
+    pub fn of_run(scenario: Scenario) -> Moment {
+        let source = Source::Own(scenario.to_toml().into());
+        Moment { position: Position::At(Time::ZERO), ..Moment::start(source, scenario) }
+    }
+
+    /// The schedule that it holds, replayed.
+    pub fn marking(&self) -> Option<Marking> {
+        let Position::Race(Some(schedule)) = &self.position else { return None };
+        let changed = self.source.scenario().overrides_to(&self.scenario);
+        Some(Marking { changed, ..Marking::of(&*explore::model_of(&self.scenario).ok()?, schedule) })
+    }
+
+    /// A file that runs up to this moment.
+    pub fn saved(&self) -> String {
+        self.to_file(Some(self.at()).filter(|&at| at > Time::ZERO).unwrap_or(self.scenario.duration))
+    }
+
+    pub fn at(&self) -> Time {
+        if let Position::At(at) = self.position { at } else { Time::ZERO }
+    }
+
+    /// The scenario with more overrides, and no events.
+    pub fn changed(&self, overrides: &[String]) -> Result<Scenario, ScenarioError> {
+        let own = self.source.scenario().overrides_to(&self.scenario);
+        Scenario::read(
+            self.source.text(),
+            &Vec::from_iter(own.iter().chain(overrides).map(String::as_str)),
+            false,
+        )
+    }
+
+    /// A twin gets every action but those that would undo what makes it differ.
+    pub fn twin_events(&self) -> Vec<Event> {
+        let holds = |setting: String| {
+            self.twin.iter().any(|given| given.split('=').next().is_some_and(|name| name.trim() == setting))
+        };
+        let shared = |event: &&Event| !matches!(event.1, Action::Set(change) if holds(change.setting()));
+        self.scenario.events.iter().filter(shared).copied().collect()
+    }
+
+    /// The events that were added to `own`, unless any of those have gone or changed places.
+    fn added_to(&self, own: &[Event]) -> Option<Vec<Event>> {
+        let mut rest = own.iter().peekable();
+        let added =
+            Vec::from_iter(self.scenario.events.iter().filter(|it| rest.next_if_eq(it).is_none()).copied());
+        let mut merged = own.to_vec();
+        added.iter().for_each(|&event| insert_by_key(&mut merged, event, |event| event.0));
+        (merged == self.scenario.events).then_some(added)
+    }
+
+    /// A file of the scenario and its actions. The source's own words and comments stay where they can.
+    pub fn to_file(&self, duration: Time) -> String {
+        let (text, wanted) = (self.source.text(), Scenario { duration, ..self.scenario.clone() });
+        let own = self.source.scenario();
+        let mut lines = Vec::from_iter(text.lines().map(String::from));
+        if duration != own.duration {
+            let sets =
+                |key: &str, line: &String| line.split('=').next().is_some_and(|name| name.trim() == key);
+            lines.retain(|line| !sets("duration", line));
+            let after_format =
+                lines.iter().position(|line| sets("format", line)).map_or(0, |index| index + 1);
+            lines.insert(after_format, format!("duration = \"{duration}\""));
+        }
+        let extended =
+            self.added_to(&own.events).map(|added| lines.join("\n") + "\n" + &events::as_tables(&added));
+        let whole = wanted.to_toml();
+        let says_the_same = |text: &String| {
+            Scenario::parse(text)
+                .is_ok_and(|read| read.events == wanted.events && read.overrides_to(&wanted).is_empty())
+        };
+        extended.filter(says_the_same).unwrap_or_else(|| {
+            let comments = text.lines().take_while(|line| line.starts_with('#'));
+            comments.map(|line| format!("{line}\n")).collect::<String>() + &whole
+        })
+    }
+}

@@ -1,0 +1,270 @@
+//! A run that can be seen at any moment, and given another future from any moment.
+//!
+//! Looking back reads what was recorded, at once. Being there, to play or act, takes a replay from the
+//! latest checkpoint, one tick at a time.
+
+mod kept;
+mod replay;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use self::kept::Kept;
+pub(crate) use self::replay::Replay;
+use crate::scenario::Event;
+use crate::{Figures, Frame, Scenario, Simulation, Time};
+
+/// A recording can stop at the multiples of this, from the first.
+pub const FRAME: Time = Time::millis(100);
+/// Figures are for a window this long.
+pub const WINDOW: Time = Time::secs(1);
+/// This far back there are figures for every frame. Further back, there may be only those of whole seconds.
+pub const DETAIL: Time = Time::secs(60);
+const POINT_BYTES: usize = 10_000_000;
+
+/// All that a view shows of one moment.
+pub struct Still<S: Simulation> {
+    pub at: Time,
+    pub window: S::Frame,
+    pub status: Rc<S::Status>,
+    pub digest: u64,
+}
+
+/// In bytes.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// For the running simulation and its checkpoints together.
+    pub simulations: usize,
+    pub stills: usize,
+}
+
+/// What was recorded of a future that has been replaced.
+pub struct Future<S: Simulation> {
+    stills: Kept<Rc<Still<S>>>,
+    points: Kept<Figures>,
+    happened: Vec<Event>,
+    reached: Time,
+}
+
+pub struct Recording<S: Simulation> {
+    /// Without its events, which the head has.
+    scenario: Scenario,
+    budget: Budget,
+    head: Replay<S>,
+    /// Where the head began, or nothing if it has lived through events that have since changed.
+    head_began: Option<Time>,
+    /// The head's frames of the last window.
+    recent: VecDeque<S::Frame>,
+    /// The head's status, and how many actions it had seen by then.
+    status: (usize, Rc<S::Status>),
+    latest: Rc<Still<S>>,
+    /// Whether `latest` is of the present events.
+    latest_holds: bool,
+    /// Each from before the events of its moment.
+    checkpoints: Kept<S>,
+    known: Future<S>,
+}
+
+impl<S: Simulation> Recording<S> {
+    pub fn new(scenario: &Scenario, budget: Budget) -> Self {
+        let (events, scenario) =
+            (scenario.events[..].into(), Scenario { events: Vec::new(), ..scenario.clone() });
+        let mut head = Replay::new(S::start(&scenario), events);
+        let (window, status) = (head.simulation.take_frame(), Rc::new(head.simulation.status()));
+        Recording {
+            latest: Rc::new(Still { at: Time::ZERO, window, status: status.clone(), digest: 0 }),
+            latest_holds: false,
+            scenario,
+            budget,
+            head,
+            head_began: Some(Time::ZERO),
+            recent: VecDeque::new(),
+            status: (0, status),
+            checkpoints: Kept::new(Time::secs(2), Time::ZERO),
+            known: Future {
+                stills: Kept::new(FRAME, Time::ZERO),
+                points: Kept::new(WINDOW, DETAIL),
+                happened: Vec::new(),
+                reached: Time::ZERO,
+            },
+        }
+    }
+
+    /// How far the run has been recorded.
+    pub fn reached(&self) -> Time {
+        self.known.reached
+    }
+
+    pub fn events(&self) -> &[Event] {
+        &self.head.events
+    }
+
+    /// The events that have happened by then, and what the engine did of itself, such as toppling a server.
+    pub fn happened(&self) -> &[Event] {
+        &self.known.happened
+    }
+
+    /// The running simulation, wherever it has got to.
+    pub fn head(&self) -> &S {
+        &self.head.simulation
+    }
+
+    pub fn head_mut(&mut self) -> &mut S {
+        &mut self.head.simulation
+    }
+
+    /// The latest that there is by this moment, or else the first.
+    pub fn still(&self, at: Time) -> &Still<S> {
+        let stills = &self.known.stills;
+        match stills.by(at) {
+            Some(kept) if !self.latest_holds || self.latest.at > at || self.latest.at < kept.0 => kept.1,
+            None if self.latest.at > at => {
+                stills.between(at, self.latest.at).next().map_or(&self.latest, |it| it.1)
+            }
+            _ => &self.latest,
+        }
+    }
+
+    /// The figures of each window that ends in this span.
+    pub fn points(&self, start: Time, end: Time) -> impl Iterator<Item = (Time, &Figures)> + Clone {
+        self.known.points.between(start, end)
+    }
+
+    /// A row for each second, as in a [`crate::Report`].
+    pub fn series(&self, end: Time) -> Vec<Figures> {
+        let seconds = self.points(WINDOW, end).filter(|point| point.0.0.is_multiple_of(WINDOW.0));
+        seconds.map(|(at, figures)| crate::report::row(at - WINDOW, figures.clone())).collect()
+    }
+
+    /// The run again, from the latest checkpoint that is no later than `at`.
+    pub(crate) fn replay_from(&self, at: Time) -> Replay<S> {
+        let simulation =
+            self.checkpoints.by(at).map_or_else(|| S::start(&self.scenario), |kept| kept.1.clone());
+        Replay::new(simulation, self.head.events.clone())
+    }
+
+    /// Where the head must begin again to reach `goal` soonest with a whole window, if it must.
+    fn restart_for(&self, goal: Time) -> Option<Time> {
+        let (now, first_wanted) = (self.head().now(), goal.min(self.known.reached));
+        let latest_start = first_wanted - WINDOW.min(first_wanted);
+        let best = self.checkpoints.by(latest_start).map_or(Time::ZERO, |kept| kept.0);
+        let serves =
+            self.head_began.is_some_and(|began| began <= latest_start) && (best..=goal).contains(&now);
+        (!serves).then_some(best)
+    }
+
+    /// How much must be simulated to be at `goal`.
+    pub fn distance_to(&self, goal: Time) -> Time {
+        goal - self.restart_for(goal).unwrap_or(self.head().now())
+    }
+
+    pub fn is_at(&self, goal: Time) -> bool {
+        self.latest_holds && self.latest.at == goal && self.distance_to(goal) == Time::ZERO
+    }
+
+    /// Works for one tick towards a multiple of [`FRAME`]. `on_frame` gets the frame that ends there.
+    pub fn approach(&mut self, goal: Time, on_frame: &mut dyn FnMut(&S::Frame)) {
+        if let Some(start) = self.restart_for(goal) {
+            (self.head, self.head_began) = (self.replay_from(start), Some(start));
+            self.status = (self.head().actions().len(), Rc::new(self.head().status()));
+            self.recent.clear();
+        }
+        let now = self.head().now();
+        if now.0.is_multiple_of(FRAME.0) && self.act() || now == goal {
+            self.record(goal);
+        }
+        if now < goal {
+            self.head.advance();
+            if self.head().now().0.is_multiple_of(FRAME.0) {
+                self.end_frame();
+                self.recent.back().filter(|_| self.head().now() == goal).into_iter().for_each(on_frame);
+                self.act();
+                self.record(goal);
+            }
+        }
+    }
+
+    fn end_frame(&mut self) {
+        let simulation = &mut self.head.simulation;
+        if self.recent.len() as u64 == WINDOW.0 / FRAME.0 {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(simulation.take_frame());
+        if self.checkpoints.wants(simulation.now()) {
+            // While the head begins again there are two of it.
+            let (bytes, room) = (simulation.bytes(), self.budget.simulations);
+            self.checkpoints
+                .keep(simulation.now(), bytes, room.saturating_sub(2 * bytes), || simulation.clone());
+        }
+    }
+
+    /// The state that an action leaves belongs to the frame that ends with it.
+    fn act(&mut self) -> bool {
+        let acted = self.head.act();
+        if acted {
+            let after = self.head.simulation.take_frame();
+            self.recent.back_mut().into_iter().for_each(|latest| latest.merge(&after));
+        }
+        acted
+    }
+
+    fn record(&mut self, goal: Time) {
+        let (simulation, known) = (&self.head.simulation, &mut self.known);
+        let at = simulation.now();
+        if at >= known.reached {
+            known.reached = at;
+            known.happened.extend(simulation.actions().iter().skip(known.happened.len()));
+        }
+        let whole =
+            self.head_began.is_some_and(|began| began == Time::ZERO && at > began || began + WINDOW <= at);
+        let charted = known.points.wants(at) || at + DETAIL > goal && known.points.lacks(at);
+        if !whole || !(at == goal || charted || self.budget.stills > 0 && known.stills.wants(at)) {
+            return;
+        }
+        let mut window = self.recent[0].clone();
+        self.recent.range(1..).for_each(|later| window.merge(later));
+        if self.status.0 != simulation.actions().len() {
+            self.status = (simulation.actions().len(), Rc::new(simulation.status()));
+        }
+        if known.points.lacks(at) {
+            let mut figures = window.figures();
+            figures.0.shrink_to_fit();
+            known.points.keep(at, size_of_val(&figures.0[..]), POINT_BYTES, || figures);
+        }
+        let still =
+            Rc::new(Still::<S> { at, window, status: self.status.1.clone(), digest: simulation.digest() });
+        known.stills.keep(at, still.window.bytes(), self.budget.stills, || still.clone());
+        (self.latest, self.latest_holds) = (still, true);
+    }
+
+    /// Gives the run other events, and forgets what came after the first that differs.
+    pub fn rewrite(&mut self, events: &[Event]) -> Future<S> {
+        let old = std::mem::replace(&mut self.head.events, events.into());
+        let same = old.iter().zip(events).take_while(|(old, new)| old == new).count();
+        let from =
+            old.get(same).into_iter().chain(events.get(same)).map(|it| it.0).min().unwrap_or(Time::NEVER);
+        if same < self.head.handed || from < self.head().now() {
+            self.head_began = None;
+        }
+        self.latest_holds &= self.latest.at < from;
+        self.checkpoints.split_off(from + Time(1));
+        let known = &mut self.known;
+        let (happened, reached) = (known.happened.clone(), known.reached);
+        known.happened.retain(|event| event.0 < from);
+        known.reached = reached.min(Time(from.0 - from.0 % FRAME.0));
+        Future {
+            stills: known.stills.split_off(from),
+            points: known.points.split_off(from),
+            happened,
+            reached,
+        }
+    }
+
+    /// Takes back what a rewrite gave, once the events are again as they were before it.
+    pub fn recall(&mut self, future: Future<S>) {
+        let known = &mut self.known;
+        known.stills.rejoin(future.stills);
+        known.points.rejoin(future.points);
+        (known.happened, known.reached) = (future.happened, future.reached);
+    }
+}

@@ -1,0 +1,100 @@
+//! What scenarios, lessons and links share: TOML as people save it, with a format number.
+
+use toml::Spanned;
+use toml::de::DeTable;
+
+use super::field::{Field, Flaw, Read};
+use super::{Location, ScenarioError, limits};
+
+const FORMAT: u64 = 1;
+
+pub(crate) struct File(String);
+
+impl File {
+    pub fn new(text: &str) -> Result<File, ScenarioError> {
+        if text.len() > limits::FILE_BYTES {
+            let message = format!("a file may be at most {} MiB", limits::FILE_BYTES >> 20);
+            return Err(ScenarioError { message, location: Location::in_text("", 0) });
+        }
+        Ok(File(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
+    pub fn error(&self, flaw: Flaw) -> ScenarioError {
+        ScenarioError { message: flaw.message, location: Location::in_text(&self.0, flaw.offset) }
+    }
+
+    pub fn document(&self) -> Result<Spanned<DeTable<'_>>, ScenarioError> {
+        DeTable::parse(&self.0).map_err(|error| self.error(syntax_flaw(&error, &self.0)))
+    }
+
+    /// The top of the file, once its format is known to be ours.
+    pub fn fields<'a>(&'a self, document: &'a Spanned<DeTable<'a>>) -> Result<Vec<Field<'a>>, ScenarioError> {
+        let fields = Field::all_in(document.get_ref(), &self.0);
+        check_format(fields.iter().find(|field| field.name == "format")).map_err(|flaw| self.error(flaw))?;
+        Ok(fields)
+    }
+}
+
+/// The fields of a table, each of which has one of the names that such a table may have.
+pub(crate) struct Keys<'a>(pub Vec<Field<'a>>);
+
+impl<'a> Keys<'a> {
+    pub fn new(fields: Vec<Field<'a>>, owner: &str, known: &[&str]) -> Read<Keys<'a>> {
+        let Some(stray) = fields.iter().find(|field| !known.contains(&field.name)) else {
+            return Ok(Keys(fields));
+        };
+        let hint = crate::suggest::hint(stray.name, known.iter().copied());
+        Err(stray.flaw_in_name(format!("{owner} has no `{}`: {hint}", stray.name)))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Field<'a>> {
+        self.0.iter().find(|field| field.name == name)
+    }
+
+    /// Empty if there is none.
+    pub fn text(&self, name: &str) -> Read<String> {
+        Ok(self.get(name).map_or(Ok(""), Field::text)?.trim().into())
+    }
+
+    /// The items of a list, and none if there is no list.
+    pub fn items(&self, name: &str) -> Read<Vec<Field<'a>>> {
+        let list = |field: &Field<'a>| {
+            field.tables().map_err(|_| field.flaw(format!("`{name}` must be a list, in [ ]")))
+        };
+        self.get(name).map_or(Ok(Vec::new()), list)
+    }
+
+    pub fn texts(&self, name: &str) -> Read<Vec<&'a str>> {
+        self.items(name)?.iter().map(Field::text).collect()
+    }
+}
+
+fn check_format(field: Option<&Field>) -> Read {
+    let Some(field) = field else {
+        return Err(Flaw { offset: 0, message: format!("the file must start with `format = {FORMAT}`") });
+    };
+    match field.whole(1..=999)? {
+        FORMAT => Ok(()),
+        later => {
+            Err(field.flaw(format!("format {later} needs a newer Lookaside: this one reads format {FORMAT}")))
+        }
+    }
+}
+
+fn syntax_flaw(error: &toml::de::Error, text: &str) -> Flaw {
+    let offset = error.span().map_or(0, |span| span.start);
+    let advice = match Location::in_text(text, offset) {
+        Location::File { text, .. } if text.contains(['“', '”', '‘', '’']) => {
+            ": replace the curly quotes with \""
+        }
+        Location::File { text, .. } if text.contains('\u{a0}') => {
+            ": replace the no-break spaces with plain ones"
+        }
+        _ => "",
+    };
+    Flaw { offset, message: format!("{}{advice}", error.message()) }
+}

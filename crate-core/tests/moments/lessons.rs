@@ -1,0 +1,63 @@
+use lookaside_core::Moment;
+use lookaside_core::lesson::{Lesson, lecture_file};
+use lookaside_core::scenario::{BuiltIn, LECTURES, LESSONS, Location};
+
+#[test]
+fn each_task_is_done_by_its_solution_and_not_by_doing_nothing() {
+    for built_in in LESSONS {
+        let lesson = Lesson::of(built_in);
+        assert!(lesson.steps.last().unwrap().task.is_some(), "{} ends with a challenge", built_in.name);
+        for step in &lesson.steps {
+            let fault = step.task.as_ref().and_then(|task| step.rehearse(task).err());
+            assert_eq!(fault, None, "{}: {}", built_in.name, step.title);
+        }
+    }
+    assert!(LECTURES.iter().all(|lecture| Lesson::of(lecture).is_lecture));
+}
+
+const STEP: &str = "format = 1\n[[step]]\nscenario = 'one-cache'\n";
+
+#[test]
+fn a_rehearsal_finds_each_kind_of_faulty_task() {
+    let flush = "solution.event = [{ at = '1s', do = 'flush', target = 'A1' }]";
+    let cases = [
+        (format!("[step.task]\ngoal = ['hit_rate > 0.1']\n{flush}"), "without doing anything"),
+        (format!("[step.task]\ngoal = ['did write']\n{flush}"), "does not do the task"),
+        (
+            format!("[step.task]\ngoal = ['did flush', 'hit_rate < 0.5']\nfor = '20s'\n{flush}"),
+            "does not do the task",
+        ),
+        (format!("controls = ['write']\n[step.task]\ngoal = ['did flush']\n{flush}"), "does not offer"),
+    ];
+    for (rest, fault) in cases {
+        let step = Lesson::parse(&format!("{STEP}{rest}\ntext = 'Do it'")).unwrap().steps.remove(0);
+        assert!(step.rehearse(step.task.as_ref().unwrap()).unwrap_err().contains(fault), "{rest}");
+    }
+}
+
+#[test]
+fn an_error_in_a_lesson_names_its_line_and_cause() {
+    let cases = [
+        ("txet = 'a'", 4, "did you mean `text`?"),
+        ("show = ['mpa']", 4, "did you mean `map`?"),
+        ("controls = ['shards']", 4, "no control `shards`"),
+        ("set = ['load.rate=-1']", 4, "a number from 0"),
+        ("event = [{ at = '1s', do = 'fail', target = 'B1' }]", 4, "there is no B1"),
+        ("[step.task]\ntext = 'a'\ngoal = ['db_lod < 1']", 6, "did you mean `db_load`?"),
+        ("[step.task]\ntext = 'a'\ngoal = ['db_load < nan']", 6, "not a number"),
+        ("[step.predict]\nquestion = 'a'\nchoices = ['b', 'c']\nanswer = 3", 7, "from 1 to 2"),
+    ];
+    for (rest, at, cause) in cases {
+        let error = Lesson::parse(&format!("{STEP}{rest}")).unwrap_err();
+        assert!(matches!(error.location, Location::File { line, .. } if line == at), "{error}");
+        assert!(error.message.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn saved_moments_open_as_a_lecture() {
+    let slides = ["collapse", "stale-set"]
+        .map(|name| (format!("\"{name}\""), Moment::from(BuiltIn::named(name).unwrap())));
+    let lecture = Lesson::parse(&lecture_file("Mine", &slides)).unwrap();
+    assert_eq!(Vec::from_iter(lecture.steps.into_iter().map(|step| (step.title, step.moment))), slides);
+}
