@@ -8,7 +8,7 @@ source scripts/tools.sh
 usage() {
     cat >&2 <<END
 usage: ./x serve [TRUNK OPTIONS]   build the page and serve it
-       ./x build                   write the site to dist/
+       ./x build                   write the site, the one-file page and the npm package to dist/
        ./x test                    check format and lints, and run every test
        ./x bench [PEERS FOLDER]    time the engine and the page, beside the peers if given
 END
@@ -17,12 +17,17 @@ END
 
 build() {
     need_wasm_tools
-    wasm trunk build --release
+    need_rust_tool wasm-pack "$WASM_PACK"
+    need_node_modules
+    local mode=normal
+    find_wasm_opt && mode=no-install
+    wasm wasm-pack --log-level warn build crate-web --mode "$mode" --target web --profile page \
+        --out-dir ../target/pack --out-name lookaside-web --locked
+    node scripts/bundle.mjs
 }
 
+# It follows a build, since the element is checked against the types that wasm-pack writes.
 lint() {
-    need_wasm_tools
-    need_node_modules
     need_shellcheck
     cargo fmt --all --check
     cargo clippy --locked --workspace --all-targets -- -D warnings
@@ -36,7 +41,6 @@ lint() {
 build_release() {
     cargo build --locked --release --bin lookaside
     build
-    need_node_modules
     need_chromium
 }
 
@@ -45,14 +49,16 @@ shift || true
 case $command in
 serve)
     need_wasm_tools
+    need_rust_tool trunk "$TRUNK"
     wasm trunk serve --release "$@"
     ;;
 build) build ;;
 test)
+    build_release
     lint
     need_memcached
     cargo test --locked --workspace
-    build_release
+    need_mdbook
     npx playwright test "$@"
     ;;
 bench)

@@ -5,6 +5,8 @@ TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/lookaside
 WASM_TARGET=wasm32-unknown-unknown
 CONDA_RUST=1.96.0
 TRUNK=0.21.14
+WASM_PACK=0.14.0
+MDBOOK=0.5.2
 # The command must be of the same version as the crate.
 WASM_BINDGEN=$(sed -n 's/^wasm-bindgen = "=\(.*\)"$/\1/p' crate-web/Cargo.toml)
 
@@ -57,14 +59,27 @@ need_wasm_tools() {
     elif ! { has rustup && rustup target add "$WASM_TARGET"; }; then
         give_up "install rustup or micromamba, so that Rust's $WASM_TARGET target can be fetched"
     fi
-    if ! wasm_has trunk; then
-        if conda_install "trunk-$TRUNK" "trunk=$TRUNK" binaryen; then
-            wasm_path=$TOOLS/trunk-$TRUNK/bin:$wasm_path
-        else
-            cargo_install trunk "$TRUNK" trunk
-        fi
-    fi
     cargo_install wasm-bindgen-cli "$WASM_BINDGEN" wasm-bindgen
+}
+
+# need_rust_tool NAME VERSION: from conda-forge if that is at hand, and otherwise from its source.
+need_rust_tool() {
+    wasm_has "$1" && return
+    if conda_install "$1-$2" "$1=$2"; then
+        wasm_path=$TOOLS/$1-$2/bin:$wasm_path
+    else
+        cargo_install "$1" "$2" "$1"
+    fi
+}
+
+# Where this finds none, wasm-pack downloads its own.
+find_wasm_opt() {
+    wasm_has wasm-opt || { conda_install binaryen binaryen && wasm_path=$TOOLS/binaryen/bin:$wasm_path; }
+}
+
+need_mdbook() {
+    need_rust_tool mdbook "$MDBOOK"
+    PATH=$PATH:$(dirname "$(wasm command -v mdbook)")
 }
 
 need_node_modules() {
@@ -82,9 +97,7 @@ need_shellcheck() {
 }
 
 need_memcached() {
-    has memcached && return
-    conda_install memcached memcached || apt_install memcached || give_up "install memcached 1.6 or later"
-    PATH=$PATH:$TOOLS/memcached/bin
+    has memcached || apt_install memcached || give_up "install memcached 1.6 or later"
 }
 
 need_gnu_time() {

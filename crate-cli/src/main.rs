@@ -99,8 +99,8 @@ fn main() -> ExitCode {
         Command::Sweep(arguments) => sweep::run(&arguments).map(|text| (text, None)),
         Command::List => Ok((list(), None)),
         Command::Rehearse { lesson } => rehearsal::run(&lesson),
-        Command::Show { name } => Lesson::built_in(&name)
-            .or_else(|_| BuiltIn::named(&name))
+        Command::Show { name } => BuiltIn::named(&name)
+            .or_else(|error| Lesson::built_in(&name).or(Err(error)))
             .map(|built_in| (built_in.text.into(), None)),
         Command::Schema => Ok((format!("{:#}\n", schema::of_scenarios()), None)),
     };

@@ -20,7 +20,7 @@ pub mod lesson;
 pub mod measure;
 mod moment;
 pub mod node;
-mod ordered;
+pub mod ordered;
 pub mod path;
 pub mod recording;
 mod report;

@@ -1,5 +1,6 @@
 //! The controls for a counter's settings, which the Counters and the Races view both show.
 
+use lookaside_core::lesson::Shown;
 use lookaside_core::scenario::{CounterSettings, Knob};
 use yew::prelude::*;
 
@@ -42,7 +43,18 @@ fn control(knob: Knob) -> Control {
     }
 }
 
-pub fn knobs(which: &[Knob], settings: &CounterSettings, on_turn: &Callback<(Knob, f64)>) -> Html {
+pub fn knobs(
+    which: &[Knob],
+    settings: &CounterSettings,
+    shown: &Shown,
+    on_turn: &Callback<(Knob, f64)>,
+) -> Vec<Html> {
+    let is_offered = |&&knob: &&Knob| {
+        shown.offers(
+            Knob::NAMES[knob as usize],
+            if matches!(control(knob), Control::Slider(_)) { "sliders" } else { "switches" },
+        )
+    };
     let one = |&knob: &Knob| {
         let (label, value, on_change) =
             (knob.title(), knob.get(settings), on_turn.reform(move |number| (knob, number)));
@@ -57,5 +69,5 @@ pub fn knobs(which: &[Knob], settings: &CounterSettings, on_turn: &Callback<(Kno
             }
         }
     };
-    html! { <div class="pairs">{for which.iter().map(one)}</div> }
+    which.iter().filter(is_offered).map(one).collect()
 }

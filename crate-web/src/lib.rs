@@ -1,52 +1,42 @@
-//! Lookaside's page. It mounts in a shadow root, so it can sit in any element, several times on a page.
+//! Lookaside's page. `<lookaside-sim>` mounts it in a shadow root, so several can share a page.
 
 mod app;
 mod board;
 mod charts;
 mod counters;
+mod crash;
 mod diagram;
+mod guide;
+mod host;
 mod knobs;
 mod live;
 mod player;
 mod protocol;
 mod races;
-mod sweep;
+mod screen;
+mod tools;
 mod ui;
 
-use gloo::utils::{document, window};
-use lookaside_core::{Report, Scenario, explore};
+use lookaside_core::{Moment, Report, Scenario, explore};
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, ShadowRootInit, ShadowRootMode, UrlSearchParams};
 
-use crate::app::{App, AppProps};
-
-/// Mounts the app in each element that has a `data-lookaside` attribute.
-#[wasm_bindgen(start)]
-fn start() -> Result<(), JsValue> {
-    let query = UrlSearchParams::new_with_str(&window().location().search()?)?;
-    for host in document().query_selector_all("[data-lookaside]")?.values() {
-        mount(&host?.unchecked_into(), query.get("scenario"), query.get("race"))?;
-    }
-    Ok(())
+/// A link with a schedule is marked, and anything else is handed to `job`.
+fn answer(given: &str, job: fn(&Scenario) -> Result<String, String>) -> Result<String, JsError> {
+    let answer = Moment::open(given).and_then(|moment| match moment.marking() {
+        Some(marking) => Ok(marking.to_json()),
+        None => job(&Scenario { duration: moment.duration(), ..moment.scenario }),
+    });
+    answer.map_err(|message| JsError::new(&message))
 }
 
-/// Shows the app in `host`, on a named race, a built-in scenario or else on the first stage.
+/// The JSON that `lookaside run --json` prints.
 #[wasm_bindgen]
-pub fn mount(host: &Element, scenario: Option<String>, race: Option<String>) -> Result<(), JsValue> {
-    let root = document().create_element("div")?;
-    host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Open))?.append_child(&root)?;
-    yew::Renderer::<App>::with_root_and_props(root, AppProps { scenario, race }).render();
-    Ok(())
+pub fn run(given: &str) -> Result<String, JsError> {
+    answer(given, |scenario| Ok(Report::of(scenario).to_json()))
 }
 
-/// Simulates a scenario, and gives the JSON that `lookaside run --json` prints.
+/// The JSON that `lookaside check --json` prints.
 #[wasm_bindgen]
-pub fn run(text: &str) -> Result<String, JsError> {
-    Ok(Report::of(&Scenario::parse(text)?).to_json())
-}
-
-/// Searches a scenario, and gives the JSON that `lookaside check --json` prints.
-#[wasm_bindgen]
-pub fn check(text: &str) -> Result<String, JsError> {
-    Ok(explore::check(&Scenario::parse(text)?).map_err(|message| JsError::new(&message))?.to_json())
+pub fn check(given: &str) -> Result<String, JsError> {
+    answer(given, |scenario| Ok(explore::check(scenario)?.to_json()))
 }

@@ -16,6 +16,14 @@ const SWITCHES: [(Switch, &str); 8] = [
     (Switch::DbPushes, "Values, not deletes"),
 ];
 
+/// Its name within a sentence.
+pub fn spoken(switch: Switch) -> String {
+    match switch {
+        Switch::Gutter | Switch::DbInvalidation | Switch::DbPushes => switch.name().into(),
+        _ => switch.name().to_lowercase(),
+    }
+}
+
 /// Whether a switch does anything. Those that only write a path do not, once the user has their own.
 pub fn has_effect(protocol: &Protocol, switch: Switch) -> bool {
     match switch {
@@ -37,17 +45,9 @@ pub fn switches(
     protocol: &Protocol,
     exists: impl Fn(Switch) -> bool,
     on_flip: Callback<(Switch, bool)>,
-) -> Html {
+) -> Vec<Html> {
     let row = |&(which, about): &(Switch, &str)| {
         html! { <key={which.name()}>{switch(which.name(), about, protocol.is_on(which), on_flip.reform(move |on| (which, on)))}</> }
     };
-    let shown: Vec<Html> =
-        SWITCHES.iter().filter(|row| exists(row.0) && has_effect(protocol, row.0)).map(row).collect();
-    html! {
-        if shown.is_empty() {
-            <p class="quiet">{"No switch changes these paths."}</p>
-        } else {
-            <div class="pairs">{for shown}</div>
-        }
-    }
+    SWITCHES.iter().filter(|row| exists(row.0) && has_effect(protocol, row.0)).map(row).collect()
 }

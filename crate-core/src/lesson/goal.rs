@@ -1,6 +1,6 @@
 //! What must happen in the engine for a task to be done.
 
-use super::shown::control_named;
+use super::shown::actions_of;
 use crate::explore::{self, Findings, Marking};
 use crate::recording::DETAIL;
 use crate::scenario::Event;
@@ -69,7 +69,9 @@ impl Condition {
             false => scenario.measure_names().into_iter().chain(["t_s"]).collect(),
         };
         match (text.trim().split_once(' '), is_race) {
-            (Some(("did", control)), false) => control_named(control.trim(), scenario).map(Condition::Did),
+            (Some(("did", control)), false) => {
+                suggest::among(control.trim(), &actions_of(scenario), "action").map(Condition::Did)
+            }
             (Some(("never", test)), true) => Test::parse(test, &known).map(Condition::Never),
             (Some(("did", _)), true) => Err("`did` is for a run, and this is a race".into()),
             (Some(("never", _)), false) => Err("`never` is for a race, and this is a run".into()),

@@ -44,8 +44,9 @@ impl Shown {
     }
 
     pub fn set_controls(&mut self, names: &[&str], scenario: &Scenario) -> Result<(), String> {
+        let known = [&actions_of(scenario), OTHER_CONTROLS].concat();
         self.controls =
-            Some(names.iter().map(|name| control_named(name, scenario)).collect::<Result<_, _>>()?);
+            Some(names.iter().map(|name| among(name, &known, "control")).collect::<Result<_, _>>()?);
         Ok(())
     }
 
@@ -68,10 +69,8 @@ impl Shown {
     }
 }
 
-pub(super) fn control_named(name: &str, scenario: &Scenario) -> Result<&'static str, String> {
-    let mut known = OTHER_CONTROLS.to_vec();
-    for (kind, keys) in event_kinds(scenario.is_counter) {
-        known.extend(if kind == "set" { keys } else { std::slice::from_ref(&kind) });
-    }
-    among(name, &known, "control")
+/// The controls that act on a run, without starting a new one.
+pub(super) fn actions_of(scenario: &Scenario) -> Vec<&'static str> {
+    let kinds = event_kinds(scenario.is_counter).into_iter();
+    kinds.flat_map(|(kind, keys)| if kind == "set" { keys.to_vec() } else { vec![kind] }).collect()
 }

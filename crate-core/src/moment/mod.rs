@@ -72,10 +72,21 @@ impl Moment {
         Ok(Moment::start(Source::Own(File::new(text)?.text().into()), Scenario::parse(text)?))
     }
 
+    /// A link, the name of a built-in, or the text of a file.
+    pub fn open(given: &str) -> Result<Moment, String> {
+        match given.trim() {
+            link if Moment::is_link(link) => Moment::from_link(link),
+            name if !name.is_empty() && !name.contains(['=', '\n', '#']) => {
+                BuiltIn::named(name).map(Moment::from)
+            }
+            _ => Moment::from_file(given).map_err(|error| error.to_string()),
+        }
+    }
+
     /// The start of a run of a scenario that no file holds.
-    pub fn of_run(scenario: Scenario) -> Moment {
-        let source = Source::Own(scenario.to_toml().into());
-        Moment { position: Position::At(Time::ZERO), ..Moment::start(source, scenario) }
+    pub fn of_run(scenario: &Scenario) -> Result<Moment, String> {
+        let moment = Moment::from_file(&scenario.to_toml()).map_err(|error| error.message)?;
+        Ok(Moment { position: Position::At(Time::ZERO), ..moment })
     }
 
     /// The schedule that it holds, replayed.
@@ -85,9 +96,14 @@ impl Moment {
         Some(Marking { changed, ..Marking::of(&*explore::model_of(&self.scenario).ok()?, schedule) })
     }
 
+    /// How long a run of it lasts: up to this moment, or from its start for as long as its file says.
+    pub fn duration(&self) -> Time {
+        Some(self.at()).filter(|&at| at > Time::ZERO).unwrap_or(self.scenario.duration)
+    }
+
     /// A file that runs up to this moment.
     pub fn saved(&self) -> String {
-        self.to_file(Some(self.at()).filter(|&at| at > Time::ZERO).unwrap_or(self.scenario.duration))
+        self.to_file(self.duration())
     }
 
     pub fn at(&self) -> Time {
@@ -102,6 +118,32 @@ impl Moment {
             &Vec::from_iter(own.iter().chain(overrides).map(String::as_str)),
             false,
         )
+    }
+
+    /// The same moment under other settings. Its events must still be possible.
+    pub fn with(&self, overrides: &[String]) -> Result<Moment, String> {
+        let (changed, events) =
+            (self.changed(overrides).map_err(|error| error.cause())?, &self.scenario.events);
+        changed.check_events(events).map_err(|refusal| refusal.1)?;
+        Ok(Moment { scenario: Scenario { events: events.clone(), ..changed }, ..self.clone() })
+    }
+
+    /// Which choice of the experiment is in force: of those whose overrides all are, the one with the most.
+    pub fn choice(&self) -> usize {
+        let choices = self.scenario.experiment.iter().flat_map(|experiment| &experiment.choices);
+        let in_force =
+            |overrides| self.changed(overrides).is_ok_and(|it| it.overrides_to(&self.scenario).is_empty());
+        choices.enumerate().filter(|it| in_force(&it.1.1)).max_by_key(|it| it.1.1.len()).map_or(0, |it| it.0)
+    }
+
+    /// The overrides that lead from the choice in force to another.
+    pub fn overrides_for_choice(&self, choice: usize) -> Vec<String> {
+        let of = |index: usize| {
+            let overrides = &self.scenario.experiment.as_ref()?.choices.get(index)?.1;
+            Scenario::read(self.source.text(), &Vec::from_iter(overrides.iter().map(String::as_str)), false)
+                .ok()
+        };
+        of(self.choice()).zip(of(choice)).map_or(Vec::new(), |(from, to)| from.overrides_to(&to))
     }
 
     /// A twin gets every action but those that would undo what makes it differ.

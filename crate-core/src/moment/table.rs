@@ -2,9 +2,9 @@
 
 use super::{Moment, Position, Source};
 use crate::explore::{self, Move, Schedule};
-use crate::scenario::field::{Field, Flaw, Read};
+use crate::scenario::field::{Field, Read};
 use crate::scenario::value::{list, quoted};
-use crate::scenario::{BuiltIn, Keys, Location, ScenarioError, events};
+use crate::scenario::{BuiltIn, Keys, events};
 use crate::{Scenario, recording};
 
 pub const KEYS: &[&str] = &["scenario", "toml", "set", "own_events", "event", "twin", "at", "start", "moves"];
@@ -26,21 +26,18 @@ impl Moment {
     /// With the settings, events, twin and position that the table gives.
     pub(crate) fn amended(mut self, keys: &Keys) -> Read<Moment> {
         let overrides = |name| Ok(Vec::from_iter(keys.texts(name)?.into_iter().map(String::from)));
-        let mut own = std::mem::take(&mut self.scenario.events);
         if !keys.get("own_events").map_or(Ok(true), Field::boolean)? {
-            own.clear();
+            self.scenario.events.clear();
         }
         if let Some(field) = keys.get("set") {
-            self.scenario = self.changed(&overrides("set")?).map_err(|error| blame(field, error))?;
-            self.scenario.check_events(&own).map_err(|refusal| field.flaw(refusal.1))?;
+            self = self.with(&overrides("set")?).map_err(|cause| field.flaw(cause))?;
         }
-        self.scenario.events = match keys.get("event") {
-            Some(list) => events::read_all(list, &self.scenario, own)?,
-            None => own,
-        };
+        if let Some(list) = keys.get("event") {
+            self.scenario.events = events::read_all(list, &self.scenario, self.scenario.events.clone())?;
+        }
         if let Some(field) = keys.get("twin") {
             self.twin = overrides("twin")?;
-            self.changed(&self.twin).map_err(|error| blame(field, error))?;
+            self.changed(&self.twin).map_err(|error| field.flaw(error.cause()))?;
         }
         if let Some(at) = keys.get("at") {
             let (time, frame) = (at.time()?, recording::FRAME);
@@ -85,14 +82,6 @@ impl Moment {
         }
         text
     }
-}
-
-fn blame(field: &Field, error: ScenarioError) -> Flaw {
-    field.flaw(if matches!(error.location, Location::Override(_)) {
-        error.to_string()
-    } else {
-        error.message
-    })
 }
 
 fn schedule(scenario: &Scenario, start: Option<&Field>, moves: &Field) -> Read<Schedule> {

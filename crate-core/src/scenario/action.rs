@@ -80,6 +80,11 @@ pub enum Switch {
 }
 
 impl Switch {
+    pub const ALL: [Switch; 8] = {
+        use Switch::*;
+        [Leases, DbInvalidation, Gutter, WarmUp, HoldOff, RemoteMarkers, StaleValues, DbPushes]
+    };
+
     pub fn name(self) -> &'static str {
         match self {
             Switch::Leases => "Leases",
@@ -91,6 +96,27 @@ impl Switch {
             Switch::StaleValues => "Stale values",
             Switch::DbPushes => "DB pushes",
         }
+    }
+
+    /// Its name in `[protocol]`.
+    pub fn key(self) -> &'static str {
+        [
+            "leases",
+            "db_invalidation",
+            "gutter",
+            "warm_up",
+            "hold_off",
+            "remote_markers",
+            "stale_values",
+            "db_pushes",
+        ][self as usize]
+    }
+
+    /// What flipping it does. A file gives the hold-off as a time, and so does this.
+    pub fn flipped(self, on: bool) -> Change {
+        let mut protocol = Protocol::default();
+        protocol.flip(self, on);
+        if self == Switch::HoldOff { Change::HoldOff(protocol.hold_off) } else { Change::Switch(self, on) }
     }
 }
 
@@ -130,29 +156,6 @@ impl Protocol {
             Switch::StaleValues => self.stale_values = on,
             Switch::DbPushes => self.db_pushes = on,
         }
-    }
-}
-
-impl Switch {
-    /// Its name in `[protocol]`.
-    pub fn key(self) -> &'static str {
-        [
-            "leases",
-            "db_invalidation",
-            "gutter",
-            "warm_up",
-            "hold_off",
-            "remote_markers",
-            "stale_values",
-            "db_pushes",
-        ][self as usize]
-    }
-
-    /// What flipping it does. A file gives the hold-off as a time, and so does this.
-    pub fn flipped(self, on: bool) -> Change {
-        let mut protocol = Protocol::default();
-        protocol.flip(self, on);
-        if self == Switch::HoldOff { Change::HoldOff(protocol.hold_off) } else { Change::Switch(self, on) }
     }
 }
 

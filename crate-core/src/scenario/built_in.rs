@@ -59,7 +59,7 @@ pub const EXPERIMENTS: &[BuiltIn] = built_ins!["experiments": "pools", "regional
 pub const COUNTERS: &[BuiltIn] =
     built_ins!["counters": "hot-entity", "sudden-popularity", "stale-total", "cas-storm", "overcount"];
 
-pub const LESSONS: &[BuiltIn] = built_ins!["lessons": "look-aside"];
+pub const LESSONS: &[BuiltIn] = built_ins!["lessons": "look-aside", "partition", "the-herd", "races-and-leases", "failure", "clusters", "cold-cluster-warm-up", "regions", "alternatives", "prices", "hot-counter", "totals"];
 
 pub const LECTURES: &[BuiltIn] = built_ins!["lessons": "lecture-memcache", "lecture-counters"];
 

@@ -26,6 +26,13 @@ impl Location {
     }
 }
 
+impl ScenarioError {
+    /// Without a line, for where the user has not seen the file.
+    pub fn cause(&self) -> String {
+        if matches!(self.location, Location::Override(_)) { self.to_string() } else { self.message.clone() }
+    }
+}
+
 impl fmt::Display for ScenarioError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.location {

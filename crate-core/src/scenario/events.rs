@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use toml::de::DeValue;
+
 use super::field::{Field, Read};
 use super::{
     Action, Change, ClusterId, Contents, Keys, Knob, Part, RegionId, Scenario, Shape, Switch, limits,
@@ -106,6 +108,16 @@ pub(crate) fn read_all(list: &Field, scenario: &Scenario, earlier: Vec<Event>) -
 }
 
 impl Scenario {
+    /// Reads the keys of one event but `at`, as in `do = "fail", target = "A1.3"`.
+    pub fn read_actions(&self, keys: &str) -> Result<Vec<Action>, String> {
+        let text = format!("{{{keys}}}");
+        let value = DeValue::parse(&text).map_err(|error| error.message().to_owned())?;
+        let table = Field::new("event", 0, &value, &text);
+        let read =
+            table.table().and_then(|fields| Table { fields, table, of_counter: self.is_counter }.actions());
+        read.map_err(|flaw| flaw.message)
+    }
+
     /// Gives the first event that could not happen after those before it, and why.
     pub fn check_events(&self, events: &[Event]) -> Result<(), (usize, String)> {
         let mut shape = Shape::new(self.topology);

@@ -40,6 +40,8 @@ use crate::node::LeaseTerms;
 pub struct Scenario {
     pub title: String,
     pub about: String,
+    /// The overrides of the twin that the page offers first.
+    pub twin: Vec<String>,
     pub seed: u64,
     pub duration: Time,
     pub topology: Topology,
@@ -211,6 +213,7 @@ impl Default for Scenario {
         Scenario {
             title: String::new(),
             about: String::new(),
+            twin: Vec::new(),
             seed: 1,
             duration: Time::secs(60),
             topology: Topology { regions: 2, clusters: 2, cache_servers: 8, gutter_servers: 1, db_shards: 4 },

@@ -31,6 +31,10 @@ impl Scenario {
         named("family").map_or(Ok(()), |list| scenario.read_families(list)).map_err(in_file)?;
         named("pool").map_or(Ok(()), |list| scenario.read_pools(list)).map_err(in_file)?;
         scenario.set_overrides(&of_lists)?;
+        if let Some(list) = named("twin") {
+            let twin = Vec::from_iter(scenario.twin.iter().map(String::as_str));
+            scenario.clone().set_overrides(&twin).map_err(|error| in_file(list.flaw(error.to_string())))?;
+        }
         scenario.experiment = named("experiment")
             .map(|table| experiment::read(table, &scenario))
             .transpose()

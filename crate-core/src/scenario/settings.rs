@@ -36,6 +36,7 @@ const SPAN_OR_NEVER: Form = Duration { zero: false, never: true };
 pub(super) const SETTINGS: &[Setting<Scenario>] = settings! {
     title: Text, "Shown above the results";
     about: Text, "One sentence on what the scenario shows";
+    twin: List, "The changes of the twin that the page offers: [\"cache.items=500\"]";
     seed: Seed, "Decides every random draw";
     duration: Ticks, "How long `lookaside run` simulates";
     topology.regions: Whole(1, limits::REGIONS), "Regions. A has the primary databases";

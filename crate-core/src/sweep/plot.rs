@@ -100,7 +100,7 @@ impl Sweep {
         }
         let ([grid, curves, bars], height) = (paths, panel * measures.len() as f64);
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" font-family="Inter, sans-serif" font-size="13" fill="currentColor"><g fill="none" stroke="currentColor"><path d="{grid}" opacity=".2"/><path d="{curves}" stroke-width="1.5" opacity=".5"/><path d="{bars}" stroke-width="2"/></g>{svg}</svg>"#
+            r#"<svg class="picture" xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" font-family="Inter, sans-serif" font-size="13" fill="currentColor"><g fill="none" stroke="currentColor"><path d="{grid}" opacity=".2"/><path d="{curves}" stroke-width="1.5" opacity=".5"/><path d="{bars}" stroke-width="2"/></g>{svg}</svg>"#
         )
     }
 }

@@ -105,12 +105,19 @@ impl Board {
         });
     }
 
-    /// Takes on the theme's present colours.
-    pub fn read_palette(&mut self) {
-        self.palette = self.root.cast().as_ref().map(Palette::at).unwrap_or_default();
+    /// Dots follow the speed only in part, to stay visible at either end of its range.
+    pub fn animate(&mut self, elapsed_ms: f64, speed: f64) {
+        self.move_dots(elapsed_ms * speed.powf(0.4));
+        self.draw_dots();
     }
 
-    pub fn draw_dots(&self) -> Option<()> {
+    /// In the theme's present colours.
+    pub fn repaint(&mut self) {
+        self.palette = self.root.cast().as_ref().map(Palette::at).unwrap_or_default();
+        self.draw_dots();
+    }
+
+    fn draw_dots(&self) -> Option<()> {
         let (Surface { context, scale, .. }, palette) = (Surface::of(&self.canvas, 1.0)?, &self.palette);
         context.set_line_cap("round");
         context.set_line_join("round");

@@ -5,7 +5,8 @@ use wasm_bindgen::JsValue;
 use web_sys::js_sys::Array;
 use yew::NodeRef;
 
-use super::{Plot, Stroke};
+use super::Stroke;
+use super::plot::Plot;
 use crate::ui::{Palette, Surface, Tone};
 
 /// The canvas overhangs its plot by this many CSS pixels, so that a line on the edge is drawn whole.

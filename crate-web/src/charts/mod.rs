@@ -1,17 +1,23 @@
 //! Live charts on a shared time axis. Lines are drawn on canvas, and every word is HTML.
 
 mod draw;
+mod picture;
+mod plot;
 mod scale;
 
 use std::cmp::Ordering::Equal;
 
-use lookaside_core::{Simulation, Time};
+use lookaside_core::Simulation;
+use lookaside_core::words::measure;
+pub use plot::Plots;
 pub use scale::Scale;
 use yew::prelude::*;
 
-use self::scale::Ticks;
-use crate::player::{Axis, HISTORY, Player};
-use crate::ui::{Tone, flag};
+use self::plot::{Line, Plot};
+use crate::player::{Control, Player};
+use crate::screen::Framing;
+use crate::tools::Tool;
+use crate::ui::{Tone, button, flag, tag};
 
 /// What a view wants charted.
 pub struct ChartSpec {
@@ -20,6 +26,8 @@ pub struct ChartSpec {
     pub value: (Tone, String),
     pub note: Html,
     pub scale: Scale,
+    /// The measure that the value is of.
+    pub measure: &'static str,
     /// Each measure's name, tone, label at the end of its line, and stroke. The first is drawn on top.
     pub lines: Vec<(&'static str, Tone, String, Stroke)>,
 }
@@ -27,142 +35,182 @@ pub struct ChartSpec {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stroke {
     Solid,
-    /// A prediction.
+    /// A prediction, or the twin.
     Dashed,
     /// Solid, with what lies above this value hatched as overload.
     HatchedAbove(f64),
 }
 
-#[derive(Clone, PartialEq)]
-struct Line {
-    tone: Tone,
-    label: String,
-    /// With any value in it made a height.
-    stroke: Stroke,
-    /// From 0 to 1, rightwards and upwards.
-    points: Vec<(f64, f64)>,
+pub fn tone_of(measure: &str) -> Tone {
+    let has = |words: &[&str]| words.iter().any(|word| measure.contains(word));
+    match () {
+        _ if has(&["stale", "own_write", "gap", "error"]) => Tone::Stale,
+        _ if has(&["hit_rate"]) => Tone::Hit,
+        _ if has(&["lost", "failed", "down", "dropped"]) => Tone::Down,
+        _ => Tone::Ink,
+    }
 }
 
-#[derive(Clone, PartialEq, Properties)]
-struct Plot {
-    title: String,
-    value: (Tone, String),
-    note: Html,
-    lines: Vec<Line>,
-    ticks: Vec<(f64, String)>,
-    /// The height above which a line means overload.
-    capacity: Option<f64>,
-    pins: Vec<f64>,
-    #[prop_or_default]
-    picked: bool,
+/// Any other measure is called what its name says: `db_reads_per_s` is "DB reads".
+const TITLES: [(&str, &str); 16] = [
+    ("failed_rate", "Failed reads"),
+    ("stale_rate", "Stale share"),
+    ("missed_own_write_rate", "Own write missed"),
+    ("lost_reply_rate", "Lost replies"),
+    ("first_family_hit_rate", "First family's hits"),
+    ("mean_read_ms", "Mean read time"),
+    ("mean_write_ms", "Mean write time"),
+    ("p95_page_ms", "Page time, p95"),
+    ("mean_stale_age_ms", "Stale by"),
+    ("mean_read_error", "Readers' error"),
+    ("items", "Items cached"),
+    ("rows", "Rows stored"),
+    ("stale_by_gutter", "Stale from Gutter"),
+    ("stale_by_stale_value", "Stale values taken"),
+    ("cas_gave_up_per_s", "CAS updates lost"),
+    ("cross_section_per_s", "Cross-section gets"),
+];
+
+fn title_of(measure: &str) -> String {
+    let words =
+        measure.trim_end_matches("_per_s").trim_end_matches("_ms").replace('_', " ").replace("db ", "DB ");
+    let listed = TITLES.iter().find(|title| title.0 == measure);
+    listed.map_or_else(|| words[..1].to_ascii_uppercase() + &words[1..], |title| title.1.into())
 }
 
-pub fn charts<S: Simulation>(player: &Player<S>, legend: Html, specs: Vec<ChartSpec>) -> Html {
-    // The axis keeps ahead of the present, so that a new pin has room for its label.
-    let end = (player.simulation.now() + Time::secs(8)).0.next_multiple_of(Time::secs(10).0);
-    let end = if end <= Time::secs(30).0 { Time::secs(30) } else { Time(end).max(HISTORY) };
-    let axis = Axis { start: end - end.min(HISTORY), end };
-    let actions = player.simulation.actions();
-    let history = || player.history().iter().filter(|point| point.0 >= axis.start);
-    let plot = |ChartSpec { title, value, note, scale, lines }| {
-        let series =
-            |name: &'static str| history().map(move |(at, figures)| (axis.place(*at), figures[name]));
-        let ticks = Ticks::around(scale, lines.iter().flat_map(|line| series(line.0)).map(|point| point.1));
-        let line = |(name, tone, label, stroke)| Line {
-            stroke: if let Stroke::HatchedAbove(value) = stroke {
-                Stroke::HatchedAbove(ticks.height(value))
+impl ChartSpec {
+    pub fn of_measure(title: &str, name: &'static str, value: f64) -> ChartSpec {
+        let (is_load, tone) = (name.ends_with("_load"), tone_of(name));
+        ChartSpec {
+            title: title.into(),
+            value: (if is_load && value > 1.0 { Tone::Down } else { tone }, measure(name, value)),
+            note: if name.ends_with("_per_s") {
+                "a second"
+            } else if is_load {
+                "capacity"
             } else {
-                stroke
-            },
-            tone,
-            label,
-            points: series(name).map(|(x, value)| (x, ticks.height(value))).collect(),
-        };
-        Plot {
-            title,
-            value,
-            note,
-            lines: lines.into_iter().map(line).collect(),
-            ticks: ticks.labels(),
-            capacity: (scale == Scale::Load).then(|| ticks.height(1.0)),
-            pins: actions.iter().map(|action| axis.place(action.0)).filter(|&x| x >= 0.0).collect(),
-            picked: false,
+                ""
+            }
+            .into(),
+            scale: if is_load { Scale::Load } else { Scale::Measure(name) },
+            measure: name,
+            lines: vec![(
+                name,
+                tone,
+                String::new(),
+                if is_load { Stroke::HatchedAbove(1.0) } else { Stroke::Solid },
+            )],
         }
-    };
+    }
+}
+
+pub fn view<S: Simulation>(player: &Player<S>, plots: Plots, legend: Html, framing: &Framing) -> Html {
+    let Plots { axis, pins, plots, main } = plots;
+    let legend = Html::from_iter([twin_bar(player, framing), legend]);
     html! {
-        <Charts {legend} plots={specs.into_iter().map(plot).collect::<Vec<_>>()}>
-            {axis.pins(actions)}
+        <Charts {legend} {plots} {main}>
+            {axis.pins(&pins, true, &|pin| tag("b", "", pin.number.to_string()))}
             {axis.ticks()}
         </Charts>
     }
+}
+
+fn twin_bar<S: Simulation>(player: &Player<S>, framing: &Framing) -> Html {
+    let (mut key, mut offers) = (Html::default(), Vec::new());
+    let choose = |label| button("link", label, &framing.tool, Tool::Twin);
+    if player.twin.is_some() {
+        let name = tag("b", "", &player.twin_name);
+        key =
+            tag("p", "", Html::from_iter([tag("i", "dashed", ""), "Twin: the same run with ".into(), name]));
+        offers.push(choose("Change twin"));
+    } else {
+        let offered = player.offered_twin.iter();
+        offers.extend(offered.map(|twin| {
+            button(
+                "",
+                &format!("Compare with {}", twin.name),
+                &framing.control,
+                Control::Twin(twin.overrides.clone()),
+            )
+        }));
+        offers.push(choose(if offers.is_empty() { "Compare with a twin" } else { "Another twin" }));
+    }
+    offers.retain(|_| framing.shown.has("twin"));
+    tag("div", "twin-bar", Html::from_iter(player.twin.iter().map(|_| key.clone()).chain(offers)))
 }
 
 #[derive(PartialEq, Properties)]
 struct ChartsProps {
     legend: Html,
     plots: Vec<Plot>,
+    main: usize,
     children: Html,
 }
 
 /// A narrow page shows the values as buttons, which pick the one chart that it has room for.
 #[function_component]
 fn Charts(props: &ChartsProps) -> Html {
-    let picked = use_state_eq(|| 0);
+    let (chosen, canvases) = (use_state_eq(|| None), use_memo((), |()| [(); 4].map(|()| NodeRef::default())));
+    let picked = chosen.filter(|&index| index < props.plots.len()).unwrap_or(props.main);
+    let (nodes, plots) = (canvases.clone(), props.plots.clone());
+    use_effect(move || nodes.iter().zip(&plots).for_each(|(node, plot)| _ = draw::draw(node, plot)));
     let pick = |(index, plot): (usize, &Plot)| {
-        let setter = picked.setter();
+        let setter = chosen.setter();
         html! {
-            <button aria-pressed={flag(index == *picked)} onclick={move |_| setter.set(index)}>
-                <span class="quiet">{&plot.title}</span>
+            <button aria-pressed={flag(index == picked)} onclick={move |_| setter.set(Some(index))}>
+                {tag("span", "quiet", &plot.title)}
                 {plot.value.0.text(plot.value.1.clone())}
             </button>
         }
     };
-    let chart = |(index, plot): (usize, &Plot)| html! { <Chart picked={index == *picked} ..plot.clone() /> };
+    let charts = props.plots.iter().zip(&*canvases).enumerate();
     html! {
-        <section class="charts panel" aria-label="Charts">
+        <section class="charts panel" aria-label="Charts" data-count={props.plots.len().to_string()}>
             {props.legend.clone()}
             <div class="picks">{for props.plots.iter().enumerate().map(pick)}</div>
-            {for props.plots.iter().enumerate().map(chart)}
-            <div class="time-axis">{props.children.clone()}</div>
+            {for charts.map(|(index, (plot, canvas))| chart(plot, canvas, index == picked))}
+            {tag("div", "time-axis", props.children.clone())}
         </section>
     }
 }
 
-#[function_component]
-fn Chart(plot: &Plot) -> Html {
-    let canvas = use_node_ref();
-    let (node, drawn) = (canvas.clone(), plot.clone());
-    use_effect(move || _ = draw::draw(&node, &drawn));
-    let at = |x: f64, y: f64| format!("left:{:.2}%;bottom:{:.2}%", 100.0 * x, 100.0 * y);
-    let tick =
-        |(y, text): &(f64, String)| html! { <span class="tick quiet" style={at(0.0, *y)}>{text}</span> };
-    let solid = || plot.lines.iter().filter(|line| line.stroke != Stroke::Dashed);
-    let highest = solid().rev().max_by(|a, b| {
-        a.points.last().map(|end| end.1).partial_cmp(&b.points.last().map(|end| end.1)).unwrap_or(Equal)
-    });
-    let end = |line: &Line| {
-        let Some(&(x, y)) = line.points.last() else { return Html::default() };
-        html! {
-                    <span class={classes!("end", (Some(line) != highest).then_some("lower"))} style={at(x, y)}>
-                        {line.tone.mark()}
-        if y > 0.0 || plot.lines.len() < 5 { {line.tone.text(line.label.clone())} }
-                    </span>
-                }
+fn chart(plot: &Plot, canvas: &NodeRef, picked: bool) -> Html {
+    let placed = |class: Classes, x: f64, y: f64, content: Html| {
+        html! { <span {class} style={format!("left:{:.2}%;bottom:{:.2}%", 100.0 * x, 100.0 * y)}>{content}</span> }
     };
+    let labelled =
+        || plot.lines.iter().filter(|line| line.stroke != Stroke::Dashed || !line.label.is_empty());
+    let height = |line: &Line| line.points.last().map(|end| end.1);
+    let highest = labelled().rev().max_by(|a, b| height(a).partial_cmp(&height(b)).unwrap_or(Equal));
+    let end = |line: &Line| {
+        let (&(x, y), is_twin) = (line.points.last()?, line.stroke == Stroke::Dashed);
+        let mark = if is_twin { Html::default() } else { line.tone.mark() };
+        let label = if y > 0.0 || labelled().count() < 5 {
+            line.tone.text(line.label.clone())
+        } else {
+            Html::default()
+        };
+        let class = classes!("end", is_twin.then_some("of-twin"), (Some(line) != highest).then_some("lower"));
+        Some(placed(class, x, y, Html::from_iter([mark, label])))
+    };
+    let twin = plot
+        .twin_value
+        .iter()
+        .map(|value| tag("span", "twin-value", Html::from_iter(["twin ".into(), tag("b", "", value)])));
     html! {
-        <figure class={classes!("chart", plot.picked.then_some("picked"))} aria-label={plot.title.clone()}>
+        <figure class={classes!("chart", picked.then_some("picked"))} aria-label={plot.title.clone()}>
             <figcaption>
-                <b>{&plot.title}</b>
-                <span class="value">{plot.value.0.text(plot.value.1.clone())}</span>
-                <span class="quiet">{plot.note.clone()}</span>
+                {tag("b", "", &plot.title)}
+                {tag("span", "value", plot.value.0.text(plot.value.1.clone()))}
+                {tag("span", "quiet", plot.note.clone())}
+                {for twin}
+                {tag("span", "unseen", &plot.in_words)}
             </figcaption>
             <div class="plot" aria-hidden="true">
                 <canvas ref={canvas} />
-                {for plot.ticks.iter().map(tick)}
-                if let Some(y) = plot.capacity {
-                    <span class="capacity" style={at(1.0, y)}>{Tone::Down.text("capacity")}</span>
-                }
-                {for solid().map(end)}
+                {for plot.ticks.iter().map(|(y, text)| placed(classes!("tick", "quiet"), 0.0, *y, text.into()))}
+                {for plot.capacity.map(|y| placed("capacity".into(), 1.0, y, Tone::Down.text("capacity")))}
+                {for labelled().filter_map(end)}
             </div>
         </figure>
     }

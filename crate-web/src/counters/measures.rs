@@ -13,7 +13,7 @@ use crate::ui::Tone;
 pub fn legend() -> Html {
     html! {
         <details class="formula quiet">
-            <summary><i />{"This run"}<i class="dashed" />{"Prediction"}<b>{"Formula"}</b></summary>
+            <summary><i class="dashed" />{"Prediction"}<b>{"Formula"}</b></summary>
             {"With rate R, transactions of T seconds, N entity groups and a attempts, the share p of attempts that \
               conflict solves p = R × T × (1 − p^a) / N. Then R × p^a increments a second are dropped, and the rest commit."}
         </details>
@@ -37,6 +37,7 @@ pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec>
             )
             .into(),
             scale: Scale::Count,
+            measure: "commits_per_s",
             lines: vec![
                 ("predicted_commits_per_s", Tone::Ink, "".into(), Stroke::Dashed),
                 ("offered_per_s", Tone::Wire, "offered".into(), Stroke::Solid),
@@ -48,6 +49,7 @@ pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec>
             value: (Tone::Ink, rounded("conflicts_per_s")),
             note: html! { <>{"a second; "}{Tone::Down.text(rounded("dropped_per_s") + " dropped")}</> },
             scale: Scale::Count,
+            measure: "conflicts_per_s",
             lines: vec![
                 ("predicted_conflicts_per_s", Tone::Wire, "".into(), Stroke::Dashed),
                 ("predicted_dropped_per_s", Tone::Ink, "".into(), Stroke::Dashed),
@@ -60,6 +62,7 @@ pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec>
             value: (Tone::Ink, grouped(frame.shards_in_use.into())),
             note: if settings.adaptive { "set from the sampled rate" } else { "set by hand" }.into(),
             scale: Scale::Count,
+            measure: "shards",
             lines: vec![("shards", Tone::Ink, "".into(), Stroke::Solid)],
         },
         ChartSpec {
@@ -72,6 +75,7 @@ pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec>
             )
             .into(),
             scale: Scale::Count,
+            measure: "query_gap",
             lines: match settings.cached_total != CachedTotal::Off {
                 true => vec![
                     ("cached_gap", Tone::Ink, "cached".into(), Stroke::Solid),

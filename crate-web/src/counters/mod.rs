@@ -5,18 +5,18 @@ mod measures;
 mod narration;
 mod parts;
 
+use lookaside_core::lesson::{Goal, Shown};
 use lookaside_core::scenario::{BuiltIn, COUNTERS, CachedTotal, Change, CounterSettings, Knob};
-use lookaside_core::{Action, Counter, Scenario};
+use lookaside_core::{Action, Counter, Moment, Source};
 use yew::prelude::*;
 
 use self::layout::Layout;
-use crate::app::Chrome;
 use crate::board::Board;
-use crate::charts::charts;
+use crate::charts::{self, Plots};
 use crate::knobs::knobs;
-use crate::player::{Control, Played, Player, REFRESH_MS, timeline};
-use crate::sweep::SweepButton;
-use crate::ui::{Icon, Tone, clock, select};
+use crate::player::{Control, Player, timeline};
+use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
+use crate::ui::{Icon, Tone, button, clock, select, tag};
 
 const BURST: u32 = 100;
 
@@ -55,12 +55,9 @@ pub enum Command {
     /// Makes each change that the scenario's fix calls for.
     Fix,
     Open(&'static BuiltIn),
-    Control(Control),
 }
 
 pub struct Counters {
-    /// What the run started from.
-    scenario: Scenario,
     player: Player<Counter>,
     board: Board,
     layout: Layout,
@@ -69,17 +66,27 @@ pub struct Counters {
 }
 
 impl Counters {
-    fn act(&mut self, action: Action) {
-        self.player.act(action).expect("the page offers only a counter's actions");
+    pub fn new(moment: Moment, send: Callback<Command>) -> Counters {
+        let (player, board) = (Player::new(moment), Board::new());
+        let titles = COUNTERS.iter().map(|built_in| built_in.scenario().title).collect();
+        Counters { layout: Layout::new(board.width(), 1), player, board, titles, send }
+    }
+
+    fn control(&mut self, control: Control) {
+        let (moves_dots, jumps) = (control == Control::Step, self.player.jumps);
+        self.player.obey(control, &mut |frame| self.layout.sample(&mut self.board, frame));
+        self.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
+        if self.player.jumps != jumps {
+            self.board.clear();
+        }
     }
 
     /// The changes that the scenario's fix calls for, and that have not been made.
     fn fix_changes(&self) -> Vec<Action> {
-        let Some(fixed) = self.scenario.fix.as_ref().map(|fix| &fix.scenario.counter) else {
-            return Vec::new();
-        };
+        let scenario = &self.player.moment.scenario;
+        let Some(fixed) = scenario.fix.as_ref().map(|fix| &fix.scenario.counter) else { return Vec::new() };
         let differs = |knob: &&Knob| {
-            [&self.scenario.counter, self.player.simulation.settings()]
+            [&scenario.counter, &self.player.shown().status]
                 .iter()
                 .all(|other| knob.get(other) != knob.get(fixed))
         };
@@ -92,105 +99,126 @@ impl Counters {
             .collect()
     }
 
-    fn button(&self, icon: Html, label: String, command: Command) -> Html {
-        html! { <button onclick={self.send.reform(move |_| command)}>{icon}{label}</button> }
+    fn fix_button(&self, class: &'static str) -> Html {
+        let fix = self.player.moment.scenario.fix.as_ref().filter(|_| !self.fix_changes().is_empty());
+        fix.map(|fix| button(class, &format!("Try {}", fix.name), &self.send, Command::Fix))
+            .unwrap_or_default()
+    }
+
+    fn buttons(&self, shown: &Shown) -> Vec<Html> {
+        let offers = [
+            (Tone::Write.mark(), "Increment".into(), Action::Increment(1)),
+            (Icon::Bolt.view(), format!("Burst of {BURST}"), Action::Increment(BURST)),
+            (Icon::Empty.view(), "Evict the total".into(), Action::Evict),
+        ];
+        let caches = self.player.shown().status.cached_total != CachedTotal::Off;
+        let offered = offers
+            .into_iter()
+            .filter(|it| shown.offers(it.2.kind(), "actions") && (caches || it.2 != Action::Evict));
+        let button = |(icon, label, action): (Html, String, Action)| {
+            html! { <button onclick={self.send.reform(move |_| Command::Act(action))}>{icon}{label}</button> }
+        };
+        offered.map(button).collect()
+    }
+
+    fn plots(&self, shown: &Shown) -> Plots {
+        let still = self.player.shown();
+        Plots::new(&self.player, measures::specs(&still.window, &still.status), shown)
     }
 }
 
-impl Played for Counters {
-    type Command = Command;
-
-    fn new(name: Option<&str>, send: Callback<Command>) -> Counters {
-        let scenario = BuiltIn::among(COUNTERS, name.unwrap_or_default()).unwrap_or(&COUNTERS[0]).scenario();
-        let (player, board) = (Player::new(Counter::new(&scenario)), Board::new());
-        let titles = COUNTERS.iter().map(|built_in| built_in.scenario().title).collect();
-        Counters { layout: Layout::new(board.width(), 1), scenario, player, board, titles, send }
+impl Screen for Counters {
+    fn moment(&self) -> Moment {
+        self.player.moment.clone()
     }
 
-    fn start(&mut self, scenario: Scenario) {
-        self.player.load(Counter::new(&scenario));
-        self.board.clear();
-        self.scenario = scenario;
-    }
-
-    fn obey(&mut self, command: Command) {
-        match command {
-            Command::Act(action) => self.act(action),
-            Command::Fix => self.fix_changes().into_iter().for_each(|action| self.act(action)),
-            Command::Open(built_in) => self.start(built_in.scenario()),
-            Command::Control(Control::Restart) => self.start(self.scenario.clone()),
-            Command::Control(control) => {
-                self.player.obey(control, &mut |frame| self.layout.sample(&mut self.board, frame));
-                self.board.move_dots(if control == Control::Step { REFRESH_MS } else { 0.0 });
+    fn obey(&mut self, order: Order) {
+        match order {
+            Order::Counters(Command::Act(action)) => self.control(Control::Act(action)),
+            Order::Counters(Command::Fix) => {
+                self.fix_changes().into_iter().for_each(|action| self.control(Control::Act(action)))
             }
+            Order::Counters(Command::Open(built_in)) => {
+                self.player.load(built_in.into());
+                self.board.clear();
+            }
+            Order::Control(control) => self.control(control),
+            Order::Live(_) | Order::Races(_) => {}
         }
     }
 
-    fn pace(&self) -> Option<f64> {
-        self.player.playing.then_some(self.player.speed)
+    fn is_busy(&self) -> bool {
+        self.player.is_busy()
     }
 
-    fn play(&mut self, elapsed_ms: f64) {
+    fn animate(&mut self, elapsed_ms: f64) {
         self.player.play(elapsed_ms, clock, &mut |frame| self.layout.sample(&mut self.board, frame));
+        self.board.animate(elapsed_ms, self.player.speed);
     }
 
     fn fit(&mut self) -> bool {
-        let layout = Layout::new(self.board.width(), self.player.window().shards.len() as u32);
+        let layout = Layout::new(self.board.width(), self.player.shown().window.shards.len() as u32);
         std::mem::replace(&mut self.layout, layout) != self.layout
     }
 
-    fn board(&mut self) -> &mut Board {
-        &mut self.board
+    fn rendered(&mut self) {
+        self.board.repaint();
     }
 
-    fn view(&self, chrome: &Chrome) -> Html {
-        let (frame, settings, send) = (self.player.window(), self.player.simulation.settings(), &self.send);
-        let chosen = self
-            .titles
-            .iter()
-            .position(|title| *title == self.scenario.title)
-            .ok_or(self.scenario.title.as_str());
-        let shown = CounterSettings {
+    fn meets(&self, goal: &Goal, step: &Moment) -> bool {
+        goal.is_met_in(&self.player.run, self.player.shown().at, step)
+    }
+
+    fn saved(&self) -> Saved {
+        Saved::of_run(&self.player, &self.plots(&Shown::default()))
+    }
+
+    fn menus(&self) -> Html {
+        let Moment { source, scenario, .. } = &self.player.moment;
+        let chosen = COUNTERS.iter().position(|built_in| Source::BuiltIn(built_in) == *source);
+        let title = if scenario.title.is_empty() { "Your own counter" } else { &scenario.title };
+        select(
+            "Scenario",
+            &self.titles,
+            chosen.ok_or(title),
+            self.send.reform(|index| Command::Open(&COUNTERS[index])),
+        )
+    }
+
+    fn view(&self, framing: &Framing) -> Html {
+        let (still, shown) = (self.player.shown(), framing.shown);
+        let (frame, settings) = (&still.window, &*still.status);
+        let in_use = CounterSettings {
             shards: if settings.adaptive { frame.shards_in_use } else { settings.shards },
             ..*settings
         };
-        let on_turn = send.reform(|(knob, number)| Command::Act(Action::Set(Change::Counter(knob, number))));
-        let panel = |(title, which): (&'static str, _)| html! { <section class="panel"><h2>{title}</h2>{knobs(which, &shown, &on_turn)}</section> };
-        let menus = html! {
-            <>
-                {select("Scenario", &self.titles, chosen, send.reform(|index| Command::Open(&COUNTERS[index])))}
-                if let Ok(index) = chosen { <SweepButton built_in={&COUNTERS[index]} /> }
-            </>
+        let on_turn =
+            self.send.reform(|(knob, number)| Command::Act(Action::Set(Change::Counter(knob, number))));
+        let advice = [tag("p", "", &self.player.moment.scenario.about), self.fix_button("link")];
+        let map = || {
+            let (boxes, wires) =
+                (parts::view(&self.layout, frame, settings), self.layout.wires(frame, settings));
+            html! { <section class="map-and-legend" aria-label="Map">{self.board.view(self.layout.height, boxes, wires, Html::default())}</section> }
         };
-        let fix = self.scenario.fix.as_ref().filter(|_| !self.fix_changes().is_empty());
-        html! {
-            <>
-                {chrome.top_bar(menus)}
-                <main class="live counters">
-                    <div class="actions" role="group" aria-label="Act on the counter">
-                        {self.button(Tone::Write.mark(), "Increment".into(), Command::Act(Action::Increment(1)))}
-                        {self.button(Icon::Bolt.view(), format!("Burst of {BURST}"), Command::Act(Action::Increment(BURST)))}
-                        if settings.cached_total != CachedTotal::Off {
-                            {self.button(Icon::Empty.view(), "Evict the total".into(), Command::Act(Action::Evict))}
-                        }
-                    </div>
-                    <div class="narration">
-                        <p class="sentence">{narration::sentence(frame, settings).view()}</p>
-                        <div class="advice">
-                            <p>{&self.scenario.about}</p>
-                            if let Some(fix) = fix {
-                                <button class="link" title={fix.about.clone()} onclick={send.reform(|_| Command::Fix)}>{format!("Try {}", fix.name)}</button>
-                            }
-                        </div>
-                    </div>
-                    <section class="map-and-legend" aria-label="Map">
-                        {self.board.view(self.layout.height, parts::view(&self.layout, frame, settings), self.layout.wires(frame, settings), Html::default())}
-                    </section>
-                    {charts(&self.player, measures::legend(), measures::specs(frame, settings))}
-                    <div class="panels"><div>{for PANELS.map(panel)}</div></div>
-                </main>
-                {timeline(&self.player, send.reform(Command::Control))}
-            </>
-        }
+        let legend = if self.player.twin.is_none() { measures::legend() } else { Html::default() };
+        let parts = RunParts {
+            class: "counters",
+            buttons: self.buttons(shown),
+            sentence: narration::sentence(frame, settings),
+            latest: self.player.happened().last().map(|event| event.1),
+            advice: if shown.has("advice") {
+                tag("div", "advice", Html::from_iter(advice))
+            } else {
+                Html::default()
+            },
+            map: shown.has("map").then(map),
+            charts: shown
+                .has("charts")
+                .then(|| charts::view(&self.player, self.plots(shown), legend, framing)),
+            controls: PANELS.map(|(title, which)| (title, "", knobs(which, &in_use, shown, &on_turn))).into(),
+            details: Vec::new(),
+        };
+        let extra = if framing.wants_main_control() { self.fix_button("") } else { Html::default() };
+        [parts.view(shown), timeline(&self.player, framing, extra)].into_iter().collect()
     }
 }

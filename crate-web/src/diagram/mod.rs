@@ -6,7 +6,7 @@ use lookaside_core::trace::{Diagram, Holding, Lane, Mark, Row};
 use yew::prelude::*;
 
 use self::layout::{BAR_WIDTH, HEAD, LINE, Layout, RowLayout};
-use crate::ui::{Tone, use_width};
+use crate::ui::{Tone, svg_text as text, use_width};
 
 fn tone(mark: Mark) -> Tone {
     match mark {
@@ -41,7 +41,7 @@ pub fn Sequence(SequenceProps { diagram, stepping }: &SequenceProps) -> Html {
         .map(|(index, (row, place))| draw_row(diagram, &layout, index + 1, row, place, is_current(index)));
     html! {
         <div class="sequence" ref={node} tabindex="0" role="group" aria-label="Sequence diagram">
-            <svg width={px(layout.width)} height={px(layout.height)} aria-hidden="true">
+            <svg class="picture" width={px(layout.width)} height={px(layout.height)} aria-hidden="true">
                 if let Some(last) = layout.rows.last().filter(|_| *stepping) {
                     <rect class="current" y={px(last.top)} width={px(layout.width)} height={px(last.height)} rx="6" />
                 }
@@ -57,10 +57,6 @@ pub fn Sequence(SequenceProps { diagram, stepping }: &SequenceProps) -> Html {
 
 fn px(length: f64) -> String {
     format!("{length:.0}")
-}
-
-fn text(class: impl Into<Classes>, x: f64, y: f64, words: &str) -> Html {
-    html! { <text class={class.into()} x={px(x)} y={px(y)}>{words}</text> }
 }
 
 fn shape(tone: Tone, x: f64, y: f64) -> Html {

@@ -1,5 +1,6 @@
 //! The line under the sentence: the followed key's story, or else one thing worth trying next.
 
+use lookaside_core::lesson::Shown;
 use lookaside_core::scenario::{Contents, Switch};
 use lookaside_core::{Action, Part};
 use yew::prelude::*;
@@ -19,11 +20,11 @@ impl Advice {
         Advice { text: Sentence::default().plain(text), offers: offers.into_iter().collect() }
     }
 
-    pub fn view(&self, send: &Callback<Command>) -> Html {
+    pub fn view(&self, shown: &Shown, send: &Callback<Command>) -> Html {
         html! {
             <div class="advice">
                 <p role="status">{self.text.view()}</p>
-                {for self.offers.iter().map(|offer| offer.button("link", Html::default(), send))}
+                {for self.offers.iter().filter(|offer| offer.is_in(shown, "advice")).map(|offer| offer.button("link", Html::default(), send))}
             </div>
         }
     }
@@ -36,7 +37,7 @@ pub fn advise(session: &Session, diagnosis: &Diagnosis) -> Advice {
             offers: vec![Offer::new("Stop following", Command::StopFollowing)],
         };
     }
-    let settings = session.site().settings();
+    let settings = session.settings();
     let is_off = |switch| session.has(switch) && !settings.protocol.is_on(switch);
     let flip = |switch, text| {
         Advice::new(text, session.has(switch).then(|| buttons::flip(&settings.protocol, switch)))
@@ -110,6 +111,6 @@ fn invitation(session: &Session) -> Advice {
             "The next stage has more parts, and more ways to break.",
             [Offer::new(format!("Grow to {}", name.to_lowercase()), Command::Open(stage.built_in()))],
         ),
-        _ => Advice::new(&format!("{} Click any part for more.", session.site().settings().about), []),
+        _ => Advice::new(&format!("{} Click any part for more.", session.settings().about), []),
     }
 }

@@ -1,5 +1,6 @@
 //! The actions that the page offers, and the row of the main ones.
 
+use lookaside_core::lesson::Shown;
 use lookaside_core::node::Key;
 use lookaside_core::scenario::{Change, ClusterId, Contents, Protocol, RegionId, Switch};
 use lookaside_core::{Action, Part, Scenario, Time};
@@ -8,6 +9,7 @@ use yew::prelude::*;
 use super::narration::parts_down;
 use super::session::{Command, Session};
 use super::stage::Stage;
+use crate::protocol::spoken;
 use crate::ui::{Icon, Tone};
 
 pub const LAG: Time = Time::secs(5);
@@ -27,6 +29,15 @@ impl Offer {
         Offer::new(label, Command::Act(action))
     }
 
+    pub fn is_in(&self, shown: &Shown, panel: &str) -> bool {
+        match self.command {
+            Command::Act(action) => shown.offers(action.control(), panel),
+            Command::WriteKey(_) => shown.offers("write", panel),
+            Command::Open(_) => shown.is_everything(),
+            _ => true,
+        }
+    }
+
     pub fn button(&self, class: &'static str, icon: Html, send: &Callback<Command>) -> Html {
         let command = self.command;
         html! { <button {class} onclick={send.reform(move |_| command)}>{icon}{&self.label}</button> }
@@ -35,13 +46,9 @@ impl Offer {
 
 pub fn flip(protocol: &Protocol, switch: Switch) -> Offer {
     let on = !protocol.is_on(switch);
-    let name = match switch {
-        Switch::Gutter | Switch::DbInvalidation => switch.name().into(),
-        _ => switch.name().to_lowercase(),
-    };
     Offer::act(
-        format!("Turn {name} {}", if on { "on" } else { "off" }),
-        Action::Set(Change::Switch(switch, on)),
+        format!("Turn {} {}", spoken(switch), if on { "on" } else { "off" }),
+        Action::Set(switch.flipped(on)),
     )
 }
 
@@ -52,36 +59,38 @@ pub fn shorten_queue(settings: &Scenario) -> Offer {
     Offer::act("Shorten the queue", Action::Set(Change::Queue((served_in_time / 5.0).round() as u32)))
 }
 
-pub fn main_offers(session: &Session) -> Vec<(Html, Offer)> {
-    let (site, frame, stage) = (session.site(), session.frame(), session.stage());
+/// Where controls are named, each that can be done is offered, whatever the stage.
+pub fn main_offers(session: &Session, shown: &Shown) -> Vec<(Html, Offer)> {
+    let (frame, stage) = (session.frame(), session.stage());
     let first = frame.clusters.iter().find(|cluster| !cluster.down).unwrap_or(&frame.clusters[0]);
     let mut offers = vec![(Tone::Write.mark(), Offer::new("Write a key", Command::WriteKey(first.id)))];
 
-    let heat = match site.hot_key() {
+    let heat = match session.status().hot_key {
         None => Offer::act("Make a key hot", Action::HotKey { key: Key(0), share: Action::HOT_SHARE }),
         Some(key) => Offer::act("Cool the key", Action::HotKey { key, share: 0.0 }),
     };
     offers.push((Icon::Bolt.view(), heat));
 
-    if stage >= Stage::Cluster {
+    let named = shown.names_controls();
+    if stage >= Stage::Cluster || named {
         let failure = match parts_down(frame).into_iter().find(|part| matches!(part, Part::Server(..))) {
             Some(server) => Offer::act(format!("Recover {server}"), Action::Recover(server, Contents::Empty)),
             None => Offer::act("Fail a server", Action::Fail(busiest_server(session, first.id))),
         };
         offers.push((Tone::Down.mark(), failure));
     }
-    let growth = match stage {
-        Stage::OneCache | Stage::Cluster => {
-            (Icon::Empty, Offer::act("Flush the cache", Action::Flush(Part::Cluster(first.id))))
-        }
-        Stage::Region | Stage::World => {
-            (Icon::Plus, Offer::act("Add cold cluster", Action::AddCluster(RegionId::PRIMARY)))
-        }
-    };
-    offers.push((growth.0.view(), growth.1));
-
+    if stage <= Stage::Cluster || named {
+        offers.push((
+            Icon::Empty.view(),
+            Offer::act("Flush the cache", Action::Flush(Part::Cluster(first.id))),
+        ));
+    }
+    if stage >= Stage::Region || named {
+        offers
+            .push((Icon::Plus.view(), Offer::act("Add cold cluster", Action::AddCluster(RegionId::PRIMARY))));
+    }
     if let Some(replica) = frame.regions.get(1) {
-        let lag = match replica.cut || replica.set_lag > site.settings().db.replication_lag {
+        let lag = match replica.cut || replica.set_lag > session.settings().db.replication_lag {
             true => Offer::act("Heal replication", Action::HealReplication(replica.id)),
             false => {
                 Offer::act("Lag replication", Action::LagReplication(replica.id, replica.set_lag.max(LAG)))
@@ -89,6 +98,7 @@ pub fn main_offers(session: &Session) -> Vec<(Html, Offer)> {
         };
         offers.push((Icon::Clock.view(), lag));
     }
+    offers.retain(|offer| offer.1.is_in(shown, "actions"));
     offers
 }
 
@@ -97,14 +107,10 @@ fn busiest_server(session: &Session, id: ClusterId) -> Part {
     Part::Server(id, servers.max_by_key(|(_, server)| server.gets).map_or(0, |(number, _)| number))
 }
 
-pub fn action_bar(session: &Session, send: &Callback<Command>) -> Html {
+pub fn main_buttons(session: &Session, shown: &Shown, send: &Callback<Command>) -> Vec<Html> {
     let button = |(index, (icon, offer)): (usize, (Html, Offer))| {
-        let invited = index == 0 && session.is_untouched_first_screen();
+        let invited = index == 0 && session.is_untouched_first_screen() && shown.is_everything();
         offer.button(if invited { "primary" } else { "" }, icon, send)
     };
-    html! {
-        <div class="actions" role="group" aria-label="Act on the site">
-            {for main_offers(session).into_iter().enumerate().map(button)}
-        </div>
-    }
+    main_offers(session, shown).into_iter().enumerate().map(button).collect()
 }

@@ -6,7 +6,7 @@ use lookaside_core::{Figures, Frame};
 use yew::prelude::*;
 
 use super::session::{Command, Session};
-use crate::charts::{ChartSpec, Scale, Stroke};
+use crate::charts::{ChartSpec, Scale, Stroke, tone_of};
 use crate::ui::{Sentence, Tone, select};
 
 /// Tells lines of one chart apart, beside their labels.
@@ -22,15 +22,6 @@ fn readings<'a>(experiment: &'a Experiment, now: &Figures) -> Vec<(&'a str, &'st
 
 fn by_cause(readings: &[(&str, &str, f64)]) -> bool {
     readings.iter().all(|reading| reading.1.starts_with("stale_by_"))
-}
-
-fn tone_of(name: &str) -> Tone {
-    match name {
-        _ if name.contains("stale") || name.contains("own_write") => Tone::Stale,
-        _ if name.contains("hit_rate") => Tone::Hit,
-        _ if name.contains("lost") || name.contains("failed") || name.contains("down") => Tone::Down,
-        _ => Tone::Ink,
-    }
 }
 
 pub fn sentence(session: &Session, experiment: &Experiment) -> Sentence {
@@ -59,12 +50,7 @@ pub fn sentence(session: &Session, experiment: &Experiment) -> Sentence {
 
 pub fn choice(session: &Session, experiment: &Experiment, send: &Callback<Command>) -> Html {
     let labels: Vec<String> = experiment.choices.iter().map(|choice| choice.0.clone()).collect();
-    html! {
-        <div class="question">
-            {select(&experiment.name, &labels, Ok(session.choice), send.reform(Command::Choose))}
-            <p>{&session.site().settings().about}</p>
-        </div>
-    }
+    select(&experiment.name, &labels, Ok(session.choice), send.reform(Command::Choose))
 }
 
 /// A chart for each measure. Counts of stale reads by cause share one, if there are several.
@@ -82,30 +68,9 @@ pub fn specs(session: &Session, experiment: &Experiment) -> Vec<ChartSpec> {
             value: (Tone::Stale, measure("", total)),
             note: "a second, by cause".into(),
             scale: Scale::Count,
+            measure: "stale_reads_per_s",
             lines,
         }];
     }
-    let spec = |(label, name, value): (&str, &'static str, f64)| {
-        let is_load = name.ends_with("_load");
-        ChartSpec {
-            title: label.into(),
-            value: (if is_load && value > 1.0 { Tone::Down } else { tone_of(name) }, measure(name, value)),
-            note: if name.ends_with("_per_s") {
-                "a second"
-            } else if is_load {
-                "capacity"
-            } else {
-                ""
-            }
-            .into(),
-            scale: if is_load { Scale::Load } else { Scale::Measure(name) },
-            lines: vec![(
-                name,
-                tone_of(name),
-                String::new(),
-                if is_load { Stroke::HatchedAbove(1.0) } else { Stroke::Solid },
-            )],
-        }
-    };
-    readings.into_iter().map(spec).collect()
+    readings.into_iter().map(|(label, name, value)| ChartSpec::of_measure(label, name, value)).collect()
 }

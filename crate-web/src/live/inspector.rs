@@ -51,7 +51,7 @@ pub fn inspect(session: &Session, part: Part) -> Inspection {
         Part::Server(..) => format!("Cache server {part}"),
         Part::Gutter(..) => format!("Gutter server {part}"),
         Part::Region(_) | Part::Database(_) | Part::Shard(..) => {
-            capitalized(Names::of(session.site().shape()).part(part))
+            capitalized(Names::of(&session.status().shape).part(part))
         }
     };
     Inspection {
@@ -97,7 +97,7 @@ fn offers(session: &Session, part: Part) -> Vec<Offer> {
                 Offer::act("Flush", Action::Flush(part)),
                 Offer::new("Write a key from here", Command::WriteKey(id)),
             ]);
-            if session.site().settings().invalidation.pipeline {
+            if session.settings().invalidation.pipeline {
                 offers.push(match frame.cluster(id).is_some_and(|cluster| cluster.deletes_cut) {
                     true => Offer::act("Heal its deletes", Action::HealInvalidation(id)),
                     false => Offer::act("Cut its deletes", Action::CutInvalidation(id)),
@@ -105,7 +105,7 @@ fn offers(session: &Session, part: Part) -> Vec<Offer> {
             }
             if frame.cluster(id).is_some_and(|cluster| cluster.cold) {
                 offers.push(Offer::act("End its warm-up", Action::EndWarmUp(id)));
-                offers.push(buttons::flip(&session.site().settings().protocol, Switch::WarmUp));
+                offers.push(buttons::flip(&session.settings().protocol, Switch::WarmUp));
             }
             offers
         }
@@ -123,7 +123,7 @@ fn offers(session: &Session, part: Part) -> Vec<Offer> {
 
 fn replication(session: &Session, id: RegionId) -> Vec<Offer> {
     let region = &session.frame().regions[id.index()];
-    let lagged = region.set_lag > session.site().settings().db.replication_lag;
+    let lagged = region.set_lag > session.settings().db.replication_lag;
     let offers = [
         (region.set_lag < LAG, "Lag replication", Action::LagReplication(id, LAG)),
         (!region.cut, "Cut replication", Action::CutReplication(id)),

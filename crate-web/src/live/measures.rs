@@ -14,11 +14,10 @@ pub fn specs(session: &Session) -> Vec<ChartSpec> {
     let mut specs =
         session.experiment().map_or(Vec::new(), |experiment| super::experiment::specs(session, experiment));
     for usual in usual_specs(session) {
-        if specs.iter().all(|spec| spec.title != usual.title && spec.lines[0].0 != usual.lines[0].0) {
+        if specs.iter().all(|spec| spec.title != usual.title && spec.measure != usual.measure) {
             specs.push(usual);
         }
     }
-    specs.truncate(4);
     specs
 }
 
@@ -39,6 +38,7 @@ fn usual_specs(session: &Session) -> Vec<ChartSpec> {
             value: (Tone::Hit, percent(now["hit_rate"])),
             note: html! { <>{format!("of {} reads/s", compact(totals.per_second(totals.tally.reads)))}{failures}</> },
             scale: Scale::Share,
+            measure: "hit_rate",
             lines: vec![("hit_rate", Tone::Hit, "".into(), Stroke::Solid)],
         },
         ChartSpec {
@@ -46,6 +46,7 @@ fn usual_specs(session: &Session) -> Vec<ChartSpec> {
             value: (Tone::Stale, compact(now["stale_reads_per_s"].round())),
             note: format!("a second, {} of reads", percent(now["stale_rate"])).into(),
             scale: Scale::Count,
+            measure: "stale_reads_per_s",
             lines: vec![("stale_reads_per_s", Tone::Stale, "".into(), Stroke::Solid)],
         },
         ChartSpec {
@@ -53,6 +54,7 @@ fn usual_specs(session: &Session) -> Vec<ChartSpec> {
             value: (if now["db_load"] > 1.0 { Tone::Down } else { Tone::Ink }, times(now["db_load"])),
             note: format!("capacity{region}").into(),
             scale: Scale::Load,
+            measure: "db_load",
             lines: vec![("db_load", Tone::Ink, "".into(), Stroke::HatchedAbove(1.0))],
         },
         ChartSpec {
@@ -60,6 +62,7 @@ fn usual_specs(session: &Session) -> Vec<ChartSpec> {
             value: (Tone::Ink, duration(now["p99_read_ms"])),
             note: html! { <>{"p99 of reads; "}{Tone::Ink.text(duration(now["p50_read_ms"]))}{" p50"}</> },
             scale: Scale::Latency,
+            measure: "p99_read_ms",
             lines: vec![
                 ("p99_read_ms", Tone::Ink, "p99".into(), Stroke::Solid),
                 ("p50_read_ms", Tone::Wire, "p50".into(), Stroke::Solid),

@@ -15,19 +15,19 @@ mod story;
 #[cfg(test)]
 mod tests;
 
-use lookaside_core::Scenario;
+use lookaside_core::lesson::{Goal, Shown};
 use lookaside_core::scenario::{BUILT_INS, BuiltIn, EXPERIMENTS};
+use lookaside_core::{Moment, Source};
 use yew::prelude::*;
 
 use self::map::Map;
-use self::session::{Command, Session};
+pub use self::session::Command;
+use self::session::Session;
 use self::stage::Stage;
-use crate::app::Chrome;
-use crate::board::Board;
-use crate::charts::charts;
-use crate::player::{Control, Played, REFRESH_MS, timeline};
-use crate::sweep::SweepButton;
-use crate::ui::{clock, segments, select};
+use crate::charts::{self, Plots};
+use crate::player::{Control, timeline};
+use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
+use crate::ui::{clock, segments, select, tag};
 
 pub struct Live {
     session: Session,
@@ -40,88 +40,145 @@ fn on_menu() -> impl Iterator<Item = &'static BuiltIn> + Clone {
     BUILT_INS.iter().chain(EXPERIMENTS)
 }
 
-impl Played for Live {
-    type Command = Command;
-
-    fn new(scenario: Option<&str>, send: Callback<Command>) -> Live {
-        let asked = scenario.map_or(Ok(&BUILT_INS[0]), |name| BuiltIn::among(on_menu(), name));
-        let mut session = Session::open(asked.as_ref().unwrap_or(&&BUILT_INS[0]));
-        session.notice = asked.err();
-        let titles = on_menu().map(|built_in| built_in.scenario().title).collect();
+impl Live {
+    pub fn new(moment: Moment, send: Callback<Command>) -> Live {
+        let (session, titles) =
+            (Session::open(moment), on_menu().map(|built_in| built_in.scenario().title).collect());
         Live { map: Map::new(&session, &send), session, titles, send }
     }
 
-    fn start(&mut self, scenario: Scenario) {
-        self.session.start(scenario, None);
+    fn plots(&self, shown: &Shown) -> Plots {
+        Plots::new(&self.session.player, measures::specs(&self.session), shown)
     }
 
-    fn obey(&mut self, command: Command) {
-        self.session.obey(command, &mut |frame| self.map.sample(frame));
-        if command == Command::Control(Control::Step) {
-            self.map.board.move_dots(REFRESH_MS);
+    /// For a small embed: the choice, the switch or the button that the scenario is about.
+    fn main_control(&self) -> Html {
+        let (session, send) = (&self.session, &self.send);
+        let changed = session.player.offered_twin.iter().flat_map(|twin| &twin.overrides);
+        let keys = Vec::from_iter(changed.filter_map(|given| given.split(['.', '=']).nth(1)));
+        let mut shown = Shown::default();
+        if shown.set_controls(&keys, session.settings()).is_err() || keys.is_empty() {
+            shown = Shown::default();
+        }
+        let mut controls =
+            Vec::from_iter(session.experiment().map(|asked| experiment::choice(session, asked, send)));
+        if shown.names_controls() {
+            controls.extend(
+                [panels::protocol(session, &shown, send), panels::load(session, &shown, send)].concat(),
+            );
+        }
+        controls
+            .into_iter()
+            .chain(buttons::main_buttons(session, &Shown::default(), send).pop())
+            .next()
+            .unwrap_or_default()
+    }
+}
+
+impl Screen for Live {
+    fn moment(&self) -> Moment {
+        self.session.player.moment.clone()
+    }
+
+    fn obey(&mut self, order: Order) {
+        match order {
+            Order::Live(command) => self.session.obey(command),
+            Order::Control(control) => {
+                let moves_dots = control == Control::Step;
+                self.session.control(control, &mut |frame| self.map.sample(frame));
+                self.map.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
+            }
+            Order::Counters(_) | Order::Races(_) => {}
         }
     }
 
-    fn pace(&self) -> Option<f64> {
-        self.session.is_busy().then_some(self.session.player.speed)
+    fn is_busy(&self) -> bool {
+        self.session.is_busy()
     }
 
-    fn play(&mut self, elapsed_ms: f64) {
+    fn animate(&mut self, elapsed_ms: f64) {
         self.session.play(elapsed_ms, clock, &mut |frame| self.map.sample(frame));
+        self.map.board.animate(elapsed_ms, self.session.player.speed);
     }
 
     fn fit(&mut self) -> bool {
         self.map.fit(&self.session)
     }
 
-    fn board(&mut self) -> &mut Board {
-        &mut self.map.board
+    fn rendered(&mut self) {
+        self.map.board.repaint();
     }
 
-    fn view(&self, chrome: &Chrome) -> Html {
+    fn meets(&self, goal: &Goal, step: &Moment) -> bool {
+        goal.is_met_in(&self.session.player.run, self.session.player.shown().at, step)
+    }
+
+    fn saved(&self) -> Saved {
+        Saved::of_run(&self.session.player, &self.plots(&Shown::default()))
+    }
+
+    fn menus(&self) -> Html {
         let (session, send) = (&self.session, &self.send);
-        let chosen = on_menu().position(|built_in| Some(built_in) == session.built_in);
-        let menus = html! {
-            <>
-                <div class="stages">
-                    {segments("Stage", &Stage::NAMES, session.stage(), send.reform(|stage: Stage| Command::Open(stage.built_in())))}
-                </div>
-                {select("Scenario", &self.titles, chosen.ok_or(&session.site().settings().title), send.reform(|index| Command::Open(on_menu().nth(index).unwrap_or(&BUILT_INS[0]))))}
-                if let Some(built_in) = session.built_in { <SweepButton {built_in} /> }
-            </>
+        let chosen = on_menu().position(|built_in| Source::BuiltIn(built_in) == session.player.moment.source);
+        let title = Some(session.settings().title.as_str()).filter(|title| !title.is_empty());
+        let open = send.reform(|index| Command::Open(on_menu().nth(index).unwrap_or(&BUILT_INS[0])));
+        let stages = segments(
+            "Stage",
+            &Stage::NAMES,
+            session.stage(),
+            send.reform(|stage: Stage| Command::Open(stage.built_in())),
+        );
+        [
+            tag("div", "stages", stages),
+            select("Scenario", &self.titles, chosen.ok_or(title.unwrap_or("Your own site")), open),
+        ]
+        .into_iter()
+        .collect()
+    }
+
+    fn view(&self, framing: &Framing) -> Html {
+        let (session, send, shown) = (&self.session, &self.send, framing.shown);
+        let (diagnosis, asked) = (narration::diagnose(session), session.experiment());
+        let choice = asked
+            .filter(|_| shown.offers("choice", "advice"))
+            .map(|asked| experiment::choice(session, asked, send));
+        let advice = match choice {
+            Some(choice) if session.story.is_none() => tag(
+                "div",
+                "question",
+                [choice, tag("p", "", &session.settings().about)]
+                    .into_iter()
+                    .take(1 + usize::from(shown.has("advice")))
+                    .collect::<Html>(),
+            ),
+            _ if shown.has("advice") || session.story.is_some() => {
+                advice::advise(session, &diagnosis).view(shown, send)
+            }
+            _ => Html::default(),
         };
-        let diagnosis = narration::diagnose(session);
-        let (advice, asked) = (advice::advise(session, &diagnosis), session.experiment());
-        html! {
-            <>
-                {chrome.top_bar(menus)}
-                if let Some(notice) = &session.notice {
-                    <p class="notice" role="alert">{notice}</p>
-                }
-                <main class={classes!("live", (session.stage() <= Stage::Cluster).then_some("small"))}>
-                    {buttons::action_bar(session, send)}
-                    <div class="narration">
-                        <p class="sentence">{asked.map_or(diagnosis.sentence, |asked| experiment::sentence(session, asked)).view()}</p>
-                        if let Some(asked) = asked.filter(|_| session.story.is_none()) {
-                            {experiment::choice(session, asked, send)}
-                        } else {
-                            {advice.view(send)}
-                        }
-                    </div>
-                    {self.map.view(session, send)}
-                    {charts(&session.player, Html::default(), measures::specs(session))}
-                    <div class="panels">
-                        <div>
-                            {panels::protocol(session, send)}
-                            {panels::load(session, send)}
-                            {panels::topology(session, send)}
-                        </div>
-                        <div>{stale::list(session, send)}{panels::paths(session)}</div>
-                    </div>
-                </main>
-                if let Some(inquiry) = &session.inquiry { {stale::why(inquiry, send)} }
-                {timeline(&session.player, send.reform(Command::Control))}
-            </>
-        }
+        let mut details = Vec::from_iter(shown.has("stale-reads").then(|| stale::list(session, send)));
+        details.extend(shown.has("paths").then(|| panels::paths(session)));
+        let parts = RunParts {
+            class: if session.stage() <= Stage::Cluster { "small" } else { "" },
+            buttons: buttons::main_buttons(session, shown, send),
+            sentence: asked.map_or(diagnosis.sentence, |asked| experiment::sentence(session, asked)),
+            latest: session.player.happened().last().map(|event| event.1),
+            advice,
+            map: shown.has("map").then(|| self.map.view(session, shown, send)),
+            charts: shown
+                .has("charts")
+                .then(|| charts::view(&session.player, self.plots(shown), Html::default(), framing)),
+            controls: vec![
+                ("Protocol", "", panels::protocol(session, shown, send)),
+                ("Load", "", panels::load(session, shown, send)),
+                ("Topology", "a change starts a new run", panels::topology(session, shown, send)),
+            ],
+            details,
+        };
+        let extra = if framing.wants_main_control() { self.main_control() } else { Html::default() };
+        let why = session.inquiry.as_ref().map(|inquiry| stale::why(inquiry, send));
+        [parts.view(shown), why.unwrap_or_default(), timeline(&session.player, framing, extra)]
+            .into_iter()
+            .collect()
     }
 }

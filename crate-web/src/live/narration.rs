@@ -3,7 +3,7 @@
 use lookaside_core::measure::{ShardFrame, SiteFrame, Totals, Wire};
 use lookaside_core::scenario::{ClusterId, RegionId, Shape};
 use lookaside_core::words::{compact, counted, duration, percent, times};
-use lookaside_core::{Action, Part, Simulation};
+use lookaside_core::{Action, Part};
 
 use super::session::Session;
 use super::stage::Stage;
@@ -110,8 +110,7 @@ fn is_failing(totals: &Totals) -> bool {
 }
 
 fn cause(session: &Session, totals: &Totals) -> Cause {
-    let (frame, site) = (session.frame(), session.site());
-    let settings = site.settings();
+    let (frame, settings) = (session.frame(), session.settings());
     let clogged =
         |shard: &ShardFrame| shard.queued as f64 / shard.capacity > settings.network.timeout.as_secs();
     let down = parts_down(frame).first().map(|&part| Cause::Down(part));
@@ -119,9 +118,9 @@ fn cause(session: &Session, totals: &Totals) -> Cause {
     let lagging =
         frame.regions.iter().find(|region| region.cut || region.set_lag > settings.db.replication_lag);
     let behind = lagging.map(|region| Cause::Behind(region.id));
-    let hot = site.hot_key().map(|_| Cause::HotKey);
+    let hot = session.status().hot_key.map(|_| Cause::HotKey);
     // Of several troubles, the user wants to hear about the one that they caused last.
-    let latest = site.actions().iter().rev().find_map(|(_, action)| match action {
+    let latest = session.player.happened().iter().rev().find_map(|(_, action)| match action {
         Action::Fail(_) => down,
         Action::AddCluster(_) => cold,
         Action::HotKey { .. } => hot,
@@ -147,7 +146,7 @@ fn cause(session: &Session, totals: &Totals) -> Cause {
 }
 
 fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
-    let (frame, names) = (session.frame(), Names::of(session.site().shape()));
+    let (frame, names) = (session.frame(), Names::of(&session.status().shape));
     let lead = |text: String| Sentence::lead(capitalized(text) + ": ");
     let missing = |totals: &Totals| percent(totals.of_reads(totals.tally.reads - totals.tally.hits));
     let stale = |totals: &Totals| percent(totals.of_reads(totals.tally.stale_reads));
@@ -173,7 +172,7 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
             if copies { sentence.plain(format!(" and turn to {}1", id.region)) } else { sentence }
         }
         Cause::HotKey => {
-            let key = session.site().hot_key().map(|key| key.to_string()).unwrap_or_default();
+            let key = session.status().hot_key.map(|key| key.to_string()).unwrap_or_default();
             if totals.tally.db_reads * totals.tally.db_writes == 0 {
                 return lead(format!("{key} is hot")).toned(Tone::Hit, hitting);
             }
@@ -198,7 +197,7 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
         Cause::Misses => {
             let deletes = totals.tally.writes * frame.clusters.len() as u64;
             let state = match totals.fullness() {
-                _ if !session.site().settings().protocol.uses_caches() => "there is no cache",
+                _ if !session.settings().protocol.uses_caches() => "there is no cache",
                 _ if 2 * deletes > totals.tally.reads - totals.tally.hits => "writes keep deleting keys",
                 ..0.99 => "the cache is filling",
                 _ => "the keys do not fit",
@@ -242,7 +241,7 @@ fn describe_failure(frame: &SiteFrame, part: Part, lead: Sentence) -> Result<Sen
 }
 
 fn with_effect(session: &Session, totals: &Totals, cause: Cause, sentence: Sentence) -> Sentence {
-    let (frame, names) = (session.frame(), Names::of(session.site().shape()));
+    let (frame, names) = (session.frame(), Names::of(&session.status().shape));
     let failed = totals.of_reads(totals.tally.failed_reads);
     let stale = totals.of_reads(totals.tally.stale_reads);
     let failing = format!("{} of reads fail", percent(failed));

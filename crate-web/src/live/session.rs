@@ -2,17 +2,17 @@
 
 use lookaside_core::measure::{SiteFrame, StaleRead};
 use lookaside_core::node::Key;
-use lookaside_core::scenario::{BuiltIn, ClusterId, Experiment, Shape, Switch, Topology, limits};
-use lookaside_core::{Action, Inquiry, Part, Scenario, Simulation, Site};
+use lookaside_core::scenario::{BuiltIn, ClusterId, Experiment, Shape, Switch, Topology};
+use lookaside_core::site::SiteStatus;
+use lookaside_core::{Action, Inquiry, Moment, Part, Scenario, Site};
 
 use super::stage::Stage;
 use super::stale::StaleReads;
 use super::story::Story;
 use crate::player::{Control, Player};
 use crate::protocol::has_effect;
+use crate::screen::fits_page;
 
-/// With more, the page cannot keep up.
-const MOST_SERVERS: u32 = 4_096;
 /// How long a replay may hold the thread in each animation frame.
 const REPLAY_SLICE_MS: f64 = 12.0;
 
@@ -26,7 +26,6 @@ pub enum Command {
     Open(&'static BuiltIn),
     /// Starts a new run with this many of something.
     Resize(Dimension, u32),
-    Control(Control),
     /// Asks why a read was stale, or closes the answer.
     Why(Option<StaleRead>),
     HoldList(bool),
@@ -54,13 +53,9 @@ impl Dimension {
 }
 
 pub struct Session {
-    /// What the run started from.
-    scenario: Scenario,
-    /// Nothing once the user has changed the topology.
-    pub built_in: Option<&'static BuiltIn>,
-    /// Counts the runs, so that a view can tell when a new one starts.
-    pub run: u32,
     pub player: Player<Site>,
+    /// The player's count of jumps, when the story and the list were last true.
+    jumps: u32,
     pub story: Option<Story>,
     pub selected: Option<Part>,
     /// Which of the experiment's choices is running.
@@ -68,55 +63,48 @@ pub struct Session {
     pub stale: StaleReads,
     /// While there is one, the run waits.
     pub inquiry: Option<Inquiry>,
-    /// Why the last thing asked for was refused.
-    pub notice: Option<String>,
 }
 
 impl Session {
-    pub fn open(built_in: &'static BuiltIn) -> Session {
-        let scenario = built_in.scenario();
-        let player = Player::new(Site::new(&scenario));
-        Session {
-            scenario,
-            built_in: Some(built_in),
-            run: 0,
-            story: None,
-            selected: None,
-            choice: 0,
-            stale: StaleReads::after(player.window()),
-            inquiry: None,
-            player,
-            notice: None,
-        }
+    pub fn open(moment: Moment) -> Session {
+        let (choice, player) = (moment.choice(), Player::<Site>::new(moment));
+        let stale = StaleReads::after(&player.shown().window);
+        Session { player, jumps: 0, story: None, selected: None, choice, stale, inquiry: None }
     }
 
-    pub fn site(&self) -> &Site {
-        &self.player.simulation
+    /// The settings, shape and paths at the moment on screen.
+    pub fn status(&self) -> &SiteStatus {
+        &self.player.shown().status
+    }
+
+    pub fn settings(&self) -> &Scenario {
+        &self.status().settings
     }
 
     pub fn frame(&self) -> &SiteFrame {
-        self.player.window()
+        &self.player.shown().window
     }
 
     pub fn experiment(&self) -> Option<&Experiment> {
-        self.scenario.experiment.as_ref().filter(|_| self.built_in.is_some())
+        self.settings().experiment.as_ref()
     }
 
     pub fn stage(&self) -> Stage {
-        Stage::of(self.site().shape())
+        Stage::of(&self.status().shape)
     }
 
     /// Whether a switch exists at this stage and does anything. A scenario may bring others with it.
     pub fn has(&self, switch: Switch) -> bool {
+        let scenario = &self.player.moment.scenario;
         let brought = matches!(switch, Switch::DbInvalidation | Switch::StaleValues | Switch::DbPushes)
-            && self.scenario.protocol.is_on(switch);
-        let idle = switch == Switch::Gutter && self.scenario.topology.gutter_servers == 0;
-        (self.stage().has(switch) || brought) && !idle && has_effect(&self.site().settings().protocol, switch)
+            && scenario.protocol.is_on(switch);
+        let idle = switch == Switch::Gutter && scenario.topology.gutter_servers == 0;
+        (self.stage().has(switch) || brought) && !idle && has_effect(&self.settings().protocol, switch)
     }
 
     /// Whether there is anything to do in the next animation frame.
     pub fn is_busy(&self) -> bool {
-        self.inquiry.as_ref().map_or(self.player.playing, |inquiry| inquiry.progress() < 1.0)
+        self.inquiry.as_ref().map_or(self.player.is_busy(), |inquiry| inquiry.progress() < 1.0)
     }
 
     pub fn play(&mut self, elapsed_ms: f64, clock: fn() -> f64, on_frame: &mut dyn FnMut(&SiteFrame)) {
@@ -129,98 +117,88 @@ impl Session {
             self.stale.note(frame);
             on_frame(frame);
         });
-        if let Some(story) = &mut self.story {
-            story.play(&mut self.player.simulation, elapsed_ms);
+        match &mut self.story {
+            Some(story) => story.play(self.player.run.head_mut(), elapsed_ms),
+            // A checkpoint may be from a time when a key was followed.
+            None => self.player.run.head_mut().follow(None),
         }
     }
 
-    pub fn obey(&mut self, command: Command, on_frame: &mut dyn FnMut(&SiteFrame)) {
-        self.notice = None;
+    pub fn control(&mut self, control: Control, on_frame: &mut dyn FnMut(&SiteFrame)) {
+        let steps = control == Control::Step;
+        self.player.obey(control, &mut |frame| {
+            self.stale.note(frame);
+            on_frame(frame);
+        });
+        self.follow_jump();
+        self.story.iter_mut().filter(|_| steps).for_each(|story| story.step(self.player.run.head_mut()));
+    }
+
+    fn follow_jump(&mut self) {
+        if std::mem::replace(&mut self.jumps, self.player.jumps) != self.jumps {
+            (self.story, self.inquiry, self.selected) = (None, None, None);
+            self.stale = StaleReads::after(self.frame());
+        }
+    }
+
+    pub fn obey(&mut self, command: Command) {
+        self.player.notice = None;
         match command {
-            Command::Act(action) => self.notice = self.player.act(action).err(),
+            Command::Act(action) => self.control(Control::Act(action), &mut |_| {}),
             Command::WriteKey(from) => {
+                self.player.settle(&mut |_| {});
                 let key = self.story.as_ref().map_or_else(|| self.key_worth_following(), Story::key);
-                self.story = Some(Story::begin(&mut self.player.simulation, key, from));
+                self.story =
+                    self.player.is_at_playhead().then(|| Story::begin(self.player.run.head_mut(), key, from));
                 self.selected = None;
-                self.notice = self.player.act(Action::Write { key, from }).err();
+                self.obey(Command::Act(Action::Write { key, from }));
             }
-            Command::Why(read) => {
-                self.inquiry = read.map(|read| Inquiry::new(&self.player.past, read, self.site().now()))
-            }
+            Command::Why(read) => self.inquiry = read.map(|read| Inquiry::new(&self.player.run, read)),
             Command::HoldList(held) => self.stale.held = held,
-            Command::StopFollowing => {
-                self.story = None;
-                self.player.simulation.follow(None);
-            }
+            Command::StopFollowing => self.story = None,
             Command::Select(part) => self.selected = part.filter(|_| part != self.selected),
-            Command::Open(built_in) => {
-                self.choice = 0;
-                self.start(built_in.scenario(), Some(built_in));
-            }
+            Command::Open(built_in) => self.start(Ok(built_in.into())),
             Command::Choose(choice) => {
-                let Some((built_in, experiment)) = self.built_in.zip(self.experiment()) else { return };
-                let overrides: Vec<&str> = experiment.choices[choice].1.iter().map(String::as_str).collect();
-                let scenario =
-                    Scenario::parse_with(built_in.text, &overrides).expect("built-in experiments are tested");
-                self.choice = choice;
-                self.start(scenario, Some(built_in));
+                let opening = Moment { twin: Vec::new(), ..self.player.opening() };
+                self.start(opening.with(&opening.overrides_for_choice(choice)));
             }
-            Command::Resize(dimension, count) => self.resize(dimension, count),
-            Command::Control(Control::Restart) => self.start(self.scenario.clone(), self.built_in),
-            Command::Control(control) => {
-                self.player.obey(control, &mut |frame| {
-                    self.stale.note(frame);
-                    on_frame(frame);
-                });
-                if let (Control::Step, Some(story)) = (control, &mut self.story) {
-                    story.step(&mut self.player.simulation);
-                }
-            }
+            Command::Resize(dimension, count) => self.start(self.resized(dimension, count)),
         }
     }
 
-    pub fn start(&mut self, scenario: Scenario, built_in: Option<&'static BuiltIn>) {
-        self.player.load(Site::new(&scenario));
-        (self.scenario, self.built_in, self.story, self.selected) = (scenario, built_in, None, None);
-        (self.stale, self.inquiry) = (StaleReads::after(self.player.window()), None);
-        self.run += 1;
+    fn start(&mut self, moment: Result<Moment, String>) {
+        match moment.and_then(|moment| fits_page(&moment.scenario).map(|()| moment)) {
+            Ok(moment) => {
+                self.choice = moment.choice();
+                self.player.load(moment);
+                self.follow_jump();
+            }
+            Err(refusal) => self.player.notice = Some(refusal),
+        }
     }
 
     /// Keeps the switches and the load as they are now. Events go, because their targets may have.
-    fn resize(&mut self, dimension: Dimension, count: u32) {
-        let mut scenario = Scenario {
-            title: "Your own site".into(),
-            about: String::new(),
-            events: Vec::new(),
-            ..self.site().settings().clone()
-        };
+    fn resized(&self, dimension: Dimension, count: u32) -> Result<Moment, String> {
+        let (title, about, twin) = ("Your own site".into(), String::new(), Vec::new());
+        let mut scenario =
+            Scenario { title, about, twin, experiment: None, fix: None, ..self.settings().clone() };
+        scenario.explore = Default::default();
         let topology = &mut scenario.topology;
         *dimension.of(topology) = count;
         let has_gutter = Stage::of(&Shape::new(*topology)) > Stage::OneCache;
         topology.gutter_servers = if has_gutter { topology.gutter_servers.max(1) } else { 0 };
-        let clusters = topology.regions * topology.clusters;
-        let drawable = match clusters * scenario.topology.cache_servers {
-            ..=MOST_SERVERS => Ok(()),
-            _ => Err(format!(
-                "the sliders go up to {MOST_SERVERS} cache servers in all, and `lookaside run` further"
-            )),
-        };
-        match drawable
-            .and(limits::check_items(&scenario, clusters))
-            .and(scenario.check_pools().map_err(|refusal| refusal.2))
-        {
-            Ok(()) => self.start(scenario, None),
-            Err(refusal) => self.notice = Some(refusal),
-        }
+        Moment::of_run(&scenario)
     }
 
     /// A key that every cluster holds and reads often, but that is not so hot that others keep writing it.
     fn key_worth_following(&self) -> Key {
-        let settings = self.site().settings();
+        let settings = self.settings();
         let keys = settings.families.first().map_or(settings.load.keys, |family| family.keys);
         let mut candidates = (19.min(keys - 1)..keys.min(60)).map(Key);
         let everywhere = |&key: &Key| {
-            self.site()
+            self.player
+                .run
+                .head()
                 .copies(key)
                 .iter()
                 .all(|(part, held)| held.is_some() || matches!(part, Part::Gutter(..)))
@@ -229,10 +207,10 @@ impl Session {
     }
 
     pub fn is_untouched_first_screen(&self) -> bool {
-        self.stage() == Stage::OneCache && self.site().actions().is_empty()
+        self.stage() == Stage::OneCache && self.player.happened().is_empty()
     }
 
     pub fn has_acted(&self, matches: fn(&Action) -> bool) -> bool {
-        self.site().actions().iter().any(|(_, action)| matches(action))
+        self.player.happened().iter().any(|(_, action)| matches(action))
     }
 }

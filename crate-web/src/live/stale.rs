@@ -10,7 +10,7 @@ use yew::prelude::*;
 use super::session::{Command, Session};
 use crate::diagram::{Sequence, outcome};
 use crate::player::minutes;
-use crate::ui::{Dialog, Tone};
+use crate::ui::{Dialog, Tone, picture_buttons};
 
 const SHOWN: usize = 5;
 /// The list takes at most one read of each cause in this time, so that it can be read.
@@ -86,6 +86,7 @@ pub fn why(inquiry: &Inquiry, send: &Callback<Command>) -> Html {
                 <Sequence diagram={inquiry.diagram()} />
                 {outcome(Tone::Stale, headline, format!("{}: {}", cause.title(), cause.explanation()))}
                 <p class="quiet">{"These are the real requests, with times from the first. Those that did not matter are left out."}</p>
+                <div class="row">{picture_buttons("stale-read")}</div>
             }
         </Dialog>
     }

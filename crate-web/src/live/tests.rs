@@ -89,8 +89,8 @@ fn a_new_topology_starts_a_new_run_with_the_same_load() {
     let mut session = open("one-cache");
     obey(&mut session, Command::Act(Action::Set(Change::Rate(500.0))));
     obey(&mut session, Command::Resize(Dimension::Servers, 4));
-    assert_eq!((session.stage(), session.site().settings().load.rate), (Stage::Cluster, 500.0));
-    assert!(session.site().actions().is_empty() && session.frame().clusters[0].gutter.len() == 1);
+    assert_eq!((session.stage(), session.settings().load.rate), (Stage::Cluster, 500.0));
+    assert!(session.player.happened().is_empty() && session.frame().clusters[0].gutter.len() == 1);
 }
 
 #[test]

@@ -1,203 +1,270 @@
-//! Plays any simulation against the real clock, and keeps what its charts and timeline show.
+//! Plays a run and its twin against the real clock, from wherever the user puts the playhead.
 
+mod pace;
+mod pins;
+#[cfg(test)]
+mod tests;
 mod timeline;
-mod view;
+mod twins;
+mod undo;
 
-use std::collections::VecDeque;
-
-use lookaside_core::{Action, Figures, Frame, History, Simulation, TICK, Time};
+use lookaside_core::recording::{Budget, FRAME, Still, WINDOW};
+use lookaside_core::scenario::Event;
+use lookaside_core::{Action, Figures, Moment, Position, Recording, Simulation, Time};
+pub use pins::Pin;
 pub use timeline::{Axis, minutes, timeline};
-pub use view::{Played, PlayerView, REFRESH_MS};
+pub use twins::{Twin, twins};
 
-/// A frame is taken this often. It is also how far Step goes.
-pub const FRAME: Time = Time::millis(100);
-/// Figures are for the latest second.
-const WINDOW_FRAMES: usize = 10;
-/// How much of the past the charts show.
-pub const HISTORY: Time = Time::secs(60);
-/// After a longer gap, as in a hidden tab, the run goes on from where it was and does not catch up.
-const LONGEST_GAP_MS: f64 = 250.0;
-const CHECKPOINT_BYTES: usize = 80_000_000;
+use self::pace::Pace;
+use self::undo::Past;
+use crate::crash;
+use crate::screen::fits_page;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+const BUDGET: Budget = Budget { simulations: 125_000_000, stills: 20_000_000 };
+const TWIN_BUDGET: Budget = Budget { simulations: 50_000_000, stills: 0 };
+/// How long a replay may hold the thread in each animation frame.
+const REPLAY_SLICE_MS: f64 = 40.0;
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum Control {
-    Play,
-    Pause,
+    Play(bool),
+    Toggle,
     Step,
     Restart,
     Speed(f64),
+    /// Shows a moment that was recorded, while the thumb is held.
+    Drag(Time),
+    Seek(Time),
+    /// By this many seconds, or in a race by one step.
+    Skip(f64),
+    Act(Action),
+    Undo,
+    /// Brings back the actions that a fork has set aside.
+    KeepLater,
+    SelectPin(Option<usize>),
+    DragPin(usize, Time),
+    MovePin(usize, Time),
+    RemovePin(usize),
+    /// With no overrides, there is no twin.
+    Twin(Vec<String>),
 }
 
 pub struct Player<S: Simulation> {
-    pub simulation: S,
-    pub past: History<S>,
+    /// Its position is the playhead.
+    pub moment: Moment,
+    pub run: Recording<S>,
+    pub twin: Option<Recording<S>>,
+    /// The one that makes the scenario's point, and the one that is running.
+    pub offered_twin: Option<Twin>,
+    pub twin_name: String,
     pub playing: bool,
     pub speed: f64,
-    /// Simulated milliseconds that are due and have not run.
-    owed: f64,
+    /// Counts the times that the run on screen has not simply gone on.
+    pub jumps: u32,
+    /// Why the last thing asked for was refused.
+    pub notice: Option<String>,
+    /// The events that the run was opened with. A fork leaves those in place.
+    script: Vec<Event>,
+    set_aside: Vec<Event>,
+    undone_by: Vec<Past<S>>,
+    selected_pin: Option<usize>,
+    dragged_pin: Option<Time>,
+    /// Where the thumb is, while it is held.
+    dragged_to: Option<Time>,
+    /// Whether it was a seek that paused the run, so that an action should start it again.
+    resumes: bool,
+    /// The length of the replay that is under way.
+    replaying: Time,
     pace: Pace,
-    recent: VecDeque<S::Frame>,
-    /// `recent`, merged.
-    window: S::Frame,
-    history: VecDeque<(Time, Figures)>,
-}
-
-/// Measures the speed that is really reached.
-#[derive(Default)]
-struct Pace {
-    real_ms: f64,
-    dropped_ms: f64,
-    shortfall: Option<f64>,
 }
 
 impl<S: Simulation> Player<S> {
-    /// Starts one frame in, so that there are figures to show.
-    pub fn new(mut simulation: S) -> Self {
-        let window = simulation.take_frame();
-        let (pace, recent, history) = Default::default();
-        let past = History::new(&simulation, CHECKPOINT_BYTES);
-        let mut player =
-            Player { simulation, past, playing: true, speed: 1.0, owed: 0.0, pace, recent, window, history };
-        player.step(&mut |_| {});
+    /// Starts at least one frame in, so that there are figures to show.
+    pub fn new(moment: Moment) -> Self {
+        crash::note(&moment);
+        let (twin, at) = (moment.twin.clone(), moment.at());
+        let mut player = Player {
+            run: Recording::new(&moment.scenario, BUDGET),
+            twin: None,
+            offered_twin: twins(&moment).into_iter().next(),
+            twin_name: String::new(),
+            playing: true,
+            speed: 1.0,
+            jumps: 0,
+            notice: None,
+            script: moment.scenario.events.clone(),
+            set_aside: Vec::new(),
+            undone_by: Vec::new(),
+            selected_pin: None,
+            dragged_pin: None,
+            dragged_to: None,
+            resumes: false,
+            replaying: Time::ZERO,
+            pace: Pace::default(),
+            moment,
+        };
+        player.put_playhead(FRAME);
+        player.notice = player.set_twin(twin).err();
+        player.settle(&mut |_| {});
+        player.put_playhead(at);
         player
     }
 
     /// Starts another run, as fast as this one and playing.
-    pub fn load(&mut self, simulation: S) {
-        *self = Player { speed: self.speed, ..Player::new(simulation) };
+    pub fn load(&mut self, moment: Moment) {
+        *self = Player { speed: self.speed, jumps: self.jumps + 1, ..Player::new(moment) };
     }
 
-    /// Runs what `elapsed_ms` of real time call for, or as much of it as fits in a slice of the thread.
-    pub fn play(&mut self, elapsed_ms: f64, clock: impl Fn() -> f64, on_frame: &mut dyn FnMut(&S::Frame)) {
-        let elapsed_ms = elapsed_ms.min(LONGEST_GAP_MS);
-        let slice_end = clock() + (elapsed_ms * 0.4).clamp(6.0, 30.0);
-        self.owed += elapsed_ms * self.speed;
-        while self.owed >= TICK.as_millis() && clock() < slice_end {
-            self.owed -= TICK.as_millis();
-            self.tick(on_frame);
-        }
-        let dropped = (self.owed - LONGEST_GAP_MS * self.speed).max(0.0);
-        self.owed -= dropped;
-        self.pace.note(elapsed_ms, dropped / self.speed);
+    /// The start of this run, without what the user has done in it.
+    pub fn opening(&self) -> Moment {
+        let mut moment = Moment { position: Position::At(Time::ZERO), ..self.moment.clone() };
+        moment.scenario.events = self.script.clone();
+        moment
     }
 
-    pub fn obey(&mut self, control: Control, on_frame: &mut dyn FnMut(&S::Frame)) {
-        match control {
-            Control::Play | Control::Pause => self.playing = control == Control::Play,
-            Control::Speed(speed) => self.speed = speed,
-            Control::Step => {
-                self.playing = false;
-                self.step(on_frame);
-            }
-            // Only the view knows what the run started from.
-            Control::Restart => {}
-        }
+    /// What is on screen: the playhead's moment, or one just before it until the run has got there.
+    pub fn shown(&self) -> &Still<S> {
+        self.run.still(self.moment.at())
     }
 
-    pub fn step(&mut self, on_frame: &mut dyn FnMut(&S::Frame)) {
-        while !self.tick(on_frame) {}
+    /// The actions up to the moment on screen.
+    pub fn happened(&self) -> &[Event] {
+        let (all, now) = (self.run.happened(), self.shown().at);
+        &all[..all.partition_point(|event| event.0 <= now)]
     }
 
-    /// Gives whether the tick ended a frame.
-    fn tick(&mut self, on_frame: &mut dyn FnMut(&S::Frame)) -> bool {
-        self.simulation.advance();
-        self.past.note_tick(&self.simulation);
-        let now = self.simulation.now();
-        if !now.0.is_multiple_of(FRAME.0) {
-            return false;
-        }
-        let frame = self.simulation.take_frame();
-        on_frame(&frame);
-        self.recent.push_back(frame);
-        if self.recent.len() > WINDOW_FRAMES {
-            self.recent.pop_front();
-        }
-        self.window = self.recent[0].clone();
-        self.recent.range(1..).for_each(|later| self.window.merge(later));
-        self.history.push_back((now, self.window.figures()));
-        self.history.pop_front_if(|oldest| oldest.0 + HISTORY < now);
-        true
+    /// The twin's figures at the moment on screen, once it has got that far.
+    pub fn twin_figures(&self) -> Option<&Figures> {
+        let now = self.shown().at;
+        Some(self.twin.as_ref()?.points(now - WINDOW.min(now), now).last()?.1)
     }
 
-    /// Acts, and shows the new state at once, even while paused.
-    pub fn act(&mut self, action: Action) -> Result<(), String> {
-        self.simulation.act(action)?;
-        self.past.note_action(self.simulation.now(), action);
-        let frame = self.simulation.take_frame();
-        self.window.merge(&frame);
-        self.recent.back_mut().into_iter().for_each(|latest| latest.merge(&frame));
-        Ok(())
+    pub fn is_at_playhead(&self) -> bool {
+        self.run.is_at(self.moment.at())
     }
 
-    /// The latest second.
-    pub fn window(&self) -> &S::Frame {
-        &self.window
+    /// Whether there is anything to do in the next animation frame.
+    pub fn is_busy(&self) -> bool {
+        let twin_lags = self.twin.as_ref().is_some_and(|twin| !twin.is_at(self.moment.at()));
+        self.dragged_to.is_none() && (self.playing || twin_lags || !self.is_at_playhead())
     }
 
-    pub fn history(&self) -> &VecDeque<(Time, Figures)> {
-        &self.history
+    /// How far the longer of the two replays has to go.
+    fn distance(&self) -> Time {
+        self.twin
+            .iter()
+            .chain([&self.run])
+            .map(|run| run.distance_to(self.moment.at()))
+            .fold(Time::ZERO, Time::max)
+    }
+
+    /// From 0 to 1, during a replay.
+    pub fn progress(&self) -> Option<f64> {
+        let left = Some(self.distance()).filter(|&left| left > WINDOW && self.dragged_to.is_none())?;
+        Some(1.0 - left.as_secs() / self.replaying.max(left).as_secs())
     }
 
     /// The speed reached, if the engine cannot keep up with the one asked for.
     pub fn slowed_to(&self) -> Option<f64> {
         self.pace.shortfall.filter(|_| self.playing).map(|share| self.speed * (1.0 - share))
     }
-}
 
-impl Pace {
-    fn note(&mut self, real_ms: f64, dropped_ms: f64) {
-        self.real_ms += real_ms;
-        self.dropped_ms += dropped_ms;
-        if self.real_ms >= 1_000.0 {
-            let shortfall = Some(self.dropped_ms / self.real_ms).filter(|&share| share > 0.02);
-            *self = Pace { shortfall, ..Pace::default() };
+    fn put_playhead(&mut self, at: Time) {
+        self.moment.position = Position::At(Time(at.0 - at.0 % FRAME.0).clamp(FRAME, Time::LONGEST));
+    }
+
+    /// Runs what `elapsed_ms` of real time call for, or as much of it as fits in a slice of the thread.
+    pub fn play(&mut self, elapsed_ms: f64, clock: impl Fn() -> f64, on_frame: &mut dyn FnMut(&S::Frame)) {
+        crash::note(&self.moment);
+        let is_far = |run: &Recording<S>, at| run.distance_to(at) > WINDOW;
+        self.replaying =
+            if self.distance() > WINDOW { self.replaying.max(self.distance()) } else { Time::ZERO };
+        let slice =
+            if self.replaying > Time::ZERO { REPLAY_SLICE_MS } else { (elapsed_ms * 0.4).clamp(6.0, 30.0) };
+        let slice_end = clock() + slice;
+        if self.playing && !is_far(&self.run, self.moment.at()) {
+            self.pace.owe(elapsed_ms, self.speed);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::cell::Cell;
-
-    use lookaside_core::scenario::BuiltIn;
-    use lookaside_core::{Part, Site};
-
-    use super::*;
-
-    fn player() -> Player<Site> {
-        Player::new(Site::new(&BuiltIn::named("one-cache").unwrap().scenario()))
-    }
-
-    /// Plays ten seconds of 16 ms frames on a machine where a tick takes `tick_ms`.
-    fn play(speed: f64, tick_ms: f64) -> Player<Site> {
-        let (mut player, clock) = (Player { speed, ..player() }, Cell::new(0.0));
-        for _ in 0..625 {
-            player.play(16.0, || clock.replace(clock.get() + tick_ms), &mut |_| {});
-        }
-        player
-    }
-
-    #[test]
-    fn simulated_time_follows_the_clock_at_each_speed() {
-        for speed in [0.1, 1.0, 10.0] {
-            let player = play(speed, 0.01);
-            assert!(((player.simulation.now() - FRAME).as_secs() - 10.0 * speed).abs() < 0.011, "{speed}");
-            assert_eq!(player.slowed_to(), None);
-            assert!(player.history().len() <= 601);
+        while clock() < slice_end {
+            let at = self.moment.at();
+            let twin = self.twin.as_mut().filter(|twin| !twin.is_at(at));
+            // The run comes first, and does not wait for a twin that has far to go.
+            if !self.run.is_at(at) {
+                self.run.approach(at, on_frame);
+            } else if twin.as_ref().is_none_or(|twin| is_far(twin, at))
+                && self.playing
+                && self.pace.pay(FRAME)
+            {
+                twin.into_iter().for_each(|twin| (0..20).for_each(|_| twin.approach(at, &mut |_| {})));
+                self.put_playhead(at + FRAME);
+                self.playing = at < Time::LONGEST;
+            } else if let Some(twin) = twin {
+                twin.approach(at, &mut |_| {});
+            } else {
+                break;
+            }
         }
     }
 
-    #[test]
-    fn a_slow_machine_reports_the_speed_that_it_reaches() {
-        let player = play(10.0, 2.0);
-        let reached = player.simulation.now().as_secs() / 10.0;
-        assert!(reached < 3.0 && (player.slowed_to().unwrap() / reached - 1.0).abs() < 0.05);
+    /// Brings whatever is near the playhead to it at once, so that a press shows its effect.
+    pub fn settle(&mut self, on_frame: &mut dyn FnMut(&S::Frame)) {
+        crash::note(&self.moment);
+        let at = self.moment.at();
+        let arrive = |run: &mut Recording<S>, on_frame: &mut dyn FnMut(&S::Frame)| {
+            while !run.is_at(at) && run.distance_to(at) <= FRAME + FRAME {
+                run.approach(at, on_frame);
+            }
+        };
+        arrive(&mut self.run, on_frame);
+        self.twin.iter_mut().for_each(|twin| arrive(twin, &mut |_| {}));
     }
 
-    #[test]
-    fn an_action_shows_without_time_passing() {
-        let mut player = player();
-        player.act(Action::Fail("A1.1".parse::<Part>().unwrap())).unwrap();
-        assert!(player.window().clusters[0].servers[0].down);
+    pub fn obey(&mut self, control: Control, on_frame: &mut dyn FnMut(&S::Frame)) {
+        let (at, mut outcome) = (self.moment.at(), Ok(()));
+        self.dragged_to = if let Control::Drag(to) = control { Some(to) } else { None };
+        match control {
+            Control::Play(on) => (self.playing, self.resumes) = (on, false),
+            Control::Toggle => (self.playing, self.resumes) = (!self.playing, false),
+            Control::Step => {
+                (self.playing, self.resumes) = (false, false);
+                self.put_playhead(at + FRAME);
+            }
+            Control::Restart => self.load(self.opening()),
+            Control::Speed(speed) => self.speed = speed,
+            Control::Drag(to) => self.seek(if to <= self.run.reached() { self.run.still(to).at } else { to }),
+            Control::Seek(to) => self.seek(to),
+            Control::Skip(seconds) => self.seek(Time(((at.as_secs() + seconds) * 1e6).round() as u64)),
+            Control::Act(action) => outcome = self.act(action),
+            Control::Undo => self.undo(),
+            Control::KeepLater => outcome = self.keep_later(),
+            Control::SelectPin(pin) => {
+                (self.selected_pin, self.dragged_pin, self.set_aside) = (pin, None, Vec::new())
+            }
+            Control::DragPin(pin, to) => (self.selected_pin, self.dragged_pin) = (Some(pin), Some(to)),
+            Control::MovePin(pin, to) => outcome = self.move_pin(pin, Some(to)),
+            Control::RemovePin(pin) => outcome = self.move_pin(pin, None),
+            Control::Twin(overrides) => outcome = self.set_twin(overrides),
+        }
+        self.notice = outcome.err();
+        if self.dragged_to.is_none() {
+            self.settle(on_frame);
+        }
+    }
+
+    fn seek(&mut self, to: Time) {
+        self.resumes |= std::mem::take(&mut self.playing);
+        self.jumps += 1;
+        self.put_playhead(to);
+    }
+
+    fn set_twin(&mut self, overrides: Vec<String>) -> Result<(), String> {
+        let mut scenario = self.moment.changed(&overrides).map_err(|error| error.cause())?;
+        fits_page(&scenario)?;
+        self.twin_name = twins::name_of(&self.moment, &overrides);
+        (self.moment.twin, self.twin) = (overrides, None);
+        scenario.events = self.moment.twin_events();
+        self.twin = (!self.moment.twin.is_empty()).then(|| Recording::new(&scenario, TWIN_BUDGET));
+        self.undone_by.iter_mut().for_each(Past::forget_twin);
+        Ok(())
     }
 }

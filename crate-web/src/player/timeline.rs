@@ -1,9 +1,11 @@
 use lookaside_core::words::times;
-use lookaside_core::{Action, Simulation, Time};
+use lookaside_core::{Simulation, Time};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::{Control, Player};
-use crate::ui::{Icon, segments};
+use crate::screen::Framing;
+use crate::ui::{Icon, icon_button, segments};
 
 const SPEEDS: [(f64, &str); 3] = [(0.1, "0.1×"), (1.0, "1×"), (10.0, "10×")];
 
@@ -29,22 +31,6 @@ impl Axis {
             </div>
         }
     }
-
-    /// A numbered pin for each action in view. A label has the room up to the next pin.
-    pub fn pins(self, actions: &[(Time, Action)]) -> Html {
-        let pin = |(index, (at, action)): (usize, &(Time, Action))| {
-            let left = self.place(*at);
-            let next = actions.get(index + 1).map_or(1.0, |next| self.place(next.0));
-            html! {
-                <li style={format!("left:{:.2}%;width:{:.2}%", 100.0 * left, 100.0 * (next - left))}
-                    title={format!("{} {action}", minutes(*at))}>
-                    <b>{index + 1}</b><span>{action.to_string()}</span>
-                </li>
-            }
-        };
-        let in_view = actions.iter().enumerate().filter(|(_, action)| action.0 >= self.start);
-        html! { <ol class="pins" aria-label="Actions">{for in_view.map(pin)}</ol> }
-    }
 }
 
 pub fn minutes(time: Time) -> String {
@@ -52,39 +38,60 @@ pub fn minutes(time: Time) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
-/// The bar at the foot of the page: play, step, speed, and the whole run with its pins.
-pub fn timeline<S: Simulation>(player: &Player<S>, on_control: Callback<Control>) -> Html {
-    let now = player.simulation.now();
-    let axis = Axis { start: Time::ZERO, end: Time((now.0 + now.0 / 8).next_multiple_of(Time::secs(60).0)) };
-    let send = |control| on_control.reform(move |_: MouseEvent| control);
-    let (toggle, icon, label) = if player.playing {
-        (Control::Pause, Icon::Pause, "Pause")
-    } else {
-        (Control::Play, Icon::Play, "Play")
-    };
+/// The bar at the foot of the view. Where the timeline is not wanted, it has only Play, the clock and `extra`.
+pub fn timeline<S: Simulation>(player: &Player<S>, framing: &Framing, extra: Html) -> Html {
+    let (now, send, whole) = (player.shown().at, &framing.control, framing.shown.has("timeline"));
+    let (icon, label) = if player.playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
     html! {
-        <footer class="timeline">
-            <button class="icon-only" aria-label="Restart" title="Restart" onclick={send(Control::Restart)}>
-                {Icon::Restart.view()}
-            </button>
-            <button class="primary play" aria-label={label} onclick={send(toggle)}>{icon.view()}<span>{label}</span></button>
-            <button class="step" aria-label="Step" title="Run a tenth of a second" onclick={send(Control::Step)}>
-                {Icon::Step.view()}<span>{"Step"}</span>
-            </button>
-            {segments("Speed", &SPEEDS, player.speed, on_control.reform(Control::Speed))}
+        <footer class={classes!("timeline", (!whole).then_some("brief"))}>
+            {icon_button(Icon::Restart, "Restart", send.reform(|_| Control::Restart))}
+            <button class="primary play" aria-label={label} onclick={send.reform(|_| Control::Toggle)}>{icon.view()}<span>{label}</span></button>
+            if whole {
+                <button class="step" aria-label="Step" title="Run a tenth of a second" onclick={send.reform(|_| Control::Step)}>
+                    {Icon::Step.view()}<span>{"Step"}</span>
+                </button>
+                {segments("Speed", &SPEEDS, player.speed, send.reform(Control::Speed))}
+            }
             <div class="clock">
                 <time datetime={format!("PT{}S", now.as_secs())}>
                     <b>{minutes(now)}</b><span class="quiet">{format!(".{}", now.0 / 100_000 % 10)}</span>
                 </time>
-                if let Some(speed) = player.slowed_to() {
+                if let Some(progress) = player.progress() {
+                    <progress aria-label="Replaying" value={progress.to_string()} />
+                } else if let Some(speed) = player.slowed_to() {
                     <span class="quiet">{format!("only {}", times(speed))}</span>
                 }
             </div>
-            <div class="run">
-                {axis.pins(player.simulation.actions())}
-                <div class="progress"><div style={format!("width:{:.2}%", 100.0 * axis.place(now))} /></div>
-                {axis.ticks()}
-            </div>
+            if whole {
+                {track(player, send)}
+                <button class="icon-only undo" aria-label="Undo" title="Undo" disabled={!player.can_undo()}
+                    onclick={send.reform(|_| Control::Undo)}>{Icon::Undo.view()}</button>
+            }
+            {extra}
+            {framing.way_out.clone()}
+            <div role="status">{player.pin_bar(send)}</div>
         </footer>
+    }
+}
+
+/// The whole run with its pins, and a thumb that goes anywhere in it, or on past its end.
+fn track<S: Simulation>(player: &Player<S>, send: &Callback<Control>) -> Html {
+    // The thumb stays under the pointer, and the scale stands still, while it is dragged.
+    let (at, reached) = (player.dragged_to.unwrap_or(player.moment.at()), player.run.reached());
+    let far = if player.dragged_to.is_some() { reached } else { reached.max(at) };
+    let axis = Axis { start: Time::ZERO, end: Time((far.0 + far.0 / 8).next_multiple_of(Time::secs(60).0)) };
+    let time_of = |event: &Event| {
+        Time((event.target_unchecked_into::<HtmlInputElement>().value_as_number() * 1e6).round() as u64)
+    };
+    html! {
+        <div class="run">
+            {player.movable_pins(axis, send)}
+            <input type="range" aria-label="Time" aria-valuetext={minutes(at)} min="0" max={axis.end.as_secs().to_string()} step="0.1"
+                value={at.as_secs().to_string()}
+                style={format!("--at:{:.2}%;--reached:{:.2}%", 100.0 * axis.place(at), 100.0 * axis.place(reached))}
+                oninput={send.reform(move |event: InputEvent| Control::Drag(time_of(&event)))}
+                onchange={send.reform(move |event: Event| Control::Seek(time_of(&event)))} />
+            {axis.ticks()}
+        </div>
     }
 }

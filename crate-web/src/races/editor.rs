@@ -1,5 +1,6 @@
 //! The two paths, editable in place, with each step's number beside its line.
 
+use lookaside_core::lesson::Shown;
 use lookaside_core::path::{Reach, Role};
 use lookaside_core::scenario::{Knob, Location, ScenarioError, Switch};
 use lookaside_core::trace::Diagram;
@@ -37,27 +38,43 @@ const REFERENCE: [(&str, &str); 6] = [
     ("Others", "everywhere.delete() markers.get() markers.set() markers.delete()"),
 ];
 
-pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
-    let (diagram, reach) = (workshop.diagram(), Reach::of_search(&workshop.scenario));
+pub fn controls(workshop: &Workshop, shown: &Shown, send: &Callback<Command>) -> Vec<Html> {
+    if workshop.scenario.is_counter {
+        let which = if shown.names_controls() { Knob::ALL } else { KNOBS };
+        return knobs(
+            which,
+            &workshop.scenario.counter,
+            shown,
+            &send.reform(|(knob, number)| Command::Turn(knob, number)),
+        );
+    }
+    let reach = Reach::of_search(&workshop.scenario);
     let exists = |switch| match switch {
         Switch::Leases | Switch::DbInvalidation | Switch::StaleValues | Switch::DbPushes => true,
         Switch::Gutter => reach.servers_fail,
         Switch::WarmUp | Switch::HoldOff => reach.cold_clusters,
         Switch::RemoteMarkers => reach.other_regions,
     };
-    let counter = Some(&workshop.scenario.counter).filter(|_| workshop.scenario.is_counter);
-    let listings = workshop.model.listings().into_iter().enumerate();
+    let offered = |switch: Switch| exists(switch) && shown.offers(switch.key(), "switches");
+    switches(&workshop.scenario.protocol, offered, send.reform(|(switch, on)| Command::Flip(switch, on)))
+}
+
+pub fn view(workshop: &Workshop, shown: &Shown, send: &Callback<Command>) -> Html {
+    let (diagram, controls, is_counter) =
+        (workshop.diagram(), controls(workshop, shown, send), workshop.scenario.is_counter);
+    let (has_paths, listings) = (shown.has("paths"), workshop.model.listings().into_iter().enumerate());
+    if !has_paths && controls.is_empty() {
+        return Html::default();
+    }
     html! {
         <section class="panel editor">
             <header>
-                <h2>{"Protocol"}<span class="quiet">{if counter.is_some() { "written by the settings" } else { "edit any line" }}</span></h2>
+                <h2>{"Protocol"}<span class="quiet">{if is_counter { "written by the settings" } else if has_paths { "edit any line" } else { "" }}</span></h2>
                 <button class="link" disabled={workshop.is_original()} onclick={Command::Reset.on_click(send)}>{"Reset"}</button>
             </header>
-            {for listings.map(|(index, (name, text))| path(workshop, &diagram, index, name, text, send))}
-            if let Some(counter) = counter {
-                {knobs(KNOBS, counter, &send.reform(|(knob, number)| Command::Turn(knob, number)))}
-            } else {
-                {switches(&workshop.scenario.protocol, exists, send.reform(|(switch, on)| Command::Flip(switch, on)))}
+            {for listings.filter(|_| has_paths).map(|(index, (name, text))| path(workshop, &diagram, index, name, text, send))}
+            <div class="pairs">{for controls}</div>
+            if has_paths && !is_counter {
                 <details>
                     <summary>{"Language reference"}</summary>
                     <dl>{for REFERENCE.map(|(term, forms)| html! { <><dt class="quiet">{term}</dt><dd>{forms}</dd></> })}</dl>

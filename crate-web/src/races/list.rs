@@ -1,5 +1,5 @@
-use lookaside_core::Scenario;
 use lookaside_core::scenario::{BuiltIn, RACES};
+use lookaside_core::{Scenario, Source};
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
@@ -23,7 +23,7 @@ pub fn view(workshop: &Workshop, named: &[Scenario], send: &Callback<Command>) -
                 if let Some((_, group)) = GROUPS.iter().find(|group| group.0 == race.name) {
                     <h3 class="quiet">{*group}</h3>
                 }
-                <button aria-pressed={flag(race == workshop.race)} onclick={Command::Open(race).on_click(send)}>
+                <button aria-pressed={flag(Source::BuiltIn(race) == workshop.opening.source)} onclick={Command::Open(race).on_click(send)}>
                     <b>{&scenario.title}</b>
                     if let Some(fix) = fix { <span class="quiet">{format!(" fix: {}", fix.name)}</span> }
                 </button>
@@ -36,14 +36,14 @@ pub fn view(workshop: &Workshop, named: &[Scenario], send: &Callback<Command>) -
                 <h2>{"Named races"}</h2>
                 {switch("Predict first", "", workshop.predicting, send.reform(Command::Predict))}
             </header>
-            <Entries chosen={workshop.race.name}>{for RACES.iter().zip(named).map(entry)}</Entries>
+            <Entries chosen={workshop.scenario.title.clone()}>{for RACES.iter().zip(named).map(entry)}</Entries>
         </section>
     }
 }
 
 #[derive(PartialEq, Properties)]
 struct EntriesProps {
-    chosen: &'static str,
+    chosen: String,
     children: Html,
 }
 
@@ -51,7 +51,7 @@ struct EntriesProps {
 #[function_component]
 fn Entries(props: &EntriesProps) -> Html {
     let node = use_node_ref();
-    use_effect_with((node.clone(), props.chosen), |(node, _)| {
+    use_effect_with((node.clone(), props.chosen.clone()), |(node, _)| {
         let Some(list) = node.cast::<HtmlElement>() else { return };
         let Ok(Some(entry)) = list.query_selector("[aria-pressed=true]") else { return };
         let entry: HtmlElement = entry.unchecked_into();

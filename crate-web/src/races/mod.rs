@@ -9,104 +9,105 @@ mod tests;
 mod verdicts;
 mod workshop;
 
-use gloo::render::{AnimationFrame, request_animation_frame};
-use lookaside_core::Scenario;
+use lookaside_core::explore::Marking;
+use lookaside_core::lesson::Goal;
 use lookaside_core::scenario::{BuiltIn, RACES};
+use lookaside_core::{Moment, Scenario, Source};
 use yew::prelude::*;
 
-use self::workshop::{Command, Workshop};
-use crate::app::Chrome;
+pub use self::workshop::Command;
+use self::workshop::Workshop;
+use crate::diagram::Sequence;
+use crate::player::Control;
+use crate::screen::{Framing, Order, Saved, Screen};
 use crate::ui::{clock, select};
 
 /// How long a search may hold the thread in each animation frame.
 const SLICE_MS: f64 = 10.0;
-const REFRESH_MS: f64 = 120.0;
 
-#[derive(Properties, PartialEq)]
-pub struct RacesProps {
-    pub chrome: Chrome,
-    pub active: bool,
-    pub race: Option<String>,
-    pub on_run_under_load: Callback<Scenario>,
-}
-
-pub enum Message {
-    Animate,
-    Command(Command),
-}
-
-pub struct RacesView {
+pub struct Races {
     workshop: Workshop,
     named: Vec<Scenario>,
-    notice: Option<String>,
-    /// The next animation frame, while there is work, with the times of the last one and the last refresh.
-    animation: Option<(AnimationFrame, f64, f64)>,
+    send: Callback<Command>,
 }
 
-impl Component for RacesView {
-    type Message = Message;
-    type Properties = RacesProps;
-
-    fn create(context: &Context<Self>) -> Self {
-        let asked = BuiltIn::among(RACES, context.props().race.as_deref().unwrap_or("stale-set"));
-        RacesView {
-            workshop: Workshop::open(asked.as_ref().unwrap_or(&&RACES[0]), false),
+impl Races {
+    pub fn new(moment: Moment, send: Callback<Command>) -> Races {
+        Races {
+            workshop: Workshop::open(moment, false),
             named: RACES.iter().map(BuiltIn::scenario).collect(),
-            notice: asked.err(),
-            animation: None,
+            send,
         }
     }
+}
 
-    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let (now, workshop) = (clock(), &mut self.workshop);
-        let (before, mut refreshed) =
-            self.animation.take().map_or((now, now), |(_, before, refreshed)| (before, refreshed));
-        let changed = match message {
-            Message::Command(command) => {
-                workshop.obey(command);
-                self.notice = None;
-                true
-            }
-            Message::Animate => {
-                workshop.work(now - before, || clock() < now + SLICE_MS);
-                !workshop.is_busy() || now > refreshed + REFRESH_MS
-            }
+impl Screen for Races {
+    fn moment(&self) -> Moment {
+        self.workshop.moment()
+    }
+
+    fn obey(&mut self, order: Order) {
+        let command = match order {
+            Order::Races(command) => command,
+            Order::Control(Control::Play(on)) => Command::Play(on),
+            Order::Control(Control::Toggle) => Command::Play(self.workshop.playing.is_none()),
+            Order::Control(Control::Skip(..0.0) | Control::Undo) => Command::Back,
+            Order::Control(Control::Skip(_) | Control::Step) => Command::Forward,
+            Order::Control(Control::Seek(_)) => Command::Start(self.workshop.schedule.start),
+            Order::Control(_) | Order::Live(_) | Order::Counters(_) => return,
         };
-        refreshed = if changed { now } else { refreshed };
-        let link = context.link().clone();
-        let next = || request_animation_frame(move |_| link.send_message(Message::Animate));
-        self.animation = workshop.is_busy().then(|| (next(), now, refreshed));
-        changed
+        self.workshop.obey(command);
     }
 
-    fn view(&self, context: &Context<Self>) -> Html {
-        let (props, workshop, send) =
-            (context.props(), &self.workshop, &context.link().callback(Message::Command));
-        if !props.active {
-            return Html::default();
-        }
+    fn is_busy(&self) -> bool {
+        self.workshop.is_busy()
+    }
+
+    fn animate(&mut self, elapsed_ms: f64) {
+        let end = clock() + SLICE_MS;
+        self.workshop.work(elapsed_ms, || clock() < end);
+    }
+
+    fn meets(&self, goal: &Goal, _: &Moment) -> bool {
+        let workshop = &self.workshop;
+        goal.is_met_by(&Marking::of(&*workshop.model, &workshop.shown()), workshop.findings.as_ref())
+    }
+
+    fn saved(&self) -> Saved {
+        Saved { name: "race", picture: html! { <Sequence diagram={self.workshop.diagram()} /> }, run: None }
+    }
+
+    fn menus(&self) -> Html {
         let titles: Vec<String> = self.named.iter().map(|race| race.title.clone()).collect();
-        let chosen = RACES.iter().position(|race| race == workshop.race).ok_or("");
+        let chosen = RACES.iter().position(|race| Source::BuiltIn(race) == self.workshop.opening.source);
+        select(
+            "Race",
+            &titles,
+            chosen.ok_or("Your own race"),
+            self.send.reform(|index| Command::Open(&RACES[index])),
+        )
+    }
+
+    fn view(&self, framing: &Framing) -> Html {
+        let (workshop, send, shown) = (&self.workshop, &self.send, framing.shown);
         let under_load = workshop.scenario.under_load();
+        let run = shown.is_everything().then(|| framing.open.reform(move |_| Moment::of_run(&under_load)));
+        let fix =
+            if framing.wants_main_control() { verdicts::fix_switch(workshop, send) } else { Html::default() };
+        let extra = Html::from_iter([fix, framing.way_out.clone()]);
         html! {
-            <>
-                {props.chrome.top_bar(select("Race", &titles, chosen, send.reform(|index| Command::Open(&RACES[index]))))}
-                if let Some(notice) = &self.notice {
-                    <p class="notice" role="alert">{notice}</p>
-                }
-                <main class="races">
-                    <div class="left">
-                        {list::view(workshop, &self.named, send)}
-                        {editor::view(workshop, send)}
-                    </div>
-                    {scheduler::view(workshop, send)}
-                    <div class="right">
-                        {verdicts::check(workshop, send, props.on_run_under_load.reform(move |_| under_load.clone()))}
-                        {verdicts::fix(workshop, send)}
-                        {setup::view(workshop, send)}
-                    </div>
-                </main>
-            </>
+            <div class={classes!("races", (!shown.is_everything()).then_some("partial"))}>
+                <div class="left">
+                    if shown.has("races") { {list::view(workshop, &self.named, send)} }
+                    {editor::view(workshop, shown, send)}
+                </div>
+                if shown.has("diagram") { {scheduler::view(workshop, shown.has("sentence"), extra, send)} }
+                <div class="right">
+                    if shown.has("verdicts") { {verdicts::check(workshop, send, run)} }
+                    if shown.has("fix") { {verdicts::fix(workshop, send)} }
+                    if shown.has("clients") { {setup::view(workshop, send)} }
+                </div>
+            </div>
         }
     }
 }

@@ -38,7 +38,8 @@ pub fn ending(workshop: &Workshop) -> Option<(Tone, String, String)> {
     wrong.or(over.then(|| (Tone::Hit, "All is quiet.".into(), "Nothing went wrong in this schedule.".into())))
 }
 
-pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
+/// `extra` stands beside Play.
+pub fn view(workshop: &Workshop, has_sentence: bool, extra: Html, send: &Callback<Command>) -> Html {
     let (scenario, total) = (&workshop.scenario, workshop.schedule.moves.len());
     let lead = match workshop.hidden {
         true => format!("Can you reach this? {}", workshop.own_question().meaning),
@@ -56,7 +57,7 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
     let (icon, label) = if playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
     html! {
         <section class="panel stage" aria-label="Schedule">
-            <p class="sentence"><b>{format!("{}. ", scenario.title)}</b>{lead}</p>
+            if has_sentence { <p class="sentence"><b>{format!("{}. ", scenario.title)}</b>{lead}</p> }
             <div class="scroller"><div class="told">
                 <Sequence diagram={workshop.diagram()} stepping=true />
                 <div role="status">
@@ -72,6 +73,7 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
                 <div class="transport">
                     <button disabled={workshop.position == 0} onclick={Command::Back.on_click(send)}>{Icon::Restart.view()}{"Back"}</button>
                     <button class="primary" disabled={total == 0} onclick={Command::Play(!playing).on_click(send)}>{icon.view()}{label}</button>
+                    {extra}
                 </div>
                 <div class="beginning">
                     if workshop.position > 0 {

@@ -17,7 +17,11 @@ fn chip(findings: &Findings, answer: &Answer) -> Html {
     }
 }
 
-pub fn check(workshop: &Workshop, send: &Callback<Command>, run_under_load: Callback<MouseEvent>) -> Html {
+pub fn check(
+    workshop: &Workshop,
+    send: &Callback<Command>,
+    run_under_load: Option<Callback<MouseEvent>>,
+) -> Html {
     let broken = workshop.drafts.iter().any(Option::is_some);
     let findings = workshop
         .findings
@@ -51,7 +55,7 @@ pub fn check(workshop: &Workshop, send: &Callback<Command>, run_under_load: Call
             <div class="more">
                 <button disabled={findings.is_none() || workshop.job.is_some() || workshop.goals().is_empty()}
                     onclick={Command::Break.on_click(send)}>{"Try to break it"}</button>
-                <button disabled={broken} onclick={run_under_load}>{"Run under load"}</button>
+                if let Some(onclick) = run_under_load { <button disabled={broken} {onclick}>{"Run under load"}</button> }
             </div>
             <div class="attack" role="status">
                 if let Some(Job::Break(breaker)) = &workshop.job {
@@ -106,6 +110,11 @@ fn attack(workshop: &Workshop, breaker: &Breaker, send: &Callback<Command>) -> H
     }
 }
 
+pub fn fix_switch(workshop: &Workshop, send: &Callback<Command>) -> Html {
+    let name = workshop.scenario.fix.as_ref().map(|fix| format!("Fix it with {}", fix.name));
+    name.map(|name| switch(&name, "", workshop.is_fixed(), send.reform(Command::Fix))).unwrap_or_default()
+}
+
 pub fn fix(workshop: &Workshop, send: &Callback<Command>) -> Html {
     let Some(fix) = workshop.scenario.fix.as_ref().filter(|_| !workshop.hidden) else {
         return Html::default();
@@ -114,7 +123,7 @@ pub fn fix(workshop: &Workshop, send: &Callback<Command>) -> Html {
     let row = |findings: &Findings, answer: &Answer| html! { <li><span>{answer.question.title}</span>{chip(findings, answer)}</li> };
     html! {
         <section class="panel fix" aria-label="The fix">
-            {switch(&format!("Fix it with {}", fix.name), "", workshop.is_fixed(), send.reform(Command::Fix))}
+            {fix_switch(workshop, send)}
             <p>{&fix.about}</p>
             if let Some((now, fixed)) = own.filter(|_| !workshop.is_fixed()) {
                 <p class="quiet">{"With the fix, the check finds:"}</p>

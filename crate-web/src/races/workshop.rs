@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use lookaside_core::Scenario;
 use lookaside_core::explore::{self, Breaker, Findings, Move, Question, Schedule, Search, Story};
 use lookaside_core::path::{PathError, Program, Role};
 use lookaside_core::scenario::{BuiltIn, CounterSettings, Explore, Knob, Switch, Topology};
 use lookaside_core::trace::Diagram;
+use lookaside_core::{Moment, Position, Scenario};
 
-/// A search this small is over within a frame, so it runs after every change without being asked for.
-const QUICK_STATES: u32 = 15_000;
+use crate::crash;
+
 const STATES_BETWEEN_LOOKS_AT_THE_CLOCK: usize = 500;
 const STEP_MS: f64 = 1_100.0;
 
@@ -27,6 +27,7 @@ pub enum Command {
     Start(usize),
     Take(Move),
     Back,
+    Forward,
     Play(bool),
     /// Shows the shortest schedule for a question.
     Show(&'static Question),
@@ -43,7 +44,8 @@ pub enum Job {
 }
 
 pub struct Workshop {
-    pub race: &'static BuiltIn,
+    /// What was opened, and what Reset goes back to.
+    pub opening: Moment,
     original: Scenario,
     pub scenario: Scenario,
     pub model: Arc<dyn Story>,
@@ -67,18 +69,19 @@ fn model_of(scenario: &Scenario) -> Arc<dyn Story> {
     explore::model_of(scenario).expect("a race on the page always has a client")
 }
 
+/// A small search runs after every change, without being asked for.
 fn quick_check(scenario: &Scenario) -> Option<Findings> {
-    let mut search = Search::new(model_of(scenario), QUICK_STATES);
-    while !search.work(usize::MAX) {}
-    search.is_complete().then(|| search.findings())
+    explore::glance(scenario).ok().filter(|findings| findings.complete)
 }
 
 impl Workshop {
-    pub fn open(race: &'static BuiltIn, predicting: bool) -> Workshop {
-        let scenario = race.scenario();
+    pub fn open(mut opening: Moment, predicting: bool) -> Workshop {
+        let original = opening.source.scenario();
+        opening.scenario.fix = original.fix.clone();
+        let (scenario, position) = (opening.scenario.clone(), opening.position.clone());
         let mut workshop = Workshop {
-            race,
-            original: scenario.clone(),
+            opening,
+            original,
             model: model_of(&scenario),
             scenario,
             drafts: [None, None],
@@ -92,12 +95,24 @@ impl Workshop {
             predicting,
             hidden: predicting,
         };
+        let given = if let Position::Race(schedule) = position { schedule } else { None };
+        workshop.follow(given.clone());
         workshop.rebuild();
-        workshop.show_own_question();
+        if given.is_none() {
+            workshop.show_own_question();
+        }
         if predicting {
             (workshop.schedule.moves, workshop.position) = (Vec::new(), 0);
         }
         workshop
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment {
+            scenario: self.scenario.clone(),
+            position: Position::Race(Some(self.shown())),
+            ..self.opening.clone()
+        }
     }
 
     pub fn own_question(&self) -> &'static Question {
@@ -138,7 +153,7 @@ impl Workshop {
     }
 
     pub fn is_original(&self) -> bool {
-        self.scenario == self.original && self.drafts == [None, None]
+        self.scenario == self.opening.scenario && self.drafts == [None, None]
     }
 
     pub fn shown(&self) -> Schedule {
@@ -152,9 +167,9 @@ impl Workshop {
     pub fn obey(&mut self, command: Command) {
         self.playing = None;
         match command {
-            Command::Open(race) => *self = Workshop::open(race, self.predicting),
-            Command::Predict(on) => *self = Workshop::open(self.race, on),
-            Command::Reset => *self = Workshop::open(self.race, self.predicting),
+            Command::Open(race) => *self = Workshop::open(race.into(), self.predicting),
+            Command::Predict(on) => *self = Workshop::open(self.opening.clone(), on),
+            Command::Reset => *self = Workshop::open(self.opening.clone(), self.predicting),
             Command::Reveal => {
                 self.hidden = false;
                 self.show_own_question();
@@ -186,6 +201,7 @@ impl Workshop {
                 self.position += 1;
             }
             Command::Back => self.position = self.position.saturating_sub(1),
+            Command::Forward => self.position = self.schedule.moves.len().min(self.position + 1),
             Command::Play(on) => {
                 self.playing = on.then_some(STEP_MS / 2.0);
                 if on && self.position == self.schedule.moves.len() {
@@ -236,6 +252,7 @@ impl Workshop {
     fn rebuild(&mut self) {
         let shards = &mut self.scenario.counter.shards;
         *shards = self.scenario.explore.fewest_shards().max(*shards);
+        crash::note(&self.moment());
         self.model = model_of(&self.scenario);
         self.schedule.start = self.schedule.start.min(self.model.starts().len() - 1);
         self.schedule.moves.truncate(self.schedule.states(&*self.model).len() - 1);

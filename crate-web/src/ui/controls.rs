@@ -3,6 +3,25 @@ use yew::prelude::*;
 
 use super::{Icon, flag};
 
+/// A button that sends one message.
+pub fn button<M: Clone + 'static>(class: &'static str, label: &str, send: &Callback<M>, message: M) -> Html {
+    plain_button(class, label, send.reform(move |_| message.clone()))
+}
+
+fn plain_button(class: &'static str, label: &str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button {class} {onclick}>{label}</button> }
+}
+
+pub fn icon_button(icon: Icon, label: &'static str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button class="icon-only" aria-label={label} title={label} {onclick}>{icon.view()}</button> }
+}
+
+/// The element saves the picture in the same dialog, when one of these is pressed.
+pub fn picture_buttons(name: &'static str) -> Html {
+    let save = |kind: &'static str| html! { <button data-picture={format!("{name}.{}", kind.to_lowercase())}>{"Save as "}{kind}</button> };
+    ["SVG", "PNG"].map(save).into_iter().collect()
+}
+
 pub fn switch(name: &str, about: &str, on: bool, on_flip: Callback<bool>) -> Html {
     html! {
         <button class="switch" role="switch" aria-checked={flag(on)} onclick={on_flip.reform(move |_| !on)}>

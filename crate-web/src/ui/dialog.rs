@@ -1,7 +1,7 @@
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
-use super::Icon;
+use super::{Icon, icon_button};
 
 #[derive(PartialEq, Properties)]
 pub struct DialogProps {
@@ -19,8 +19,7 @@ pub fn Dialog(props: &DialogProps) -> Html {
         <dialog ref={node} aria-label={props.title.clone()} onclose={props.on_close.reform(|_| ())}>
             <header>
                 <h2>{&props.title}</h2>
-                <button class="icon-only" aria-label="Close"
-                    onclick={move |_| _ = dialog.cast().as_ref().map(HtmlDialogElement::close)}>{Icon::Close.view()}</button>
+                {icon_button(Icon::Close, "Close", (move |_| _ = dialog.cast().as_ref().map(HtmlDialogElement::close)).into())}
             </header>
             {props.children.clone()}
         </dialog>

@@ -4,13 +4,15 @@ mod canvas;
 mod controls;
 mod dialog;
 mod icon;
+mod tags;
 mod tone;
 mod width;
 
 pub use canvas::{Palette, Surface};
-pub use controls::{Slider, checkbox, segments, select, switch};
+pub use controls::{Slider, button, checkbox, icon_button, picture_buttons, segments, select, switch};
 pub use dialog::Dialog;
 pub use icon::Icon;
+pub use tags::{svg_text, tag};
 pub use tone::{Sentence, Tone, quiet};
 use wasm_bindgen::UnwrapThrowExt;
 pub use width::use_width;

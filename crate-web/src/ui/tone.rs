@@ -84,6 +84,11 @@ impl Sentence {
         self
     }
 
+    /// Its first words, which name the state of things and change only with that.
+    pub fn opening(&self) -> &str {
+        self.0.first().map_or("", |run| run.1.trim_end_matches([' ', ':']))
+    }
+
     pub fn view(&self) -> Html {
         let run = |(tone, text): &(Option<Tone>, String)| match tone {
             Some(tone) => tone.text(text.clone()),

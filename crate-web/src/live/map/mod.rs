@@ -4,10 +4,12 @@ mod layout;
 mod parts;
 mod popover;
 mod routes;
+mod text;
 mod tiles;
 mod wires;
 
 use lookaside_core::Part;
+use lookaside_core::lesson::Shown;
 use lookaside_core::measure::SiteFrame;
 use yew::prelude::*;
 
@@ -24,22 +26,24 @@ use crate::ui::Tone;
 pub struct Map {
     pub board: Board,
     layout: Layout,
-    run: u32,
+    jumps: u32,
     select: Callback<Part>,
 }
 
 impl Map {
     pub fn new(session: &Session, send: &Callback<Command>) -> Map {
         let (board, select) = (Board::new(), send.reform(|part| Command::Select(Some(part))));
-        Map { layout: Layout::new(session.site().shape(), board.width()), board, run: session.run, select }
+        Map { layout: Layout::new(&session.status().shape, board.width()), board, jumps: 0, select }
     }
 
     /// Lays the map out again if the site or the room for it has changed, and gives whether it did.
     pub fn fit(&mut self, session: &Session) -> bool {
-        let (width, shape) = (self.board.width(), session.site().shape());
-        let changed = (width, shape, session.run) != (self.layout.width, &self.layout.shape, self.run);
+        let (width, shape) = (self.board.width(), &session.status().shape);
+        let changed = (width, shape) != (self.layout.width, &self.layout.shape);
         if changed {
-            (self.layout, self.run) = (Layout::new(shape, width), session.run);
+            self.layout = Layout::new(shape, width);
+        }
+        if std::mem::replace(&mut self.jumps, session.player.jumps) != self.jumps || changed {
             self.board.clear();
         }
         changed
@@ -49,11 +53,12 @@ impl Map {
         wires::sample(&self.layout, &mut self.board, frame);
     }
 
-    pub fn view(&self, session: &Session, send: &Callback<Command>) -> Html {
+    pub fn view(&self, session: &Session, shown: &Shown, send: &Callback<Command>) -> Html {
         let (layout, stage) = (&self.layout, session.stage());
         let parts = Parts { session, layout, select: &self.select };
         let popover = session.selected.and_then(|part| {
-            let (anchor, inspection) = (layout.rect_of(part)?, inspect(session, part));
+            let (anchor, mut inspection) = (layout.rect_of(part)?, inspect(session, part));
+            inspection.offers.retain(|offer| offer.is_in(shown, "map"));
             let room = (layout.width, layout.height);
             Some(
                 html! { <Popover key={part.to_string()} {anchor} {room} {inspection} send={send.clone()} /> },
@@ -67,8 +72,9 @@ impl Map {
         };
         html! {
             <section class="map-and-legend" aria-label="Map">
-                {self.board.view(layout.height, parts.view(), wires::view(layout, session.frame(), session.site().settings()), front)}
+                {self.board.view(layout.height, parts.view(), wires::view(layout, session.frame(), session.settings()), front)}
                 {legend(stage)}
+                {text::view(session.frame())}
             </section>
         }
     }

@@ -35,7 +35,7 @@ impl Parts<'_> {
     }
 
     fn settings(&self) -> &Scenario {
-        self.session.site().settings()
+        self.session.settings()
     }
 
     fn button(
@@ -87,7 +87,9 @@ impl Parts<'_> {
         let totals = self.session.frame().totals_of(part);
         let (tone, verdict) = match totals.hit_rate() {
             _ if cluster.down => (Tone::Down, "down".into()),
-            _ if !self.session.site().path(Role::Read).contains("cache.") => (Tone::Wire, "no cache".into()),
+            _ if !self.session.status().paths[Role::Read as usize].contains("cache.") => {
+                (Tone::Wire, "no cache".into())
+            }
             _ if totals.tally.reads == 0 => (Tone::Wire, "idle".into()),
             hits @ ..0.8 => (Tone::Miss, format!("{} miss", percent(1.0 - hits))),
             hits => (Tone::Hit, format!("{} hit", percent(hits))),
@@ -135,7 +137,7 @@ impl Parts<'_> {
                 }
                 {self.tiles(place.servers, Part::Server(cluster.id, 0), &cluster.servers)}
                 if stage == Stage::OneCache {
-                    {lone_cache(area, &cluster.servers[0], self.session.site().settings().load.keys)}
+                    {lone_cache(area, &cluster.servers[0], self.session.settings().load.keys)}
                 } else {
                     <div class="label" style={rect(area.x, area.bottom(), area.width, 26.0).style()}>{status}</div>
                 }
@@ -146,7 +148,9 @@ impl Parts<'_> {
 
     fn gutter(&self, pool: Rect, grid: Grid, cluster: &ClusterFrame) -> Html {
         let state = match cluster.flow(Wire::GutterHit).count + cluster.flow(Wire::GutterMiss).count {
-            0 if self.session.site().path(Role::Read).contains("gutter.") => quiet("standing by".into()),
+            0 if self.session.status().paths[Role::Read as usize].contains("gutter.") => {
+                quiet("standing by".into())
+            }
             0 => quiet("off".into()),
             _ if cluster.gutter.iter().all(|server| server.gets == 0) => quiet("off".into()),
             gets => Tone::Hit.text(compact(self.session.frame().per_second(gets)) + " gets/s"),

@@ -3,34 +3,30 @@
 use std::ops::ControlFlow;
 
 use gloo::render::{AnimationFrame, request_animation_frame};
-use lookaside_core::scenario::BuiltIn;
 use lookaside_core::sweep::Sweep;
 use lookaside_core::words::measure;
-use lookaside_core::{Figures, Report, Ticker};
+use lookaside_core::{Figures, Report, Source, Ticker};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::ui::{Dialog, clock};
+use crate::screen::fits_page;
+use crate::ui::{clock, picture_buttons};
 
 const SEEDS: usize = 3;
 const SLICE_MS: f64 = 12.0;
 
 #[derive(PartialEq, Properties)]
 pub struct SweepProps {
-    pub built_in: &'static BuiltIn,
+    pub source: Source,
 }
 
 pub enum Message {
-    Open,
-    Close,
     Run,
     Work,
 }
 
-/// The top bar's button, and the dialog that it opens.
 #[derive(Default)]
-pub struct SweepButton {
-    open: bool,
+pub struct Sweeper {
     /// What to vary, and the measures.
     inputs: [NodeRef; 2],
     job: Option<Result<Job, String>>,
@@ -46,10 +42,11 @@ struct Job {
 
 impl Job {
     /// Empty inputs mean the scenario's own experiment.
-    fn new(built_in: &BuiltIn, varied: &str, names: &str) -> Result<Job, String> {
+    fn new(source: &Source, varied: &str, names: &str) -> Result<Job, String> {
         let varied: Vec<&str> =
             varied.split(';').map(str::trim).filter(|setting| !setting.is_empty()).collect();
-        let sweep = Sweep::new(built_in.text, &[], &varied, SEEDS).map_err(|error| error.to_string())?;
+        let sweep = Sweep::new(source.text(), &[], &varied, SEEDS).map_err(|error| error.to_string())?;
+        sweep.points.iter().try_for_each(|point| fits_page(&point.1))?;
         let measures = sweep.measures(names.split([',', ' ']).filter(|name| !name.is_empty()))?;
         Ok(Job { sweep, measures, summaries: Vec::new(), running: None })
     }
@@ -89,31 +86,30 @@ impl Job {
                 <div aria-hidden="true">{Html::from_html_unchecked(self.sweep.svg(&outcomes, &self.measures, room.into()).into())}</div>
                 <ul class="unseen" aria-label="Outcomes">{for outcomes.iter().map(describe)}</ul>
                 <p class="quiet">{format!("Each point is the mean of {SEEDS} whole runs, and its bar the 95% confidence interval.")}</p>
+                <div class="row">{picture_buttons("sweep")}</div>
             </div>
         }
     }
 }
 
-impl Component for SweepButton {
+impl Component for Sweeper {
     type Message = Message;
     type Properties = SweepProps;
 
-    fn create(_: &Context<Self>) -> Self {
-        SweepButton::default()
+    fn create(context: &Context<Self>) -> Self {
+        context.link().send_message(Message::Work);
+        Sweeper { job: Job::new(&context.props().source, "", "").ok().map(Ok), ..Sweeper::default() }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let built_in = context.props().built_in;
         let mut changed = true;
         match (message, &mut self.job) {
-            (Message::Open, _) => (self.open, self.job) = (true, Job::new(built_in, "", "").ok().map(Ok)),
-            (Message::Close, _) => (self.open, self.job) = (false, None),
             (Message::Run, _) => {
                 let [varied, names] = self
                     .inputs
                     .each_ref()
                     .map(|node| node.cast().as_ref().map(HtmlInputElement::value).unwrap_or_default());
-                self.job = Some(Job::new(built_in, &varied, &names));
+                self.job = Some(Job::new(&context.props().source, &varied, &names));
             }
             (Message::Work, Some(Ok(job))) => {
                 let before = job.summaries.len();
@@ -135,18 +131,13 @@ impl Component for SweepButton {
         });
         html! {
             <>
-                <button class="sweep" onclick={link.callback(|_| Message::Open)}>{"Sweep"}</button>
-                if self.open {
-                    <Dialog title="Run the scenario at many settings" on_close={link.callback(|()| Message::Close)}>
-                        <form {onsubmit}>
-                            <label>{"Vary"}<input ref={&self.inputs[0]} placeholder="load.rate=5000,20000,80000" spellcheck="false" /></label>
-                            <label>{"Measures"}<input ref={&self.inputs[1]} placeholder="hit_rate, db_load" spellcheck="false" /></label>
-                            <button class="primary">{"Run"}</button>
-                        </form>
-                        <p role="alert">{self.job.as_ref().and_then(|job| job.as_ref().err()).cloned().unwrap_or_default()}</p>
-                        if let Some(Ok(job)) = &self.job { {job.view()} }
-                    </Dialog>
-                }
+                <form {onsubmit}>
+                    <label>{"Vary"}<input ref={&self.inputs[0]} placeholder="load.rate=5000,20000,80000" spellcheck="false" /></label>
+                    <label>{"Measures"}<input ref={&self.inputs[1]} placeholder="hit_rate, db_load" spellcheck="false" /></label>
+                    <button class="primary">{"Run"}</button>
+                </form>
+                <p role="alert">{self.job.as_ref().and_then(|job| job.as_ref().err()).cloned().unwrap_or_default()}</p>
+                if let Some(Ok(job)) = &self.job { {job.view()} }
             </>
         }
     }

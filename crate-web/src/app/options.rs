@@ -1,0 +1,94 @@
+//! What the element's attributes, or the page's address, ask for.
+
+use lookaside_core::lesson::{Lesson, Shown};
+use lookaside_core::scenario::{BuiltIn, RACES};
+use lookaside_core::{Moment, Position};
+
+use super::App;
+use crate::host::Host;
+
+const COMPACT_PANELS: &[&str] = &["sentence", "charts", "diagram"];
+
+#[derive(Default)]
+pub struct Options {
+    /// The whole page, with its top bar, and not an embed.
+    pub is_page: bool,
+    pub compact: bool,
+    pub dark: bool,
+    pub autoplay: bool,
+    /// The address of the whole page, which links start with.
+    pub site: String,
+    shown: Shown,
+    shown_when_compact: Shown,
+}
+
+fn words(list: &str) -> Vec<&str> {
+    list.split([' ', ',', '\n', '\t']).filter(|word| !word.is_empty()).collect()
+}
+
+impl Options {
+    pub fn of(host: &Host) -> Options {
+        let mut options = Options::default();
+        options.follow(host);
+        options
+    }
+
+    /// Reads again what may change while the app runs.
+    pub fn follow(&mut self, host: &Host) {
+        let is = |name, value| host.option(name).is_some_and(|given| given == value);
+        (self.is_page, self.compact) = (is("layout", "page"), is("layout", "compact"));
+        (self.dark, self.autoplay) = (is("theme", "dark"), is("autoplay", "true"));
+        self.site = host.option("site").unwrap_or_default();
+    }
+
+    pub fn shown(&self) -> &Shown {
+        if self.compact { &self.shown_when_compact } else { &self.shown }
+    }
+
+    fn choose_parts(&mut self, host: &Host, moment: &Moment) -> Result<(), String> {
+        let mut shown = Shown::default();
+        host.option("controls").map_or(Ok(()), |list| shown.set_controls(&words(&list), &moment.scenario))?;
+        let mut compact = shown.clone();
+        compact.set_panels(COMPACT_PANELS, &moment.scenario)?;
+        if let Some(list) = host.option("panels") {
+            shown.set_panels(&words(&list), &moment.scenario)?;
+            compact = shown.clone();
+        }
+        (self.shown, self.shown_when_compact) = (shown, compact);
+        Ok(())
+    }
+}
+
+impl App {
+    pub(super) fn load(&mut self, text: Option<String>) -> Result<(), String> {
+        let host = self.host.clone();
+        let lesson = match (&text, host.option("lesson")) {
+            (Some(text), _) if Lesson::is_in(text) => {
+                Some(Lesson::parse(text).map_err(|error| error.to_string())?)
+            }
+            (None, Some(name)) => Some(Lesson::of(Lesson::built_in(&name)?)),
+            _ => None,
+        };
+        if let Some(lesson) = lesson {
+            self.teach(lesson);
+            return Ok(());
+        }
+        let mut moment = match (text, host.option("link"), host.option("race")) {
+            (Some(text), ..) => Moment::from_file(&text).map_err(|error| error.to_string())?,
+            (_, Some(link), _) => Moment::from_link(&link)?,
+            (_, _, Some(race)) => {
+                Moment { position: Position::Race(None), ..BuiltIn::among(RACES, &race)?.into() }
+            }
+            _ => BuiltIn::named(host.option("scenario").as_deref().unwrap_or("one-cache"))?.into(),
+        };
+        let overrides = |name| {
+            host.option(name).map(|list| {
+                Vec::from_iter(list.split(';').map(str::trim).filter(|it| !it.is_empty()).map(String::from))
+            })
+        };
+        moment = overrides("set").map_or(Ok(moment.clone()), |overrides| moment.with(&overrides))?;
+        moment.twin = overrides("twin").unwrap_or(moment.twin);
+        self.options.choose_parts(&host, &moment)?;
+        self.open(moment, self.options.autoplay || host.option("autoplay").is_none())
+    }
+}

@@ -1,0 +1,102 @@
+use yew::prelude::*;
+
+use super::{App, Message, Tab};
+use crate::screen::{Framing, Order};
+use crate::tools::{self, Tool};
+use crate::ui::{Icon, button, icon_button};
+
+const STYLES: &str = concat!(
+    include_str!("../ui/tokens.css"),
+    include_str!("../ui/controls.css"),
+    include_str!("../ui/marks.css"),
+    include_str!("app.css"),
+    include_str!("../player/timeline.css"),
+    include_str!("../charts/charts.css"),
+    include_str!("../diagram/diagram.css"),
+    include_str!("../races/races.css"),
+    include_str!("../live/live.css"),
+    include_str!("../live/map/map.css"),
+    include_str!("../counters/counters.css"),
+    include_str!("../tools/tools.css"),
+    include_str!("../guide/guide.css"),
+    include_str!("embed.css"),
+);
+
+const TABS: [(Tab, &str); 4] =
+    [(Tab::Live, "Live"), (Tab::Races, "Races"), (Tab::Counters, "Counters"), (Tab::Lessons, "Lessons")];
+
+impl App {
+    pub(super) fn page(&self) -> Html {
+        let (options, send) = (&self.options, &self.send);
+        let guide = self.guide.as_ref().filter(|_| self.tab == Tab::Lessons);
+        let (dark, is_large) = (self.dark.unwrap_or(options.dark), guide.is_some_and(|guide| guide.is_large));
+        let framing = Framing {
+            shown: guide.map_or(options.shown(), |guide| guide.shown()),
+            compact: options.compact && guide.is_none(),
+            way_out: if options.is_page || guide.is_some() { Html::default() } else { self.way_out() },
+            control: send.reform(|control| Message::Order(Order::Control(control))),
+            tool: send.reform(|tool| Message::Tools(tools::Command::Open(tool))),
+            open: send.reform(Message::Open),
+        };
+        let class = classes!(
+            "app",
+            options.is_page.then_some("page"),
+            framing.compact.then_some("compact"),
+            is_large.then_some("large-type")
+        );
+        let waits = guide.is_some_and(|guide| guide.awaits_prediction());
+        html! {
+            <div {class} data-theme={if dark { "dark" } else { "light" }} tabindex="-1">
+                <style>{STYLES}</style>
+                if options.is_page && !is_large { {self.top_bar(dark, &framing.tool)} }
+                <@{if options.is_page { "main" } else { "div" }} class={classes!("desk", guide.map(|_| "guided"))}>
+                    if let Some(notice) = &self.notice { <p class="notice" role="alert">{notice}</p> }
+                    if let Some(guide) = guide { {guide.view(&send.reform(Message::Guide), options.is_page)} }
+                    if let Some(screen) = self.screen() {
+                        <div key={self.shown} class="screen" inert={waits}>{screen.view(&framing)}</div>
+                    } else if self.tab == Tab::Lessons && guide.is_none() {
+                        {self.shelf.view(send)}
+                    }
+                </@>
+                {self.tools.view(send, &options.site, &self.host)}
+            </div>
+        }
+    }
+
+    /// The link is made when it is about to be followed, since the run moves on all the while.
+    fn way_out(&self) -> Html {
+        html! { <a class="way-out" href={self.options.site.clone()} target="_blank">{"Open in Lookaside"}</a> }
+    }
+
+    fn top_bar(&self, dark: bool, open: &Callback<Tool>) -> Html {
+        let (icon, label) = if dark { (Icon::Sun, "Light theme") } else { (Icon::Moon, "Dark theme") };
+        let tab = |(tab, name): (Tab, &'static str)| {
+            html! { <button aria-current={(tab == self.tab).then_some("page")} onclick={self.send.reform(move |_| Message::Tab(tab))}>{name}</button> }
+        };
+        let mut tools = Vec::new();
+        if self.screen().is_some() {
+            let worded = [
+                (Tool::Sweep, "Sweep"),
+                (Tool::Edit, "Edit"),
+                (Tool::Share, "Share"),
+                (Tool::Embed, "Embed"),
+            ];
+            let skipped = usize::from(matches!(self.tab, Tab::Races | Tab::Lessons));
+            tools.extend(worded[skipped..].iter().map(|&(tool, name)| button("", name, open, tool)));
+            tools.push(icon_button(Icon::Save, "Export", open.reform(|_| Tool::Export)));
+        }
+        tools.push(icon_button(Icon::Present, "Present", open.reform(|_| Tool::Present)));
+        tools.push(icon_button(Icon::Keys, "Keys", open.reform(|_| Tool::Keys)));
+        html! {
+            <header class="top-bar">
+                <h1>{"Lookaside"}</h1>
+                <nav aria-label="Views">{for TABS.map(tab)}</nav>
+                {self.screen().filter(|_| self.tab != Tab::Lessons).map(|screen| screen.menus()).unwrap_or_default()}
+                <div class="tools">
+                    {for tools}
+                    {icon_button(icon, label, self.send.reform(move |_| Message::Theme(!dark)))}
+                </div>
+            </header>
+        }
+    }
+}

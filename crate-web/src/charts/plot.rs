@@ -1,0 +1,146 @@
+//! A chart's lines and words, from a recording, for both the page and a saved picture.
+
+use lookaside_core::lesson::Shown;
+use lookaside_core::recording::DETAIL;
+use lookaside_core::words::measure;
+use lookaside_core::{Frame, Recording, Simulation, Time};
+use yew::prelude::*;
+
+use super::scale::Ticks;
+use super::{ChartSpec, Scale, Stroke};
+use crate::player::{Axis, Pin, Player, minutes};
+use crate::ui::Tone;
+
+const MOST_CHARTS: usize = 4;
+/// A turn smaller than this share of the plot is about a pixel high.
+const FINEST: f64 = 0.01;
+
+#[derive(Clone, PartialEq)]
+pub struct Line {
+    pub tone: Tone,
+    pub label: String,
+    /// With any value in it made a height.
+    pub stroke: Stroke,
+    /// From 0 to 1, rightwards and upwards.
+    pub points: Vec<(f64, f64)>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Plot {
+    pub title: String,
+    pub value: (Tone, String),
+    pub twin_value: Option<String>,
+    pub note: Html,
+    pub in_words: String,
+    pub lines: Vec<Line>,
+    pub ticks: Vec<(f64, String)>,
+    /// The height above which a line means overload.
+    pub capacity: Option<f64>,
+    pub pins: Vec<f64>,
+}
+
+pub struct Plots {
+    pub axis: Axis,
+    pub pins: Vec<Pin>,
+    pub plots: Vec<Plot>,
+    /// The one to show where there is room for only one.
+    pub main: usize,
+}
+
+fn series<S: Simulation>(run: &Recording<S>, name: &str, axis: Axis, now: Time) -> Vec<(f64, f64)> {
+    let points = run.points(axis.start, now);
+    let column = points.clone().next().and_then(|first| first.1.0.iter().position(|figure| figure.0 == name));
+    column.map_or(Vec::new(), |column| {
+        points.map(|(at, figures)| (axis.place(at), figures.0[column].1)).collect()
+    })
+}
+
+/// Keeps the ends, and the turns that can be seen.
+fn thinned(mut points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
+    let last = points.pop();
+    points.dedup_by(|next, kept| next.0 - kept.0 < FINEST && (next.1 - kept.1).abs() < FINEST);
+    points.extend(last);
+    points
+}
+
+impl Plots {
+    /// The view's own charts, or those of the measures that are asked for.
+    pub fn new<S: Simulation>(player: &Player<S>, mut specs: Vec<ChartSpec>, shown: &Shown) -> Plots {
+        if !shown.charts.is_empty() {
+            let (figures, mut own) = (player.shown().window.figures(), std::mem::take(&mut specs));
+            specs.extend(shown.charts.iter().map(|&name| {
+                match own.iter().position(|spec| spec.measure == name) {
+                    Some(index) => own.remove(index),
+                    None => ChartSpec::of_measure(&super::title_of(name), name, figures[name]),
+                }
+            }));
+        }
+        specs.truncate(MOST_CHARTS);
+        // The axis keeps ahead of the present, so that a new pin has room for its label.
+        let now = player.shown().at;
+        let end = (now + Time::secs(8)).0.next_multiple_of(Time::secs(10).0);
+        let end = if end <= Time::secs(30).0 { Time::secs(30) } else { Time(end).max(DETAIL) };
+        let axis = Axis { start: end - end.min(DETAIL), end };
+        let pins =
+            Vec::from_iter(player.pins().into_iter().filter(|pin| (axis.start..=now).contains(&pin.at)));
+        let scenario = &player.moment.scenario;
+        let is_main =
+            |spec: &ChartSpec| spec.measure == "db_load" && scenario.fix.is_some() && shown.charts.is_empty();
+        let main = specs.iter().position(is_main).unwrap_or(0);
+        Plots {
+            plots: specs.into_iter().map(|spec| plot(player, spec, axis, &pins)).collect(),
+            axis,
+            pins,
+            main,
+        }
+    }
+}
+
+fn plot<S: Simulation>(player: &Player<S>, spec: ChartSpec, axis: Axis, pins: &[Pin]) -> Plot {
+    let (now, mut lines, mut of_twin) = (player.shown().at, Vec::new(), Vec::new());
+    for (name, tone, label, stroke) in spec.lines {
+        // Dashes mean one thing at a time, so a twin takes the prediction's place.
+        match &player.twin {
+            Some(_) if stroke == Stroke::Dashed => continue,
+            Some(twin) => {
+                let label = if name == spec.measure { "twin" } else { "" }.into();
+                of_twin.push(Line {
+                    tone,
+                    label,
+                    stroke: Stroke::Dashed,
+                    points: series(twin, name, axis, now),
+                });
+            }
+            None => {}
+        }
+        lines.push(Line { tone, label, stroke, points: series(&player.run, name, axis, now) });
+    }
+    lines.append(&mut of_twin);
+    let ticks = Ticks::around(spec.scale, lines.iter().flat_map(|line| &line.points).map(|point| point.1));
+    for line in &mut lines {
+        line.points = thinned(line.points.iter().map(|&(x, value)| (x, ticks.height(value))).collect());
+        if let Stroke::HatchedAbove(value) = &mut line.stroke {
+            *value = ticks.height(*value);
+        }
+    }
+    let values = series(&player.run, spec.measure, axis, now);
+    let extreme = |pick: fn(f64, f64) -> f64| {
+        measure(spec.measure, values.iter().map(|it| it.1).reduce(pick).unwrap_or(0.0))
+    };
+    Plot {
+        in_words: format!(
+            "Since {} it has been between {} and {}.",
+            minutes(axis.start),
+            extreme(f64::min),
+            extreme(f64::max)
+        ),
+        twin_value: player.twin_figures().map(|figures| measure(spec.measure, figures[spec.measure])),
+        title: spec.title,
+        value: spec.value,
+        note: spec.note,
+        lines,
+        ticks: ticks.labels(),
+        capacity: (spec.scale == Scale::Load).then(|| ticks.height(1.0)),
+        pins: pins.iter().map(|pin| axis.place(pin.at)).collect(),
+    }
+}

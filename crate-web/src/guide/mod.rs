@@ -1,0 +1,119 @@
+//! Takes a student through a lesson, or an audience through a lecture.
+
+mod shelf;
+mod view;
+
+use lookaside_core::lesson::{Lesson, Shown, Step};
+use lookaside_core::{Moment, Position};
+pub use shelf::Shelf;
+pub use view::marked;
+use wasm_bindgen::JsValue;
+
+use crate::screen::Screen;
+
+#[derive(Clone, Copy)]
+pub enum Command {
+    Go(usize),
+    Again,
+    Predict(usize),
+    Hint,
+    Solve,
+    Enlarge(bool),
+    Leave,
+}
+
+/// What a command asks of the app.
+pub enum Effect {
+    None,
+    /// Shows this moment, playing or not.
+    Stage(Box<Moment>, bool),
+    Play,
+    Leave,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    predicted: Option<usize>,
+    hints: usize,
+    helped: bool,
+    done: bool,
+}
+
+pub struct Guide {
+    pub lesson: Lesson,
+    pub step: usize,
+    pub is_large: bool,
+    /// For each step.
+    progress: Vec<Progress>,
+    begun: bool,
+}
+
+impl Guide {
+    pub fn new(lesson: Lesson) -> Guide {
+        let progress = vec![Progress::default(); lesson.steps.len()];
+        Guide { is_large: lesson.is_lecture, lesson, step: 0, progress, begun: false }
+    }
+
+    fn current(&self) -> &Step {
+        &self.lesson.steps[self.step]
+    }
+
+    pub fn shown(&self) -> &Shown {
+        &self.current().shown
+    }
+
+    pub fn awaits_prediction(&self) -> bool {
+        self.current().prediction.is_some() && self.progress[self.step].predicted.is_none()
+    }
+
+    fn stage(&self) -> Effect {
+        Effect::Stage(
+            Box::new(self.current().moment.clone()),
+            self.current().plays && !self.awaits_prediction(),
+        )
+    }
+
+    pub fn obey(&mut self, command: Command) -> Effect {
+        let (step, progress) = (&self.lesson.steps[self.step], &mut self.progress[self.step]);
+        match command {
+            Command::Go(index) if index >= self.lesson.steps.len() || self.begun && index == self.step => {}
+            Command::Go(index) => {
+                (self.step, self.begun) = (index, true);
+                return self.stage();
+            }
+            Command::Again => return self.stage(),
+            Command::Predict(choice) => {
+                let is_run = matches!(step.moment.position, Position::At(_));
+                if progress.predicted.get_or_insert(choice) == &choice && step.plays && is_run {
+                    return Effect::Play;
+                }
+            }
+            Command::Hint => progress.hints += 1,
+            Command::Solve => {
+                progress.helped = true;
+                return step
+                    .task
+                    .as_ref()
+                    .map_or(Effect::None, |task| Effect::Stage(Box::new(task.solution.clone()), true));
+            }
+            Command::Enlarge(on) => self.is_large = on,
+            Command::Leave => return Effect::Leave,
+        }
+        Effect::None
+    }
+
+    /// Gives the details of the event to send, if the task has just been done.
+    pub fn judge(&mut self, screen: &dyn Screen) -> Option<[(&'static str, JsValue); 4]> {
+        let (step, progress) = (&self.lesson.steps[self.step], &mut self.progress[self.step]);
+        let task = step.task.as_ref().filter(|_| !progress.done)?;
+        progress.done = screen.meets(&task.goal, &step.moment);
+        progress.done.then(|| {
+            [
+                ("lesson", self.lesson.title.as_str().into()),
+                ("step", (self.step as u32 + 1).into()),
+                ("task", task.text.as_str().into()),
+                ("helped", progress.helped.into()),
+            ]
+        })
+    }
+}

@@ -1,0 +1,113 @@
+use lookaside_core::lesson::{Prediction, Task};
+use yew::prelude::*;
+
+use super::{Command, Guide, Progress};
+use crate::ui::{Icon, button, flag, tag};
+
+/// Paragraphs, with `**terms**` and `` `code` ``. Everything else stays text.
+fn prose(text: &str) -> Html {
+    text.split("\n\n")
+        .filter(|it| !it.trim().is_empty())
+        .map(|paragraph| tag("p", "", marked(paragraph)))
+        .collect()
+}
+
+pub fn marked(text: &str) -> Html {
+    let every_other = |text: &str, mark, inside: &dyn Fn(&str) -> Html, outside: &dyn Fn(&str) -> Html| {
+        Html::from_iter(
+            text.split::<&str>(mark)
+                .enumerate()
+                .map(|(index, run)| if index % 2 == 1 { inside(run) } else { outside(run) }),
+        )
+    };
+    let coded = |text: &str| every_other(text, "`", &|code| tag("code", "", code), &|words| words.into());
+    every_other(text, "**", &|term| tag("b", "", coded(term)), &coded)
+}
+
+impl Guide {
+    pub fn view(&self, send: &Callback<Command>, may_leave: bool) -> Html {
+        let (step, progress, count) = (self.current(), self.progress[self.step], self.lesson.steps.len());
+        let dot = |(index, progress): (usize, &Progress)| {
+            let done = if progress.done { ", done" } else { "" };
+            html! {
+                <button aria-label={format!("Step {}{done}", index + 1)} aria-current={(index == self.step).then_some("step")}
+                    onclick={send.reform(move |_| Command::Go(index))}>
+                    if progress.done { {Icon::Tick.view()} } else { {index + 1} }
+                </button>
+            }
+        };
+        let reveals = progress.done || step.task.is_none();
+        let next = match self.step + 1 < count {
+            true => button(if reveals { "primary" } else { "" }, "Next", send, Command::Go(self.step + 1)),
+            false if may_leave => {
+                button(if reveals { "primary" } else { "" }, "Finish", send, Command::Leave)
+            }
+            false => Html::default(),
+        };
+        let last = match self.is_large {
+            true => button("link", "Usual type", send, Command::Enlarge(false)),
+            false => button("link", "Start again", send, Command::Again),
+        };
+        html! {
+            <section class="guide" aria-label="Lesson">
+                {tag("p", "quiet place", format!("{} · {} of {count}", self.lesson.title, self.step + 1))}
+                <div class="dots">{for self.progress.iter().enumerate().map(dot)}</div>
+                <div class="words" aria-live="polite">{tag("h2", "", &step.title)}{prose(&step.text)}</div>
+                {for step.prediction.iter().map(|asked| prediction(asked, progress.predicted, reveals, send))}
+                {for step.task.iter().filter(|_| !self.awaits_prediction()).map(|set| task(set, progress, send))}
+                <div class="row turns">
+                    <button disabled={self.step == 0} onclick={send.reform({ let before = self.step.saturating_sub(1); move |_| Command::Go(before) })}>{"Back"}</button>
+                    {next}
+                    {last}
+                </div>
+            </section>
+        }
+    }
+}
+
+fn prediction(asked: &Prediction, chosen: Option<usize>, reveals: bool, send: &Callback<Command>) -> Html {
+    let choice = |(index, text): (usize, &String)| {
+        html! {
+            <button aria-pressed={flag(chosen == Some(index))} aria-disabled={flag(chosen.is_some())}
+                onclick={send.reform(move |_| Command::Predict(index))}>{tag("span", "", marked(text))}</button>
+        }
+    };
+    let answer = chosen.filter(|_| reveals).map(|chosen| {
+        let verdict = match chosen == asked.answer {
+            true => "As you predicted. ".into(),
+            false => format!("The answer: {}. ", asked.choices[asked.answer].trim_end_matches('.')),
+        };
+        Html::from_iter([tag("b", "", marked(&verdict)), marked(&asked.because)])
+    });
+    html! {
+        <div class="prediction" role="group" aria-label="Predict">
+            {tag("h3", "", "Predict")}
+            {tag("p", "", marked(&asked.question))}
+            {for asked.choices.iter().enumerate().map(choice)}
+            <p role="status">{answer.unwrap_or_default()}</p>
+        </div>
+    }
+}
+
+fn task(task: &Task, progress: Progress, send: &Callback<Command>) -> Html {
+    let hints = task.hints.iter().take(progress.hints).map(|hint| tag("p", "hint", marked(hint)));
+    let help = match progress.hints < task.hints.len() {
+        true => {
+            button("link", if progress.hints == 0 { "Hint" } else { "Another hint" }, send, Command::Hint)
+        }
+        false => button("link", "Show a solution", send, Command::Solve),
+    };
+    let outcome = if progress.done {
+        Html::from_iter([tag("b", "", "Done. "), marked(&task.then)])
+    } else {
+        Html::default()
+    };
+    html! {
+        <div class={classes!("task", progress.done.then_some("done"))} role="group" aria-label="Task">
+            {tag("h3", "", Html::from_iter([tag("span", "tick-box", Html::from_iter(progress.done.then(|| Icon::Tick.view()))), "Your task".into()]))}
+            {tag("p", "", marked(&task.text))}
+            <div role="status">{for hints}{tag("p", "", outcome)}</div>
+            if !progress.done { {help} }
+        </div>
+    }
+}

@@ -1,0 +1,92 @@
+//! The two sides of the border with `<lookaside-sim>`, which does the browser's plumbing.
+
+use lookaside_core::Action;
+use wasm_bindgen::prelude::*;
+use web_sys::js_sys::{Object, Reflect};
+use web_sys::{Element, KeyboardEvent};
+use yew::AppHandle;
+
+use crate::app::{App, AppProps, Message};
+use crate::player::Control;
+use crate::screen::Order;
+
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone, PartialEq)]
+    #[wasm_bindgen(typescript_type = "import('../../embed/element.js').Host")]
+    pub type Host;
+
+    /// An attribute of the element, or a parameter of the page's address.
+    #[wasm_bindgen(method)]
+    pub fn option(this: &Host, name: &str) -> Option<String>;
+    #[wasm_bindgen(method)]
+    fn send(this: &Host, kind: &str, detail: &Object);
+    #[wasm_bindgen(method)]
+    pub fn save(this: &Host, name: &str, text: &str);
+}
+
+impl Host {
+    pub fn emit(&self, kind: &str, fields: &[(&str, JsValue)]) {
+        let detail = Object::new();
+        fields.iter().for_each(|(name, value)| _ = Reflect::set(&detail, &(*name).into(), value));
+        self.send(kind, &detail);
+    }
+}
+
+/// One app in one element.
+#[wasm_bindgen]
+pub struct Widget(AppHandle<App>);
+
+#[wasm_bindgen]
+impl Widget {
+    #[wasm_bindgen(constructor)]
+    pub fn new(root: Element, host: Host) -> Widget {
+        Widget(yew::Renderer::<App>::with_root_and_props(root, AppProps { host }).render())
+    }
+
+    /// Opens the text of a file, or with none whatever the options name.
+    pub fn open(&self, text: Option<String>) {
+        self.0.send_message(Message::Load(text));
+    }
+
+    /// Opens a file that the user has chosen. One with a fault goes to the editor.
+    pub fn drop(&self, text: String) {
+        self.0.send_message(Message::Tools(crate::tools::Command::Dropped(text)));
+    }
+
+    pub fn complain(&self, message: String) {
+        self.0.send_message(Message::Open(Err(message)));
+    }
+
+    /// To be called when the size, the theme or the visibility has changed.
+    pub fn refresh(&self, visible: bool) {
+        self.0.send_message(Message::Refresh(visible));
+    }
+
+    pub fn key(&self, event: KeyboardEvent) {
+        self.0.send_message(Message::Key(event));
+    }
+
+    pub fn play(&self, on: bool) {
+        self.0.send_message(Message::Order(Order::Control(Control::Play(on))));
+    }
+
+    pub fn act(&self, keys: &str) -> Result<(), JsError> {
+        let actions: Result<Vec<Action>, String> =
+            self.0.get_component().ok_or("it is not ready".into()).and_then(|app| app.read_actions(keys));
+        let acts = actions.map_err(|message| JsError::new(&message))?.into_iter();
+        self.0.send_message_batch(
+            acts.map(|action| Message::Order(Order::Control(Control::Act(action)))).collect(),
+        );
+        Ok(())
+    }
+
+    /// The fragment of a link to what is on screen.
+    pub fn link(&self) -> Option<String> {
+        Some(self.0.get_component()?.screen()?.moment().to_link())
+    }
+
+    pub fn destroy(self) {
+        self.0.destroy();
+    }
+}

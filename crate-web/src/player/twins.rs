@@ -1,0 +1,54 @@
+//! The twins that are worth offering for a run, and what to call one.
+
+use lookaside_core::Moment;
+use lookaside_core::scenario::Switch;
+use lookaside_core::words::listed;
+
+use crate::protocol::spoken;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Twin {
+    pub name: String,
+    pub overrides: Vec<String>,
+}
+
+/// Those that the scenario names: its own twin, its fix, and the other choices of its experiment.
+pub fn twins(moment: &Moment) -> Vec<Twin> {
+    let (scenario, file) = (&moment.scenario, moment.source.scenario());
+    let mut twins = vec![Twin { name: in_words(&scenario.twin), overrides: scenario.twin.clone() }];
+    if let Some(fix) = &file.fix {
+        twins.push(Twin { name: fix.name.clone(), overrides: file.overrides_to(&fix.scenario) });
+    }
+    if let Some(experiment) = &scenario.experiment {
+        let others = (0..experiment.choices.len()).map(|index| Twin {
+            name: format!("{} ({})", experiment.name.to_lowercase(), experiment.choices[index].0),
+            overrides: moment.overrides_for_choice(index),
+        });
+        twins.extend(others);
+    }
+    twins.retain(|twin| {
+        moment.changed(&twin.overrides).is_ok_and(|twin| !scenario.overrides_to(&twin).is_empty())
+    });
+    twins
+}
+
+pub fn name_of(moment: &Moment, overrides: &[String]) -> String {
+    let named =
+        (!overrides.is_empty()).then(|| twins(moment).into_iter().find(|twin| twin.overrides == overrides));
+    named.flatten().map_or_else(|| in_words(overrides), |twin| twin.name)
+}
+
+fn in_words(overrides: &[String]) -> String {
+    let one = |given: &String| {
+        let (name, value) = given.split_once('=').unwrap_or_default();
+        let switch = Switch::ALL
+            .into_iter()
+            .find(|switch| name.trim().strip_prefix("protocol.") == Some(switch.key()));
+        match (switch, value.trim()) {
+            (Some(switch), "true") => spoken(switch) + " on",
+            (Some(switch), "false") => spoken(switch) + " off",
+            (_, value) => format!("{} = {}", name.trim(), value.trim_matches('"')),
+        }
+    };
+    listed(&Vec::from_iter(overrides.iter().map(one)), "and")
+}

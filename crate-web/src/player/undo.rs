@@ -1,0 +1,112 @@
+//! Changes to a run's events, each of which can be undone.
+
+use lookaside_core::ordered::insert_by_key;
+use lookaside_core::recording::Future;
+use lookaside_core::scenario::Event;
+use lookaside_core::{Action, Simulation, Time};
+
+use super::{Player, minutes};
+
+const MOST_UNDOS: usize = 100;
+
+/// How things stood before a change.
+pub struct Past<S: Simulation> {
+    events: Vec<Event>,
+    script: Vec<Event>,
+    playhead: Time,
+    reached: Time,
+    /// Only the latest change that cut any off keeps the futures. Older ones are simulated again.
+    future: Option<Future<S>>,
+    twin_future: Option<Future<S>>,
+}
+
+impl<S: Simulation> Past<S> {
+    pub fn forget_twin(&mut self) {
+        self.twin_future = None;
+    }
+}
+
+fn insert(events: &mut Vec<Event>, event: Event) {
+    insert_by_key(events, event, |event| event.0);
+}
+
+impl<S: Simulation> Player<S> {
+    pub fn can_undo(&self) -> bool {
+        !self.undone_by.is_empty()
+    }
+
+    /// Acts at the playhead. What the user did later belongs to the old future, and is set aside.
+    pub(super) fn act(&mut self, action: Action) -> Result<(), String> {
+        let at = self.moment.at();
+        let stays = |event: &&Event| event.0 <= at || self.script.contains(event);
+        let (mut events, later): (Vec<Event>, _) = self.moment.scenario.events.iter().partition(stays);
+        insert(&mut events, (at, action));
+        self.change_events(events)?;
+        (self.set_aside, self.selected_pin) = (later, None);
+        self.playing |= std::mem::take(&mut self.resumes);
+        Ok(())
+    }
+
+    pub(super) fn keep_later(&mut self) -> Result<(), String> {
+        let mut events = self.moment.scenario.events.clone();
+        std::mem::take(&mut self.set_aside).into_iter().for_each(|event| insert(&mut events, event));
+        self.change_events(events)
+    }
+
+    /// To nowhere, it is removed.
+    pub(super) fn move_pin(&mut self, index: usize, to: Option<Time>) -> Result<(), String> {
+        let mut events = self.moment.scenario.events.clone();
+        self.dragged_pin = None;
+        let Some(&(_, action)) = events.get(index) else { return Ok(()) };
+        let (old, new) = (events.remove(index), to.map(|to| (to.min(Time::LONGEST), action)));
+        new.into_iter().for_each(|new| insert(&mut events, new));
+        self.change_events(events)?;
+        if self.script.contains(&old) {
+            self.script.retain(|&event| event != old);
+            new.into_iter().for_each(|new| insert(&mut self.script, new));
+        }
+        self.selected_pin = self.moment.scenario.events.iter().rposition(|&event| Some(event) == new);
+        self.jumps += 1;
+        Ok(())
+    }
+
+    fn change_events(&mut self, events: Vec<Event>) -> Result<(), String> {
+        self.moment.scenario.check_events(&events).map_err(|(index, cause)| {
+            format!("“{}” could not happen at {}: {cause}.", events[index].1, minutes(events[index].0))
+        })?;
+        let (old, reached) =
+            (std::mem::replace(&mut self.moment.scenario.events, events), self.run.reached());
+        let (future, twin_future) = self.rewrite();
+        if self.run.reached() < reached {
+            self.undone_by.iter_mut().for_each(|past| (past.future, past.twin_future) = (None, None));
+        }
+        if self.undone_by.len() == MOST_UNDOS {
+            self.undone_by.remove(0);
+        }
+        let (script, playhead) = (self.script.clone(), self.moment.at());
+        self.undone_by.push(Past {
+            events: old,
+            script,
+            playhead,
+            reached,
+            future: Some(future),
+            twin_future,
+        });
+        Ok(())
+    }
+
+    fn rewrite(&mut self) -> (Future<S>, Option<Future<S>>) {
+        let of_twin = self.twin.as_mut().map(|twin| twin.rewrite(&self.moment.twin_events()));
+        (self.run.rewrite(&self.moment.scenario.events), of_twin)
+    }
+
+    pub(super) fn undo(&mut self) {
+        let Some(past) = self.undone_by.pop() else { return };
+        (self.moment.scenario.events, self.script) = (past.events, past.script);
+        (self.set_aside, self.selected_pin) = (Vec::new(), None);
+        self.rewrite();
+        self.seek(if past.future.is_some() { past.playhead } else { past.reached });
+        past.future.into_iter().for_each(|future| self.run.recall(future));
+        self.twin.iter_mut().zip(past.twin_future).for_each(|(twin, future)| twin.recall(future));
+    }
+}

@@ -1,0 +1,168 @@
+//! What the app needs of the Live, Races and Counters views, and the layout that the two timed ones share.
+
+use lookaside_core::lesson::{Goal, Shown};
+use lookaside_core::words::grouped;
+use lookaside_core::{Action, Figures, Moment, Position, Scenario, Simulation, series_as_csv};
+use yew::prelude::*;
+
+use crate::charts::Plots;
+use crate::counters::{self, Counters};
+use crate::live::{self, Live};
+use crate::player::{Control, Player};
+use crate::races::{self, Races};
+use crate::tools::Tool;
+use crate::ui::{Sentence, tag};
+
+/// Text and charts are refreshed this often. Dots move on every animation frame.
+pub const REFRESH_MS: f64 = 250.0;
+const MOST_SERVERS: u64 = 4_096;
+const MOST_ITEMS: u64 = 6_000_000;
+
+pub enum Order {
+    Control(Control),
+    Live(live::Command),
+    Counters(counters::Command),
+    Races(races::Command),
+}
+
+pub trait Screen {
+    fn moment(&self) -> Moment;
+    fn obey(&mut self, order: Order);
+    /// Whether there is anything to do in the next animation frame.
+    fn is_busy(&self) -> bool;
+    fn animate(&mut self, elapsed_ms: f64);
+    /// Lays the map out again if it needs that, and gives whether it did.
+    fn fit(&mut self) -> bool {
+        false
+    }
+    fn rendered(&mut self) {}
+    fn meets(&self, goal: &Goal, step: &Moment) -> bool;
+    fn saved(&self) -> Saved;
+    /// Its part of the top bar.
+    fn menus(&self) -> Html;
+    fn view(&self, framing: &Framing) -> Html;
+}
+
+/// The view that a moment belongs in. A moment that is too large for the page is refused.
+pub fn screen_for(moment: Moment, send: &Callback<Order>) -> Result<Box<dyn Screen>, String> {
+    Ok(match moment.position {
+        Position::Race(_) => Box::new(Races::new(moment, send.reform(Order::Races))),
+        _ if moment.scenario.is_counter => Box::new(Counters::new(moment, send.reform(Order::Counters))),
+        _ => {
+            fits_page(&moment.scenario)?;
+            Box::new(Live::new(moment, send.reform(Order::Live)))
+        }
+    })
+}
+
+pub fn fits_page(scenario: &Scenario) -> Result<(), String> {
+    let added =
+        scenario.events.iter().filter(|event| matches!(event.1, Action::AddCluster(_))).count() as u32;
+    let clusters = u64::from(scenario.topology.regions * scenario.topology.clusters + added);
+    let servers = u64::from(scenario.topology.cache_servers);
+    let keys = if scenario.families.is_empty() { scenario.load.keys } else { u32::MAX };
+    let items = (servers * u64::from(scenario.cache.items)).min(keys.into());
+    let refuse = |most, what| {
+        Err(format!("the page runs up to {} {what} in all, and `lookaside run` more", grouped(most)))
+    };
+    match (clusters * servers, clusters * items) {
+        (servers, _) if servers > MOST_SERVERS => refuse(MOST_SERVERS, "cache servers"),
+        (_, items) if items > MOST_ITEMS => refuse(MOST_ITEMS, "cached items"),
+        _ => Ok(()),
+    }
+}
+
+/// How a screen is to show itself, and how it reaches the app.
+pub struct Framing<'a> {
+    pub shown: &'a Shown,
+    pub compact: bool,
+    /// The link from an embed to the whole page.
+    pub way_out: Html,
+    pub control: Callback<Control>,
+    pub tool: Callback<Tool>,
+    pub open: Callback<Result<Moment, String>>,
+}
+
+impl Framing<'_> {
+    pub fn wants_main_control(&self) -> bool {
+        self.compact && !self.shown.names_controls()
+    }
+}
+
+/// What there is to save of a screen.
+pub struct Saved {
+    pub name: &'static str,
+    pub picture: Html,
+    /// The series as CSV, and the digest.
+    pub run: Option<(String, u64)>,
+}
+
+impl Saved {
+    pub fn of_run<S: Simulation>(player: &Player<S>, plots: &Plots) -> Saved {
+        let still = player.shown();
+        let mut csv = series_as_csv(&player.run.series(still.at));
+        if let Some(twin) = &player.twin {
+            let rows = [(0.0, &player.run), (1.0, twin)].into_iter().flat_map(|(is_twin, run)| {
+                run.series(still.at)
+                    .into_iter()
+                    .map(move |row| Figures([vec![("twin", is_twin)], row.0].concat()))
+            });
+            csv = series_as_csv(&Vec::from_iter(rows));
+        }
+        let picture = plots.picture(&player.moment.scenario.title, &player.twin_name);
+        Saved { name: "charts", picture, run: Some((csv, still.digest)) }
+    }
+}
+
+pub struct RunParts {
+    pub class: &'static str,
+    pub buttons: Vec<Html>,
+    pub sentence: Sentence,
+    pub latest: Option<Action>,
+    pub advice: Html,
+    pub map: Option<Html>,
+    pub charts: Option<Html>,
+    /// Each panel's title, the note beside that, and its switches and sliders.
+    pub controls: Vec<(&'static str, &'static str, Vec<Html>)>,
+    pub details: Vec<Html>,
+}
+
+impl RunParts {
+    /// Controls that were asked for by name are few, and stand beside the buttons.
+    pub fn view(mut self, shown: &Shown) -> Html {
+        let group = |class, parts: Vec<Html>| {
+            if parts.is_empty() { Html::default() } else { tag("div", class, Html::from_iter(parts)) }
+        };
+        if shown.names_controls() {
+            self.buttons.extend(
+                self.controls.drain(..).flat_map(|panel| panel.2).map(|it| tag("div", "control", it)),
+            );
+        }
+        let panel = |(title, note, controls): (&'static str, &'static str, Vec<Html>)| {
+            let heading = tag("h2", "", Html::from_iter([title.into(), tag("span", "quiet", note)]));
+            (!controls.is_empty())
+                .then(|| tag("section", "panel", Html::from_iter([heading, group("pairs", controls)])))
+        };
+        let panels =
+            [group("", self.controls.into_iter().filter_map(panel).collect()), group("", self.details)];
+        let news = format!(
+            "{}{}",
+            self.latest.map(|action| format!("{action}. ")).unwrap_or_default(),
+            self.sentence.opening()
+        );
+        let class = classes!("live", self.class, (!shown.is_everything()).then_some("partial"));
+        html! {
+            <div {class}>
+                if !self.buttons.is_empty() { <div class="actions" role="group" aria-label="Act">{for self.buttons}</div> }
+                <div class="narration">
+                    if shown.has("sentence") { {tag("p", "sentence", self.sentence.view())} }
+                    {self.advice}
+                    <p class="unseen" role="status">{news}</p>
+                </div>
+                {self.map.unwrap_or_default()}
+                {self.charts.unwrap_or_default()}
+                {tag("div", "panels", Html::from_iter(panels))}
+            </div>
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The scenario as TOML, with its errors at their line and every setting at hand.
+
+use lookaside_core::lesson::Lesson;
+use lookaside_core::scenario::{Entry, Location, ScenarioError, event_kinds, reference};
+use lookaside_core::{Moment, Position};
+use web_sys::HtmlTextAreaElement;
+use yew::prelude::*;
+
+use super::{Command, Subject, typing};
+use crate::app::Message;
+use crate::screen::fits_page;
+use crate::ui::{button, flag, tag};
+
+#[derive(Default)]
+pub struct Editor {
+    /// The file of what is on screen.
+    original: String,
+    /// What the user has typed. It outlasts the dialog, until it is run or reverted.
+    draft: Option<String>,
+    error: Option<ScenarioError>,
+}
+
+/// The element reads the file, and hands it to the app.
+pub fn file_picker(label: &'static str) -> Html {
+    html! { <label class="file-picker">{label}<input type="file" class="unseen" /></label> }
+}
+
+fn read(text: &str) -> Result<Message, ScenarioError> {
+    if Lesson::is_in(text) {
+        return Lesson::parse(text).map(Message::Teach);
+    }
+    let moment = Moment::from_file(text)?;
+    let too_large = |message| ScenarioError {
+        message,
+        location: Location::in_text(text, text.find("[topology]").unwrap_or(0)),
+    };
+    fits_page(&moment.scenario).map_err(too_large)?;
+    Ok(Message::Open(Ok(moment)))
+}
+
+impl Editor {
+    pub fn show(&mut self, moment: Option<&Moment>) {
+        self.original = moment.map(|moment| moment.to_file(moment.scenario.duration)).unwrap_or_default();
+    }
+
+    pub fn edit(&mut self, text: String) {
+        self.error = read(&text).err();
+        self.draft = Some(text);
+    }
+
+    pub fn revert(&mut self) {
+        (self.draft, self.error) = (None, None);
+    }
+
+    /// What the text opens, unless it has an error.
+    pub fn take(&mut self) -> Option<Message> {
+        let message = read(self.draft.as_ref().unwrap_or(&self.original)).ok()?;
+        self.revert();
+        Some(message)
+    }
+
+    pub(super) fn view(&self, subject: Option<&Subject>, wanted: &str, send: &Callback<Command>) -> Html {
+        let text = self.draft.as_ref().unwrap_or(&self.original);
+        let lines = text.split('\n').count();
+        let (wrong, error) = match &self.error {
+            Some(error @ ScenarioError { location: Location::File { line, .. }, .. }) => {
+                (*line, error.to_string())
+            }
+            _ => (0, String::new()),
+        };
+        let oninput = send.reform(|event: InputEvent| {
+            Command::Edited(event.target_unchecked_into::<HtmlTextAreaElement>().value())
+        });
+        let save = match (&self.draft, subject) {
+            (None, Some(subject)) => subject.save_button(send),
+            _ => button("", "Save the text", send, Command::Save("scenario.toml".into(), text.clone())),
+        };
+        let is_counter = text.contains("[counter]")
+            || subject.is_some_and(|it| self.draft.is_none() && it.moment.scenario.is_counter);
+        html! {
+            <div class="file-editor">
+                <div>
+                    <div class="source" style={format!("--lines:{lines};--wrong:{wrong}")}>
+                        <pre aria-hidden="true">{String::from_iter((1..=lines).map(|line| format!("{line}\n")))}</pre>
+                        <textarea aria-label="The scenario as TOML" aria-invalid={flag(wrong > 0)} wrap="off" spellcheck="false"
+                            autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
+                    </div>
+                    <p class="error" role="alert">{error}</p>
+                    <div class="row">
+                        <button class="primary" disabled={wrong > 0} onclick={send.reform(|_| Command::Apply)}>{"Run it"}</button>
+                        {file_picker("Open a file")}
+                        {save}
+                        {for self.draft.iter().map(|_| button("link", "Revert", send, Command::Revert))}
+                    </div>
+                </div>
+                <div>
+                    {typing("Find a setting", "ttl", wanted, None, send)}
+                    <dl class="reference" tabindex="0">{settings(is_counter, &wanted.trim().to_lowercase())}</dl>
+                </div>
+            </div>
+        }
+    }
+}
+
+fn settings(of_counter: bool, wanted: &str) -> Html {
+    let setting = |entry: &Entry| {
+        let table = match entry.table {
+            "" => String::new(),
+            table if entry.is_in_list() => format!("[[{table}]] "),
+            table => format!("[{table}] "),
+        };
+        let default = if entry.default.is_empty() { "(none)" } else { &entry.default };
+        (format!("{table}{} = {default}", entry.key), format!("{}. Takes {}.", entry.meaning, entry.takes()))
+    };
+    let event = |(kind, keys): (&str, &[&str])| {
+        (format!("[[event]] do = \"{kind}\""), format!("Its keys: {}.", [&["at"], keys].concat().join(", ")))
+    };
+    let entries = reference();
+    let all = entries
+        .iter()
+        .filter(|entry| entry.applies(of_counter))
+        .map(setting)
+        .chain(event_kinds(of_counter).into_iter().map(event));
+    let found =
+        all.filter(|(term, meaning)| term.contains(wanted) || meaning.to_lowercase().contains(wanted));
+    found.flat_map(|(term, meaning)| [tag("dt", "", term), tag("dd", "quiet", meaning)]).collect()
+}
+
+impl Subject {
+    pub(super) fn save_button(&self, send: &Callback<Command>) -> Html {
+        let (label, name) = match self.moment.position {
+            Position::At(_) => ("Save this run", "run.toml"),
+            Position::Race(_) => ("Save this race", "race.toml"),
+        };
+        button("", label, send, Command::Save(name.into(), self.moment.saved()))
+    }
+}

@@ -1,0 +1,63 @@
+//! The choice of a twin: one that the scenario names, a switch flipped, or any settings.
+
+use lookaside_core::Moment;
+use lookaside_core::scenario::{Action, Switch};
+use yew::prelude::*;
+
+use super::{Command, Tools, typing};
+use crate::player::{Twin, twins};
+use crate::protocol::{has_effect, spoken};
+use crate::ui::{button, tag};
+
+/// Each switch the other way from how it stands at this moment.
+fn flips(moment: &Moment) -> Vec<Twin> {
+    let mut now = moment.scenario.clone();
+    for event in moment.scenario.events.iter().filter(|event| event.0 <= moment.at()) {
+        if let Action::Set(change) = event.1 {
+            change.apply(&mut now);
+        }
+    }
+    let flip = |switch: Switch| {
+        let (on, mut flipped) = (!now.protocol.is_on(switch), now.clone());
+        flipped.protocol.flip(switch, on);
+        Twin {
+            name: format!("{} {}", spoken(switch), if on { "on" } else { "off" }),
+            overrides: now.overrides_to(&flipped),
+        }
+    };
+    Switch::ALL
+        .into_iter()
+        .filter(|&switch| !now.is_counter && has_effect(&now.protocol, switch))
+        .map(flip)
+        .collect()
+}
+
+impl Tools {
+    pub(super) fn twin_view(&self, moment: &Moment, send: &Callback<Command>) -> Html {
+        let mut offers = twins(moment);
+        offers.extend(Vec::from_iter(
+            flips(moment).into_iter().filter(|flip| offers.iter().all(|it| it.overrides != flip.overrides)),
+        ));
+        let offers = offers
+            .into_iter()
+            .map(|twin| button("", &format!("With {}", twin.name), send, Command::Twin(twin.overrides)));
+        let none =
+            (!moment.twin.is_empty()).then(|| button("link", "No twin", send, Command::Twin(Vec::new())));
+        let typed = Vec::from_iter(
+            self.typed.split(';').map(str::trim).filter(|it| !it.is_empty()).map(String::from),
+        );
+        let example = if moment.scenario.is_counter {
+            "counter.shards=8; counter.attempts=5"
+        } else {
+            "cache.items=500; cache.ttl=5s"
+        };
+        html! {
+            <>
+                {tag("p", "", "A twin gets the same arrivals and the same actions, with one thing changed from the start. It is dashed in every chart.")}
+                {tag("div", "row", Html::from_iter(offers.chain(none)))}
+                {typing("Or with any settings, which Edit lists", example, &self.typed, Some(("Run the twin", Command::Twin(typed))), send)}
+                <p class="error" role="alert">{&self.refusal}</p>
+            </>
+        }
+    }
+}

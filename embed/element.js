@@ -1,0 +1,257 @@
+// <lookaside-sim>: gives the app a shadow root, its options, and what only the browser can do.
+import { fonts, script } from "./assets.js";
+import { engine, panics } from "./engine.js";
+import { copy, fetchText, save, savePicture, textOf } from "./files.js";
+import { serveParent, tellParent } from "./frame.js";
+
+/**
+ * What the app asks of its element.
+ * @typedef {object} Host
+ * @property {(name: string) => string | undefined} option
+ * @property {(kind: string, detail: object) => void} send
+ * @property {(name: string, text: string) => void} save
+ */
+/** @typedef {import("./lookaside-web.js").Widget} Widget */
+
+const CONTENT = ["scenario", "race", "lesson", "link", "src", "set", "twin", "panels", "controls"];
+/** A narrower element, or a lower frame, is compact unless it says otherwise. */
+const [ROOMY_WIDTH, ROOMY_HEIGHT] = [900, 500];
+
+export function defineElement() {
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  document.fonts.add(
+    new FontFace("Lookaside Sans", `url("${fonts.sans}")`, { weight: "100 900", display: "swap" }),
+  );
+  document.fonts.add(new FontFace("Lookaside Mono", `url("${fonts.mono}")`, { display: "swap" }));
+
+  class LookasideSim extends HTMLElement {
+    static observedAttributes = [...CONTENT, "theme", "layout"];
+    #shadow = this.attachShadow({ mode: "open" });
+    #visible = false;
+    /** @type {Promise<Widget> | undefined} */
+    #starting;
+    /** @type {Widget | undefined} */
+    #widget;
+    #connection = new AbortController();
+    #observers = [
+      new ResizeObserver(() => this.#refresh()),
+      new IntersectionObserver((entries) => {
+        this.#visible = entries.some((entry, index) => entry.isIntersecting && index === entries.length - 1);
+        if (this.#visible) this.#start().catch(() => {});
+        this.#refresh();
+      }),
+    ];
+
+    /** The whole page takes its options from the address, and the keys of the whole document. */
+    get #isPage() {
+      return this.hasAttribute("page");
+    }
+
+    connectedCallback() {
+      this.#connection = new AbortController();
+      const options = { signal: this.#connection.signal };
+      if (!this.#starting) this.#say("Loading Lookaside…");
+      for (const observer of this.#observers) observer.observe(this);
+      prefersDark.addEventListener("change", () => this.#refresh(), options);
+      panics.addEventListener(
+        "panic",
+        (event) => this.#mourn(/** @type {CustomEvent} */ (event).detail),
+        options,
+      );
+      const keys = this.#isPage ? document : this;
+      keys.addEventListener(
+        "keydown",
+        (event) => this.#widget?.key(/** @type {KeyboardEvent} */ (event)),
+        options,
+      );
+      // A book or a deck would turn its page.
+      for (const kind of this.#isPage ? [] : ["keydown", "keyup", "keypress"]) {
+        this.addEventListener(kind, (event) => event.stopPropagation(), options);
+      }
+      for (const kind of ["click", "pointerdown", "change", "dragover", "drop"]) {
+        this.#shadow.addEventListener(kind, (event) => this.#serve(event), options);
+      }
+      if (!this.#isPage) return;
+      addEventListener("hashchange", () => this.#open(), options);
+      if (parent !== window) serveParent(this);
+      this.#visible = true;
+      this.#start().catch(() => {});
+    }
+
+    disconnectedCallback() {
+      this.#connection.abort();
+      for (const observer of this.#observers) observer.disconnect();
+      this.#visible = false;
+      this.#refresh();
+      // An element that is only being moved keeps its run.
+      setTimeout(() => {
+        if (this.isConnected) return;
+        this.#widget?.destroy();
+        this.#widget = this.#starting = undefined;
+      });
+    }
+
+    /** @param {string} name */
+    attributeChangedCallback(name) {
+      if (CONTENT.includes(name)) this.#open();
+      else this.#refresh();
+    }
+
+    async play() {
+      (await this.#start()).play(true);
+    }
+
+    async pause() {
+      (await this.#start()).play(false);
+    }
+
+    /** @param {import("./types.js").Action} action */
+    async act(action) {
+      const keys = Object.entries(action).map((pair) => pair.map((it) => JSON.stringify(it)).join("="));
+      (await this.#start()).act(keys.join(","));
+    }
+
+    async link() {
+      return `${this.#option("site")}${(await this.#start()).link() ?? ""}`;
+    }
+
+    /**
+     * @param {string} name
+     * @returns {string | undefined}
+     */
+    #option(name) {
+      const query = new URLSearchParams(location.search);
+      const given = (this.#isPage ? query.get(name) : this.getAttribute(name)) ?? undefined;
+      switch (name) {
+        case "script":
+          return script;
+        case "site":
+          if (this.#isPage) return location.href.split(/[?#]/)[0];
+          return new URL(given ?? (script ? new URL("index.html", script) : location.pathname), location.href)
+            .href;
+        case "link":
+          return this.#isPage ? location.hash || undefined : given;
+        // The page asks no other site for anything, whatever its address says.
+        case "src":
+          return this.#isPage && given && new URL(given, location.href).origin !== location.origin
+            ? undefined
+            : given;
+        case "theme":
+          return given === "dark" || (given !== "light" && prefersDark.matches) ? "dark" : "light";
+        case "autoplay":
+          return given === undefined && this.#isPage
+            ? undefined
+            : String(given !== undefined && given !== "false");
+        case "layout":
+          if (given) return given;
+          if (this.#isPage) return parent !== window && innerHeight < ROOMY_HEIGHT ? "compact" : "page";
+          return this.clientWidth < ROOMY_WIDTH && !this.hasAttribute("panels") ? "compact" : "full";
+        default:
+          return given;
+      }
+    }
+
+    #start() {
+      this.#starting ??= this.#mount().catch((error) => {
+        this.#say(`Lookaside cannot start: ${error.message}.`);
+        this.#send("error", { message: error.message });
+        throw error;
+      });
+      return this.#starting;
+    }
+
+    async #mount() {
+      const { Widget } = await engine();
+      const root = document.createElement("div");
+      // The host page's styles reach the element itself, and stop here.
+      root.style.cssText = "all: initial; display: block";
+      this.#shadow.replaceChildren(root);
+      const send = (/** @type {string} */ kind, /** @type {object} */ detail) =>
+        queueMicrotask(() => this.#send(kind, detail));
+      this.#widget = new Widget(root, { option: (name) => this.#option(name), send, save });
+      this.#refresh();
+      await this.#open();
+      this.#send("ready", {});
+      return this.#widget;
+    }
+
+    async #open() {
+      const [widget, src] = [this.#widget, this.#option("src")];
+      if (!widget) return;
+      const inside = this.#isPage || !this.textContent?.trim() ? undefined : this.textContent;
+      try {
+        widget.open(src ? await fetchText(src) : inside);
+      } catch (error) {
+        widget.complain(/** @type {Error} */ (error).message);
+      }
+      // Yew takes its messages in a microtask.
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+
+    #refresh() {
+      this.#widget?.refresh(this.#visible);
+    }
+
+    /**
+     * @param {string} kind
+     * @param {object} detail
+     */
+    #send(kind, detail) {
+      // An error that bubbled would reach the host page's own handler of script errors.
+      this.dispatchEvent(new CustomEvent(kind, { detail, bubbles: kind !== "error" }));
+      if (this.#isPage) tellParent({ lookaside: kind, ...detail });
+    }
+
+    /**
+     * The controls whose work is the browser's: files, pictures, the clipboard and the way out.
+     * @param {Event} event
+     */
+    async #serve(event) {
+      const target = /** @type {HTMLElement} */ (event.target);
+      if (event instanceof DragEvent && event.dataTransfer?.types.includes("Files")) event.preventDefault();
+      const picked = target instanceof HTMLInputElement && event.type === "change" ? target.files : undefined;
+      const file = (picked ?? (event instanceof DragEvent ? event.dataTransfer?.files : undefined))?.[0];
+      if (file) {
+        if (picked) /** @type {HTMLInputElement} */ (target).value = "";
+        return textOf(file.name, file).then(
+          (text) => this.#widget?.drop(text),
+          (error) => this.#widget?.complain(error.message),
+        );
+      }
+      if (target instanceof HTMLAnchorElement && this.#widget) target.hash = this.#widget.link() ?? "";
+      if (event.type !== "click") return;
+      const picture = target.closest("dialog")?.querySelector("svg.picture");
+      if (target.dataset.picture && picture instanceof SVGSVGElement)
+        savePicture(target.dataset.picture, picture);
+      const source = "copy" in target.dataset && target.parentElement?.querySelector("textarea");
+      if (source) target.dataset.copy = target.ariaLabel = await copy(source);
+    }
+
+    /** @param {{ message: string, link?: string }} panic */
+    #mourn({ message, link }) {
+      this.#widget = undefined;
+      const href = `${this.#option("site")}${link ?? ""}`;
+      const anchor = Object.assign(document.createElement("a"), {
+        href,
+        target: "_blank",
+        textContent: "This link reproduces it",
+      });
+      this.#say(
+        `Lookaside has stopped, through a fault of its own: ${message}. `,
+        anchor,
+        ", so please send it with a report. Reload the page to go on.",
+      );
+      this.#send("error", { message, link: href });
+    }
+
+    /** @param {(string | Node)[]} words */
+    #say(...words) {
+      const note = Object.assign(document.createElement("p"), { role: "status" });
+      note.style.cssText =
+        "margin: 0; padding: 24px; font: 14px/1.4 system-ui, sans-serif; overflow-wrap: anywhere";
+      note.append(...words);
+      this.#shadow.replaceChildren(note);
+    }
+  }
+  customElements.define("lookaside-sim", LookasideSim);
+}

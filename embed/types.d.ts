@@ -1,0 +1,71 @@
+/** Named measures, such as `hit_rate` and `db_load`. */
+export type Figures = Record<string, number>;
+
+/** What `lookaside run --json` prints. */
+export interface Report {
+  summary: Figures;
+  /** A row for each simulated second. */
+  series: Figures[];
+  parts: Record<string, Figures>;
+  digest: string;
+}
+
+export interface Verdict {
+  /** `null` where an incomplete search has not found it. */
+  possible: boolean | null;
+  start?: string;
+  steps?: string[];
+}
+
+/** What `lookaside check --json` prints: a verdict for each anomaly, and a number for each count. */
+export interface Findings {
+  complete: boolean;
+  states: number;
+  [question: string]: Verdict | number | boolean;
+}
+
+/** What both print for a link that holds a schedule. */
+export interface Marking {
+  schedule: {
+    start: string;
+    steps: string[];
+    /** The number of the first step that is not allowed, from 1. */
+    not_allowed: number | null;
+    /** The anomalies that the steps reach. */
+    reached: string[];
+    /** The settings that the link changes. */
+    changed: string[];
+  };
+}
+
+/** Simulates the text of a scenario, a built-in's name or a share link. Bad input rejects with its line and cause. */
+export function run<Result extends Report | Marking = Report>(scenario: string): Promise<Result>;
+
+/** Searches every schedule of the same. */
+export function check<Result extends Findings | Marking = Findings>(scenario: string): Promise<Result>;
+
+/** The keys of an `[[event]]`, without `at`: `{ do: "fail", target: "A1.3" }`. */
+export interface Action {
+  do: string;
+  [key: string]: string | number | boolean;
+}
+
+export interface LookasideSim extends HTMLElement {
+  play(): Promise<void>;
+  pause(): Promise<void>;
+  /** Rejects an action that cannot be done, with the cause. */
+  act(action: Action): Promise<void>;
+  /** A share link to what is on screen. */
+  link(): Promise<string>;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "lookaside-sim": LookasideSim;
+  }
+
+  interface HTMLElementEventMap {
+    "task-done": CustomEvent<{ lesson: string; step: number; task: string; helped: boolean }>;
+    "anomaly-found": CustomEvent<{ anomaly: string; link: string }>;
+  }
+}

@@ -1,0 +1,71 @@
+// Makes dist/ from what wasm-pack has built: the npm package, the site around it, and the one-file page.
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+/** @param {string} path */
+const read = (path) => readFileSync(path, "utf8");
+
+/**
+ * @param {string} entry
+ * @param {Record<string, string>} replaced imports, and the files that stand for them
+ * @param {string[]} external
+ */
+async function bundle(entry, replaced = {}, external = []) {
+  /** @type {import("esbuild").Plugin} */
+  const replacing = {
+    name: "replacing",
+    setup(builder) {
+      builder.onResolve({ filter: /./ }, ({ path }) => {
+        const file = /^(\.\/)?lookaside-web/.test(path) ? `target/pack/${path}` : replaced[path];
+        return file ? { path: `${process.cwd()}/${file}` } : undefined;
+      });
+    },
+  };
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+    write: false,
+    external: ["node:*", ...external],
+    loader: { ".wasm": "binary", ".woff2": "dataurl" },
+    plugins: [replacing],
+  });
+  return outputFiles[0].text;
+}
+
+/** @param {string} script the tag that starts the app */
+const page = (script) =>
+  read("index.html")
+    .replace(/\s*<link\s+data-trunk[^>]*>/g, "")
+    .replace(/<script.*<\/script>/, () => script);
+
+/** @param {string} folder */
+const loading = (folder) =>
+  `<link rel="preload" href="${folder}lookaside-web_bg.wasm" as="fetch" crossorigin />
+    <script type="module" src="${folder}lookaside.js"></script>`;
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+rmSync("dist", { recursive: true, force: true });
+for (const name of ["fonts", "README.md"]) cpSync(`embed/${name}`, `dist/embed/${name}`, { recursive: true });
+cpSync("LICENSE", "dist/embed/LICENSE");
+cpSync("embed/types.d.ts", "dist/embed/lookaside.d.ts");
+cpSync("target/pack/lookaside-web_bg.wasm", "dist/embed/lookaside-web_bg.wasm");
+
+const { version } = JSON.parse(read("target/pack/package.json"));
+writeFileSync(
+  "dist/embed/package.json",
+  JSON.stringify({ ...JSON.parse(read("embed/package.json")), version }, null, 2),
+);
+writeFileSync("dist/embed/lookaside.js", await bundle("embed/lookaside.js"));
+writeFileSync("dist/embed/cli.js", await bundle("embed/cli.js", {}, ["./lookaside.js"]), { mode: 0o755 });
+writeFileSync("dist/embed/index.html", page(loading("")));
+writeFileSync("dist/index.html", page(loading("embed/")));
+
+const everything = await bundle("embed/lookaside.js", { "./assets.js": "embed/assets-inline.js" });
+const licences = ["inter", "jetbrains-mono"]
+  .map((font) => read(`embed/fonts/${font}-license.txt`))
+  .join("\n");
+writeFileSync("dist/lookaside.html", page(`<script type="module">${everything}/*\n${licences}*/</script>`));
