@@ -1,5 +1,5 @@
 import { AxeBuilder } from "@axe-core/playwright";
-import { expect, test } from "./fixtures.js";
+import { type App, expect, test } from "./fixtures.js";
 
 test("a server can be inspected and failed by keyboard alone", async ({ app, page }) => {
   await app.open("?scenario=one-cluster");
@@ -11,22 +11,80 @@ test("a server can be inspected and failed by keyboard alone", async ({ app, pag
   await expect(app.button("Cache server A1.3, down")).toBeFocused();
 });
 
+/** Goes through every view and dialog, and calls `look` in each. */
+async function tour(app: App, look: (place: string) => Promise<void>): Promise<void> {
+  await app.open("?scenario=cold-cluster");
+  await app.press(/^Compare with/);
+  await app.seek(5);
+  await app.press(/^Pin 1/);
+  await app.button(/^Cluster A3/).press("Enter");
+  await look("Live");
+  for (const dialog of ["Change twin", "Sweep", "Edit", "Share", "Embed", "Export", "Present", "Keys"]) {
+    await app.press(dialog);
+    await look(dialog);
+    await app.page.keyboard.press("Escape");
+  }
+  for (const view of ["Races", "Counters", "Lessons"]) {
+    await app.press(view);
+    await look(view);
+  }
+  await app.press(/^5\. /);
+  await look("a prediction");
+  for (const name of ["It doubles", "Fail a server"]) await app.press(name);
+  await expect(app.button("Step 1, done")).toBeVisible();
+  await look("a task done");
+  for (const name of ["Lessons", /^4\. /, "Step 5", "Hint"]) await app.press(name);
+  await look("a race in a lesson");
+  for (const name of ["Lessons", /^Sharded counters/]) await app.press(name);
+  await look("a lecture");
+}
+
 for (const colorScheme of ["light", "dark"] as const) {
-  test(`the ${colorScheme} theme follows the system and passes axe`, async ({ app, page }) => {
+  test(`every view and dialog passes axe in the ${colorScheme} theme, which follows the system`, async ({
+    app,
+    page,
+  }) => {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    await app.open("?scenario=cold-cluster");
-    await app.step(5);
-    await app.button(/^Cluster A3/).press("Enter");
+    await tour(app, async (place) => {
+      const { violations } = await new AxeBuilder({ page })
+        .options({ rules: { "target-size": { enabled: true } } })
+        .analyze();
+      expect
+        .soft(
+          violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)),
+          place,
+        )
+        .toEqual([]);
+    });
     await expect(page.locator(".app")).toHaveAttribute("data-theme", colorScheme);
-    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
-    for (const view of ["Races", "Counters"]) {
-      await app.press(view);
-      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
-    }
+    await page.keyboard.press("Escape");
     await app.press(/ theme$/);
     await expect(page.locator(".app")).not.toHaveAttribute("data-theme", colorScheme);
   });
 }
+
+test("at 360 px no view or dialog scrolls sideways", async ({ app, page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await tour(app, async (place) => {
+    const overflows = await page
+      .locator("html, dialog")
+      .evaluateAll((all) => all.map((it) => it.scrollWidth - it.clientWidth));
+    expect.soft(Math.max(...overflows), place).toBe(0);
+  });
+});
+
+test("the map and the charts have a text form, and a change is announced", async ({ app, page }) => {
+  await app.open("?scenario=one-cluster");
+  await app.press("Fail a server");
+  await app.step(2);
+  await expect(page.getByRole("list", { name: "Traffic" })).toContainText(
+    /cluster A1 has .* calls to a dead server/,
+  );
+  await expect(page.getByRole("figure", { name: "Hit rate" })).toContainText(/has been between [\d.]+% and/);
+  await expect(page.getByRole("status").filter({ hasText: /^Failed A1\.\d\. A1\.\d is down$/ })).toHaveCount(
+    1,
+  );
+});
 
 test("at 360 px nothing scrolls sideways, and the values pick the chart", async ({ app, page }) => {
   await page.setViewportSize({ width: 360, height: 740 });
@@ -46,13 +104,4 @@ test("at 360 px nothing scrolls sideways, and the values pick the chart", async 
   await app.press("Counters");
   await app.step(1);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-});
-
-test("a second app on the page runs on its own", async ({ app, page }) => {
-  await app.open();
-  await page.evaluate(() =>
-    wasmBindings.mount(document.body.appendChild(document.createElement("div")), "one-region"),
-  );
-  await app.press("Add cold cluster");
-  await expect(app.sentence).toHaveText([/^All is well/, /^A3 is cold/]);
 });

@@ -1,8 +1,4 @@
-import { execFileSync } from "node:child_process";
-import { cli } from "../scripts/browser.mjs";
-import { expect, test } from "./fixtures.js";
-
-const lookaside = (...words: string[]) => execFileSync(cli, words, { encoding: "utf8" });
+import { expect, lookaside, test } from "./fixtures.js";
 
 for (const [command, group] of [
   ["run", 0],
@@ -20,11 +16,11 @@ for (const [command, group] of [
         [group].match(/(?<=^ {2})\S+/gm) ?? [];
     expect(names.length).toBeGreaterThan(5);
     for (const name of names) {
-      const inBrowser = await page.evaluate(({ command, text }) => wasmBindings[command](text), {
-        command,
-        text: lookaside("show", name),
-      });
-      expect(inBrowser, name).toBe(lookaside(command, name, "--json").trim());
+      const inBrowser = await page.evaluate(
+        async ({ module, command, text }) => JSON.stringify(await (await import(module))[command](text)),
+        { module: "./embed/lookaside.js", command, text: lookaside("show", name) },
+      );
+      expect(inBrowser, name).toBe(JSON.stringify(JSON.parse(lookaside(command, name, "--json"))));
     }
   });
 }

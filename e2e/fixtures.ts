@@ -1,5 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
-import { serveSite } from "../scripts/browser.mjs";
+import { cli, serveSite } from "../scripts/browser.mjs";
+
+export const lookaside = (...words: string[]) =>
+  execFileSync(cli, words, { encoding: "utf8", maxBuffer: 2 ** 28 });
 
 /** The page, driven as a person drives it: by what its controls say. */
 export class App {
@@ -46,6 +50,38 @@ export class App {
     return Number.parseFloat(await figure.locator(".value").innerText());
   }
 
+  /** Goes to a second, as a drag of the timeline's thumb would, and waits for any replay. */
+  async seek(second: number): Promise<void> {
+    await this.page.getByRole("slider", { name: "Time" }).fill(String(second));
+    await expect(this.page.locator("time")).toHaveAttribute("datetime", `PT${second}S`);
+    await expect(this.page.getByRole("progressbar")).toHaveCount(0);
+  }
+
+  /** Presses a button, and gives the path of the file that it saves. */
+  async download(name: string): Promise<string> {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(name)]);
+    return download.path();
+  }
+
+  async link(): Promise<string> {
+    await this.press("Share");
+    const link = await this.page.getByRole("textbox", { name: "Link" }).inputValue();
+    await this.page.keyboard.press("Escape");
+    return link;
+  }
+
+  /** Opens a file with the editor's picker. */
+  async pick(content: string | Buffer): Promise<void> {
+    await this.press("Edit");
+    const file = { name: "mine.toml", mimeType: "text/plain", buffer: Buffer.from(content) };
+    await this.page.getByLabel("Open a file").setInputFiles(file);
+  }
+
+  /** The sentence, the heads of the charts, and all that the map says. */
+  figures(): Promise<string[]> {
+    return this.page.locator(".sentence, .chart figcaption, .map").allInnerTexts();
+  }
+
   async seconds(): Promise<number> {
     return Number((await this.page.locator("time").getAttribute("datetime"))?.slice(2, -1));
   }
@@ -64,7 +100,11 @@ export const test = base.extend<{ app: App }, { site: string }>({
     const trouble: string[] = [];
     page.on("pageerror", (error) => trouble.push(error.message));
     page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
-    page.on("request", (request) => request.url().startsWith(site) || trouble.push(request.url()));
+    page.on(
+      "request",
+      (request) =>
+        request.url().startsWith(site) || /^(data|blob):/.test(request.url()) || trouble.push(request.url()),
+    );
     await use(new App(page, site));
     expect(trouble).toEqual([]);
   },

@@ -8,6 +8,7 @@ const USAGE = "usage: lookaside run|check FILE|NAME|LINK [--json]";
 const [command, given, ...rest] = process.argv.slice(2).filter((word) => word !== "--json");
 
 try {
+  /** @type {((scenario: string) => Promise<object>) | undefined} */
   const job = new Map(Object.entries({ run, check })).get(command);
   if (command === "--help" || command === "-h") {
     console.log(USAGE);

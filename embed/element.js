@@ -168,11 +168,14 @@ export function defineElement() {
       this.#shadow.replaceChildren(root);
       const send = (/** @type {string} */ kind, /** @type {object} */ detail) =>
         queueMicrotask(() => this.#send(kind, detail));
-      this.#widget = new Widget(root, { option: (name) => this.#option(name), send, save });
+      const widget = new Widget(root, { option: (name) => this.#option(name), send, save });
+      this.#widget = widget;
       this.#refresh();
-      await this.#open();
-      this.#send("ready", {});
-      return this.#widget;
+      await new Promise((resolve) => {
+        for (const kind of ["ready", "error"]) this.addEventListener(kind, resolve, { once: true });
+        this.#open();
+      });
+      return widget;
     }
 
     async #open() {
@@ -184,8 +187,6 @@ export function defineElement() {
       } catch (error) {
         widget.complain(/** @type {Error} */ (error).message);
       }
-      // Yew takes its messages in a microtask.
-      await new Promise((resolve) => setTimeout(resolve));
     }
 
     #refresh() {

@@ -15,11 +15,12 @@ export const launchOptions = {
 };
 
 /**
- * Serves `dist/` on a free loopback port.
+ * Serves `dist/` on a free loopback port, or lets `handler` answer.
+ * @param {import("node:http").RequestListener} handler
  * @returns {Promise<{ url: string, close: () => void }>}
  */
-export async function serveSite() {
-  const server = createServer(sirv(inProject("dist"), { dev: true })).listen(0, "127.0.0.1");
+export async function serveSite(handler = sirv(inProject("dist"), { dev: true })) {
+  const server = createServer(handler).listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   return { url: `http://127.0.0.1:${port}/`, close: () => server.close().closeAllConnections() };

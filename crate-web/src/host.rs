@@ -64,7 +64,8 @@ impl Widget {
     }
 
     pub fn key(&self, event: KeyboardEvent) {
-        self.0.send_message(Message::Key(event));
+        let message = self.0.get_component().and_then(|app| app.message_for(&event));
+        message.into_iter().for_each(|message| self.0.send_message(message));
     }
 
     pub fn play(&self, on: bool) {

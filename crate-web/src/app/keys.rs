@@ -22,39 +22,43 @@ pub const KEYS: [(&str, &str); 9] = [
     ("?", "This list"),
 ];
 
-/// A key is left to the control that has the focus, if that has a use for it.
-pub fn message_for(event: &KeyboardEvent, app: &App) -> Option<Message> {
-    let (key, target) = (event.key(), event.composed_path().get(0).dyn_into::<Element>().ok()?);
-    let within = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
-    let (is_arrow, is_paging) = (key.starts_with("Arrow") || key == "Home", key.starts_with("Page"));
-    let taken = within("dialog, [role=dialog], textarea, input:not([type])")
-        || !is_paging && within("select")
-        || is_arrow && within(".slider input, .sequence")
-        || key == " " && within("button, summary, [type=checkbox]");
-    if taken
-        || event.default_prevented()
-        || event.alt_key()
-        || (event.ctrl_key() || event.meta_key()) && key != "z"
-    {
-        return None;
+impl App {
+    /// A key is left to the control that has the focus, if that has a use for it.
+    pub fn message_for(&self, event: &KeyboardEvent) -> Option<Message> {
+        let (key, target) = (event.key(), event.composed_path().get(0).dyn_into::<Element>().ok()?);
+        let within = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
+        let (is_arrow, is_paging) = (key.starts_with("Arrow") || key == "Home", key.starts_with("Page"));
+        let taken = within("dialog, [role=dialog], textarea, input:not([type])")
+            || !is_paging && within("select")
+            || is_arrow && within(".slider input, .sequence")
+            || key == " " && within("button, summary, [type=checkbox]");
+        if taken
+            || event.default_prevented()
+            || event.alt_key()
+            || (event.ctrl_key() || event.meta_key()) && key != "z"
+        {
+            return None;
+        }
+        let (control, leap) =
+            (|control| Message::Order(Order::Control(control)), if event.shift_key() { 10.0 } else { 1.0 });
+        let guide = self.guide.as_ref().filter(|_| self.tab == Tab::Lessons);
+        let message = match key.as_str() {
+            " " | "k" => control(Control::Toggle),
+            "ArrowLeft" => control(Control::Skip(-leap)),
+            "ArrowRight" => control(Control::Skip(leap)),
+            "." => control(Control::Step),
+            "Home" => control(Control::Seek(Time::ZERO)),
+            "z" => control(Control::Undo),
+            "PageUp" => guide.and(Some(Message::Guide(guide::Command::Back)))?,
+            "PageDown" => guide.and(Some(Message::Guide(guide::Command::Next)))?,
+            "p" => Message::Guide(guide::Command::Enlarge(!guide?.is_large)),
+            "Escape" => {
+                Message::Guide(guide::Command::Enlarge(!guide.filter(|guide| guide.is_large)?.is_large))
+            }
+            "?" => Message::Tools(tools::Command::Open(Tool::Keys)),
+            _ => return None,
+        };
+        event.prevent_default();
+        Some(message)
     }
-    let (control, leap) =
-        (|control| Message::Order(Order::Control(control)), if event.shift_key() { 10.0 } else { 1.0 });
-    let guide = app.guide.as_ref().filter(|_| app.tab == Tab::Lessons);
-    let message = match key.as_str() {
-        " " | "k" => control(Control::Toggle),
-        "ArrowLeft" => control(Control::Skip(-leap)),
-        "ArrowRight" => control(Control::Skip(leap)),
-        "." => control(Control::Step),
-        "Home" => control(Control::Seek(Time::ZERO)),
-        "z" => control(Control::Undo),
-        "PageUp" => Message::Guide(guide::Command::Go(guide?.step.saturating_sub(1))),
-        "PageDown" => Message::Guide(guide::Command::Go(guide?.step + 1)),
-        "p" => Message::Guide(guide::Command::Enlarge(!guide?.is_large)),
-        "Escape" => Message::Guide(guide::Command::Enlarge(!guide.filter(|guide| guide.is_large)?.is_large)),
-        "?" => Message::Tools(tools::Command::Open(Tool::Keys)),
-        _ => return None,
-    };
-    event.prevent_default();
-    Some(message)
 }

@@ -44,7 +44,6 @@ pub enum Message {
     Order(Order),
     Guide(guide::Command),
     Tools(tools::Command),
-    Key(KeyboardEvent),
 }
 
 pub struct App {
@@ -146,6 +145,7 @@ impl App {
                 if self.screen().is_none() && self.options.is_page && self.tab != Tab::Lessons {
                     self.show(self.tab);
                 }
+                self.host.emit("ready", &[]);
             }
             Message::Open(moment) => {
                 let outcome = moment.and_then(|moment| self.open(moment, true));
@@ -163,9 +163,6 @@ impl App {
             Message::Order(order) => self.order(order),
             Message::Guide(command) => self.guide_command(command),
             Message::Tools(command) => self.tool_command(command),
-            Message::Key(event) => {
-                return keys::message_for(&event, self).is_some_and(|message| self.receive(message));
-            }
         }
         true
     }
@@ -226,7 +223,7 @@ impl App {
 
     fn teach(&mut self, lesson: Lesson) {
         self.guide = Some(Guide::new(lesson));
-        self.guide_command(guide::Command::Go(0));
+        self.guide_command(guide::Command::Again);
     }
 
     fn guide_command(&mut self, command: guide::Command) {

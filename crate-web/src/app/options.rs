@@ -7,7 +7,7 @@ use lookaside_core::{Moment, Position};
 use super::App;
 use crate::host::Host;
 
-const COMPACT_PANELS: &[&str] = &["sentence", "charts", "diagram"];
+const COMPACT_PANELS: &[&str] = &["sentence", "map", "charts", "diagram"];
 
 #[derive(Default)]
 pub struct Options {

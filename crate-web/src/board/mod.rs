@@ -142,6 +142,13 @@ impl Board {
         Some(())
     }
 
+    /// A strip of the map, for a small embed. What is cut off cannot be reached, so none of it can be pressed.
+    pub fn window(strip: Rect, map: Html) -> Html {
+        html! {
+            <div class="map-window" inert=true style={format!("--top:{:.0}px;height:{:.0}px", strip.y - 6.0, strip.height + 12.0)}>{map}</div>
+        }
+    }
+
     /// From the back: the boxes, the wires, the dots, and what must cover those.
     pub fn view(&self, height: f64, boxes: Html, wires: Vec<Html>, front: Html) -> Html {
         html! {

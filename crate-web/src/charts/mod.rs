@@ -5,8 +5,6 @@ mod picture;
 mod plot;
 mod scale;
 
-use std::cmp::Ordering::Equal;
-
 use lookaside_core::Simulation;
 use lookaside_core::words::measure;
 pub use plot::Plots;
@@ -165,7 +163,7 @@ fn Charts(props: &ChartsProps) -> Html {
     };
     let charts = props.plots.iter().zip(&*canvases).enumerate();
     html! {
-        <section class="charts panel" aria-label="Charts" data-count={props.plots.len().to_string()}>
+        <section class="charts panel" aria-label="Charts">
             {props.legend.clone()}
             <div class="picks">{for props.plots.iter().enumerate().map(pick)}</div>
             {for charts.map(|(index, (plot, canvas))| chart(plot, canvas, index == picked))}
@@ -178,20 +176,12 @@ fn chart(plot: &Plot, canvas: &NodeRef, picked: bool) -> Html {
     let placed = |class: Classes, x: f64, y: f64, content: Html| {
         html! { <span {class} style={format!("left:{:.2}%;bottom:{:.2}%", 100.0 * x, 100.0 * y)}>{content}</span> }
     };
-    let labelled =
-        || plot.lines.iter().filter(|line| line.stroke != Stroke::Dashed || !line.label.is_empty());
-    let height = |line: &Line| line.points.last().map(|end| end.1);
-    let highest = labelled().rev().max_by(|a, b| height(a).partial_cmp(&height(b)).unwrap_or(Equal));
     let end = |line: &Line| {
-        let (&(x, y), is_twin) = (line.points.last()?, line.stroke == Stroke::Dashed);
-        let mark = if is_twin { Html::default() } else { line.tone.mark() };
-        let label = if y > 0.0 || labelled().count() < 5 {
-            line.tone.text(line.label.clone())
-        } else {
-            Html::default()
-        };
-        let class = classes!("end", is_twin.then_some("of-twin"), (Some(line) != highest).then_some("lower"));
-        Some(placed(class, x, y, Html::from_iter([mark, label])))
+        let (&(x, y), is_solid) = (line.points.last()?, line.stroke != Stroke::Dashed);
+        let mark = is_solid.then(|| placed("end".into(), x, y, line.tone.mark()));
+        let label = (!line.label.is_empty())
+            .then(|| placed("name".into(), x, line.label_at, line.tone.text(line.label.clone())));
+        Some(Html::from_iter(mark.into_iter().chain(label)))
     };
     let twin = plot
         .twin_value
@@ -210,7 +200,7 @@ fn chart(plot: &Plot, canvas: &NodeRef, picked: bool) -> Html {
                 <canvas ref={canvas} />
                 {for plot.ticks.iter().map(|(y, text)| placed(classes!("tick", "quiet"), 0.0, *y, text.into()))}
                 {for plot.capacity.map(|y| placed("capacity".into(), 1.0, y, Tone::Down.text("capacity")))}
-                {for labelled().filter_map(end)}
+                {for plot.lines.iter().filter_map(end)}
             </div>
         </figure>
     }

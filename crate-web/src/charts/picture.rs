@@ -38,12 +38,12 @@ fn chart(plot: &Plot, top: f64) -> Html {
             svg_text("right tone-down", x(1.0), y(level) - 4.0, "capacity"),
         ]);
     }
-    for Line { tone, label, stroke: kind, points } in plot.lines.iter().rev() {
+    for Line { tone, label, label_at, stroke: kind, points } in plot.lines.iter().rev() {
         let Some(&end) = points.last() else { continue };
         let path = Vec::from_iter(points.iter().map(|point| format!("{:.1} {:.1}", x(point.0), y(point.1))))
             .join("L");
         parts.push(stroke(*tone, if *kind == Stroke::Dashed { "dashed" } else { "" }, format!("M{path}")));
-        parts.push(svg_text(tone.class(), x(end.0) + 6.0, y(end.1) + 4.0, label));
+        parts.push(svg_text(tone.class(), x(end.0) + 6.0, y(*label_at) + 4.0, label));
     }
     parts.into_iter().collect()
 }

@@ -1,6 +1,7 @@
 //! A chart's lines and words, from a recording, for both the page and a saved picture.
 
 use lookaside_core::lesson::Shown;
+use lookaside_core::ordered::sorted_by_key;
 use lookaside_core::recording::DETAIL;
 use lookaside_core::words::measure;
 use lookaside_core::{Frame, Recording, Simulation, Time};
@@ -14,11 +15,14 @@ use crate::ui::Tone;
 const MOST_CHARTS: usize = 4;
 /// A turn smaller than this share of the plot is about a pixel high.
 const FINEST: f64 = 0.01;
+const LABEL_HEIGHT: f64 = 0.15;
 
 #[derive(Clone, PartialEq)]
 pub struct Line {
     pub tone: Tone,
     pub label: String,
+    /// The height of the label, which keeps clear of the others.
+    pub label_at: f64,
     /// With any value in it made a height.
     pub stroke: Stroke,
     /// From 0 to 1, rightwards and upwards.
@@ -63,6 +67,17 @@ fn thinned(mut points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
     points
 }
 
+/// Each label stands at the end of its line, or as little above it as clears the one below.
+fn place_labels(lines: &mut [Line]) {
+    let end = |line: &Line| line.points.last().map_or(0.0, |end| end.1);
+    let labelled = lines.iter_mut().filter(|line| !line.label.is_empty());
+    let mut floor = 0.04;
+    for line in sorted_by_key(labelled, |line| end(line).to_bits()) {
+        line.label_at = end(line).max(floor);
+        floor = line.label_at + LABEL_HEIGHT;
+    }
+}
+
 impl Plots {
     /// The view's own charts, or those of the measures that are asked for.
     pub fn new<S: Simulation>(player: &Player<S>, mut specs: Vec<ChartSpec>, shown: &Shown) -> Plots {
@@ -80,6 +95,8 @@ impl Plots {
         let now = player.shown().at;
         let end = (now + Time::secs(8)).0.next_multiple_of(Time::secs(10).0);
         let end = if end <= Time::secs(30).0 { Time::secs(30) } else { Time(end).max(DETAIL) };
+        // A step of a lesson is short, and so is its first axis.
+        let end = if now <= Time::secs(10) && !shown.is_everything() { Time::secs(12) } else { end };
         let axis = Axis { start: end - end.min(DETAIL), end };
         let pins =
             Vec::from_iter(player.pins().into_iter().filter(|pin| (axis.start..=now).contains(&pin.at)));
@@ -107,15 +124,22 @@ fn plot<S: Simulation>(player: &Player<S>, spec: ChartSpec, axis: Axis, pins: &[
                 of_twin.push(Line {
                     tone,
                     label,
+                    label_at: 0.0,
                     stroke: Stroke::Dashed,
                     points: series(twin, name, axis, now),
                 });
             }
             None => {}
         }
-        lines.push(Line { tone, label, stroke, points: series(&player.run, name, axis, now) });
+        lines.push(Line { tone, label, label_at: 0.0, stroke, points: series(&player.run, name, axis, now) });
     }
     lines.append(&mut of_twin);
+    // Of many lines, those that lie flat on the floor go unnamed.
+    let crowded = lines.iter().filter(|line| !line.label.is_empty()).count() > 4;
+    lines
+        .iter_mut()
+        .filter(|line| crowded && line.points.last().is_some_and(|end| end.1 == 0.0))
+        .for_each(|line| line.label.clear());
     let ticks = Ticks::around(spec.scale, lines.iter().flat_map(|line| &line.points).map(|point| point.1));
     for line in &mut lines {
         line.points = thinned(line.points.iter().map(|&(x, value)| (x, ticks.height(value))).collect());
@@ -123,6 +147,7 @@ fn plot<S: Simulation>(player: &Player<S>, spec: ChartSpec, axis: Axis, pins: &[
             *value = ticks.height(*value);
         }
     }
+    place_labels(&mut lines);
     let values = series(&player.run, spec.measure, axis, now);
     let extreme = |pick: fn(f64, f64) -> f64| {
         measure(spec.measure, values.iter().map(|it| it.1).reduce(pick).unwrap_or(0.0))

@@ -28,6 +28,11 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The increments and the shards, for a small embed.
+    pub fn strip(&self) -> Rect {
+        Rect { y: 6.0, height: self.shards.0.bottom() - 6.0, ..self.shards.0 }
+    }
+
     pub fn new(width: f64, shards: u32) -> Layout {
         let (wide, inside) = (width >= 640.0, width - 2.0 * PADDING);
         let (left, span) = if wide { (PADDING + 10.0, inside - 204.0) } else { (PADDING - 6.0, inside) };

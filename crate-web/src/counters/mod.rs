@@ -211,7 +211,10 @@ impl Screen for Counters {
             } else {
                 Html::default()
             },
-            map: shown.has("map").then(map),
+            map: shown
+                .has("map")
+                .then(map)
+                .map(|map| if framing.compact { Board::window(self.layout.strip(), map) } else { map }),
             charts: shown
                 .has("charts")
                 .then(|| charts::view(&self.player, self.plots(shown), legend, framing)),

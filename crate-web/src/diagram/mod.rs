@@ -41,6 +41,11 @@ pub fn Sequence(SequenceProps { diagram, stepping }: &SequenceProps) -> Html {
         .map(|(index, (row, place))| draw_row(diagram, &layout, index + 1, row, place, is_current(index)));
     html! {
         <div class="sequence" ref={node} tabindex="0" role="group" aria-label="Sequence diagram">
+            if *stepping {
+                <svg class="heads" width={px(layout.width)} height={px(HEAD + 2.0)} aria-hidden="true">
+                    {for diagram.lanes.iter().enumerate().map(|(index, lane)| draw_head(&layout, index, lane))}
+                </svg>
+            }
             <svg class="picture" width={px(layout.width)} height={px(layout.height)} aria-hidden="true">
                 if let Some(last) = layout.rows.last().filter(|_| *stepping) {
                     <rect class="current" y={px(last.top)} width={px(layout.width)} height={px(last.height)} rx="6" />
@@ -88,17 +93,25 @@ fn draw_lane(diagram: &Diagram, layout: &Layout, index: usize, lane: &Lane) -> H
             </g>
         }
     };
-    let names = layout.name_lines(&lane.name);
-    let (width, height) = (layout.head_width(), if names.len() > 1 { 38.0 } else { 30.0 });
-    let first_line = HEAD - height / 2.0 + 4.5 - 7.5 * (names.len() - 1) as f64;
     html! {
         <g>
             <path class="lifeline" d={format!("M{x:.0} {HEAD}V{:.0}", layout.height)} />
+            {draw_head(layout, index, lane)}
+            {for spans.iter().zip(ends).filter(|(span, _)| !span.1.text.is_empty()).map(bar)}
+        </g>
+    }
+}
+
+fn draw_head(layout: &Layout, index: usize, lane: &Lane) -> Html {
+    let (x, names) = (layout.lane(index), layout.name_lines(&lane.name));
+    let (width, height) = (layout.head_width(), if names.len() > 1 { 38.0 } else { 30.0 });
+    let first_line = HEAD - height / 2.0 + 4.5 - 7.5 * (names.len() - 1) as f64;
+    html! {
+        <>
             <rect class="head" x={px(x - width / 2.0)} y={px(HEAD - height)} width={px(width)} height={px(height)}
                 rx={if lane.is_store { "6" } else { "15" }} />
             {for (0..).zip(&names).map(|(line, name)| text("middle strong tone-ink", x, first_line + 15.0 * f64::from(line), name))}
-            {for spans.iter().zip(ends).filter(|(span, _)| !span.1.text.is_empty()).map(bar)}
-        </g>
+        </>
     }
 }
 

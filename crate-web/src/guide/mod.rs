@@ -14,6 +14,8 @@ use crate::screen::Screen;
 #[derive(Clone, Copy)]
 pub enum Command {
     Go(usize),
+    Back,
+    Next,
     Again,
     Predict(usize),
     Hint,
@@ -41,17 +43,16 @@ struct Progress {
 
 pub struct Guide {
     pub lesson: Lesson,
-    pub step: usize,
+    step: usize,
     pub is_large: bool,
     /// For each step.
     progress: Vec<Progress>,
-    begun: bool,
 }
 
 impl Guide {
     pub fn new(lesson: Lesson) -> Guide {
         let progress = vec![Progress::default(); lesson.steps.len()];
-        Guide { is_large: lesson.is_lecture, lesson, step: 0, progress, begun: false }
+        Guide { is_large: lesson.is_lecture, lesson, step: 0, progress }
     }
 
     fn current(&self) -> &Step {
@@ -76,9 +77,11 @@ impl Guide {
     pub fn obey(&mut self, command: Command) -> Effect {
         let (step, progress) = (&self.lesson.steps[self.step], &mut self.progress[self.step]);
         match command {
-            Command::Go(index) if index >= self.lesson.steps.len() || self.begun && index == self.step => {}
+            Command::Go(index) if index >= self.lesson.steps.len() || index == self.step => {}
+            Command::Back => return self.obey(Command::Go(self.step.saturating_sub(1))),
+            Command::Next => return self.obey(Command::Go(self.step + 1)),
             Command::Go(index) => {
-                (self.step, self.begun) = (index, true);
+                self.step = index;
                 return self.stage();
             }
             Command::Again => return self.stage(),

@@ -38,7 +38,7 @@ impl Guide {
         };
         let reveals = progress.done || step.task.is_none();
         let next = match self.step + 1 < count {
-            true => button(if reveals { "primary" } else { "" }, "Next", send, Command::Go(self.step + 1)),
+            true => button(if reveals { "primary" } else { "" }, "Next", send, Command::Next),
             false if may_leave => {
                 button(if reveals { "primary" } else { "" }, "Finish", send, Command::Leave)
             }
@@ -56,7 +56,7 @@ impl Guide {
                 {for step.prediction.iter().map(|asked| prediction(asked, progress.predicted, reveals, send))}
                 {for step.task.iter().filter(|_| !self.awaits_prediction()).map(|set| task(set, progress, send))}
                 <div class="row turns">
-                    <button disabled={self.step == 0} onclick={send.reform({ let before = self.step.saturating_sub(1); move |_| Command::Go(before) })}>{"Back"}</button>
+                    <button disabled={self.step == 0} onclick={send.reform(|_| Command::Back)}>{"Back"}</button>
                     {next}
                     {last}
                 </div>

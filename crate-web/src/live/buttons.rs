@@ -73,7 +73,8 @@ pub fn main_offers(session: &Session, shown: &Shown) -> Vec<(Html, Offer)> {
 
     let named = shown.names_controls();
     if stage >= Stage::Cluster || named {
-        let failure = match parts_down(frame).into_iter().find(|part| matches!(part, Part::Server(..))) {
+        let down = parts_down(frame).into_iter().find(|part| matches!(part, Part::Server(..)));
+        let failure = match down.filter(|_| shown.offers("recover", "actions")) {
             Some(server) => Offer::act(format!("Recover {server}"), Action::Recover(server, Contents::Empty)),
             None => Offer::act("Fail a server", Action::Fail(busiest_server(session, first.id))),
         };
@@ -90,7 +91,8 @@ pub fn main_offers(session: &Session, shown: &Shown) -> Vec<(Html, Offer)> {
             .push((Icon::Plus.view(), Offer::act("Add cold cluster", Action::AddCluster(RegionId::PRIMARY))));
     }
     if let Some(replica) = frame.regions.get(1) {
-        let lag = match replica.cut || replica.set_lag > session.settings().db.replication_lag {
+        let lags = replica.cut || replica.set_lag > session.settings().db.replication_lag;
+        let lag = match lags && shown.offers("heal-replication", "actions") {
             true => Offer::act("Heal replication", Action::HealReplication(replica.id)),
             false => {
                 Offer::act("Lag replication", Action::LagReplication(replica.id, replica.set_lag.max(LAG)))
@@ -104,7 +106,10 @@ pub fn main_offers(session: &Session, shown: &Shown) -> Vec<(Html, Offer)> {
 
 fn busiest_server(session: &Session, id: ClusterId) -> Part {
     let servers = session.frame().cluster(id).into_iter().flat_map(|cluster| (0..).zip(&cluster.servers));
-    Part::Server(id, servers.max_by_key(|(_, server)| server.gets).map_or(0, |(number, _)| number))
+    Part::Server(
+        id,
+        servers.max_by_key(|(_, server)| (!server.down, server.gets)).map_or(0, |(number, _)| number),
+    )
 }
 
 pub fn main_buttons(session: &Session, shown: &Shown, send: &Callback<Command>) -> Vec<Html> {

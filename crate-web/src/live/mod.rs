@@ -164,7 +164,10 @@ impl Screen for Live {
             sentence: asked.map_or(diagnosis.sentence, |asked| experiment::sentence(session, asked)),
             latest: session.player.happened().last().map(|event| event.1),
             advice,
-            map: shown.has("map").then(|| self.map.view(session, shown, send)),
+            map: shown
+                .has("map")
+                .then(|| self.map.view(session, shown, send))
+                .map(|map| if framing.compact { self.map.window(session, map) } else { map }),
             charts: shown
                 .has("charts")
                 .then(|| charts::view(&session.player, self.plots(shown), Html::default(), framing)),

@@ -1,5 +1,6 @@
+use lookaside_core::Action;
+use lookaside_core::lesson::Shown;
 use lookaside_core::scenario::{BuiltIn, Change};
-use lookaside_core::{Action, Simulation};
 
 use super::advice::advise;
 use super::buttons::main_offers;
@@ -11,22 +12,22 @@ use crate::player::Control;
 use crate::ui::Tone;
 
 fn open(name: &str) -> Session {
-    Session::open(BuiltIn::named(name).unwrap())
+    Session::open(BuiltIn::named(name).unwrap().into())
 }
 
-fn obey(session: &mut Session, command: Command) {
-    session.obey(command, &mut |_| {});
+fn step(session: &mut Session) {
+    session.control(Control::Step, &mut |_| {});
 }
 
 fn run(session: &mut Session, seconds: u32) {
-    (0..seconds * 10).for_each(|_| obey(session, Command::Control(Control::Step)));
+    (0..seconds * 10).for_each(|_| step(session));
 }
 
 fn press(session: &mut Session, label: &str) {
     let advised = advise(session, &diagnose(session)).offers;
-    let mut offers = main_offers(session).into_iter().map(|offer| offer.1).chain(advised);
+    let mut offers = main_offers(session, &Shown::default()).into_iter().map(|offer| offer.1).chain(advised);
     let offer = offers.find(|offer| offer.label == label).unwrap_or_else(|| panic!("no button says {label}"));
-    obey(session, offer.command);
+    session.obey(offer.command);
 }
 
 fn sentence(session: &Session) -> String {
@@ -61,9 +62,9 @@ fn each_built_in_names_its_trouble_and_offers_a_fix_that_works() {
 #[test]
 fn each_stage_has_its_own_site_and_more_to_do() {
     let counts = Stage::NAMES.map(|(stage, _)| {
-        let session = Session::open(stage.built_in());
+        let session = Session::open(stage.built_in().into());
         assert_eq!(session.stage(), stage);
-        main_offers(&session).len()
+        main_offers(&session, &Shown::default()).len()
     });
     assert_eq!(counts, [3, 4, 4, 5]);
 }
@@ -77,7 +78,7 @@ fn a_written_key_goes_stale_everywhere_and_then_nowhere() {
     };
     let mut counts = vec![stale(&session)];
     for _ in 0..30 {
-        obey(&mut session, Command::Control(Control::Step));
+        step(&mut session);
         counts.push(stale(&session));
     }
     counts.dedup();
@@ -87,8 +88,8 @@ fn a_written_key_goes_stale_everywhere_and_then_nowhere() {
 #[test]
 fn a_new_topology_starts_a_new_run_with_the_same_load() {
     let mut session = open("one-cache");
-    obey(&mut session, Command::Act(Action::Set(Change::Rate(500.0))));
-    obey(&mut session, Command::Resize(Dimension::Servers, 4));
+    session.obey(Command::Act(Action::Set(Change::Rate(500.0))));
+    session.obey(Command::Resize(Dimension::Servers, 4));
     assert_eq!((session.stage(), session.settings().load.rate), (Stage::Cluster, 500.0));
     assert!(session.player.happened().is_empty() && session.frame().clusters[0].gutter.len() == 1);
 }
@@ -100,7 +101,7 @@ fn whatever_can_fail_can_recover() {
         for label in ["Fail", "Recover", "Fail"] {
             let offer = inspect(&session, part).offers.remove(0);
             assert!(offer.label.starts_with(label), "{name}: {}", offer.label);
-            obey(&mut session, offer.command);
+            session.obey(offer.command);
             assert_eq!(
                 sentence(&session).contains(" down"),
                 label == "Fail",

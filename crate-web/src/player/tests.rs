@@ -1,1 +1,127 @@
+use std::cell::Cell;
 
+use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, Switch};
+use lookaside_core::{Part, Report, Scenario, Site};
+
+use super::*;
+
+fn open(name: &str) -> Player<Site> {
+    Player::new(BuiltIn::named(name).unwrap().into())
+}
+
+/// Obeys, and stays paused until every replay has ended.
+fn obey(player: &mut Player<Site>, control: Control) {
+    player.obey(control, &mut |_| {});
+    let playing = std::mem::take(&mut player.playing);
+    while player.is_busy() {
+        player.play(16.0, || 0.0, &mut |_| {});
+    }
+    player.playing = playing;
+}
+
+fn act_at(player: &mut Player<Site>, second: u64, action: Action) {
+    obey(player, Control::Seek(Time::secs(second)));
+    obey(player, Control::Act(action));
+}
+
+fn part(name: &str) -> Part {
+    name.parse().unwrap()
+}
+
+/// Goes to a second, and checks that the run is there what a straight run of its saved file is.
+fn digest_at(player: &mut Player<Site>, second: u64) -> u64 {
+    obey(player, Control::Seek(Time::secs(second)));
+    let straight = Report::of(&Scenario::parse(&player.moment.saved()).unwrap());
+    assert_eq!(format!("{:016x}", player.shown().digest), straight.digest);
+    player.shown().digest
+}
+
+/// Plays ten seconds of 16 ms frames on a machine where a tick takes `tick_ms`.
+fn play(speed: f64, tick_ms: f64) -> Player<Site> {
+    let (mut player, clock) = (Player { speed, ..open("one-cache") }, Cell::new(0.0));
+    for _ in 0..625 {
+        player.play(16.0, || clock.replace(clock.get() + tick_ms), &mut |_| {});
+    }
+    player
+}
+
+#[test]
+fn simulated_time_follows_the_clock_at_each_speed() {
+    for speed in [0.1, 1.0, 10.0] {
+        let player = play(speed, 0.01);
+        assert!(((player.shown().at - FRAME).as_secs() - 10.0 * speed).abs() < 0.11, "{speed}");
+        assert_eq!(player.slowed_to(), None);
+    }
+}
+
+#[test]
+fn a_slow_machine_reports_the_speed_that_it_reaches() {
+    let player = play(10.0, 2.0);
+    let reached = player.shown().at.as_secs() / 10.0;
+    assert!(reached < 3.0 && (player.slowed_to().unwrap() / reached - 1.0).abs() < 0.1);
+}
+
+#[test]
+fn an_action_shows_without_time_passing() {
+    let mut player = open("one-cache");
+    player.obey(Control::Act(Action::Fail(part("A1.1"))), &mut |_| {});
+    assert!(player.shown().window.clusters[0].servers[0].down && player.shown().at == FRAME);
+}
+
+#[test]
+fn dragging_shows_the_past_with_no_replay() {
+    let mut player = open("one-cache");
+    act_at(&mut player, 3, Action::Set(Switch::Leases.flipped(false)));
+    obey(&mut player, Control::Seek(Time::secs(6)));
+    player.obey(Control::Drag(Time::secs(2)), &mut |_| {});
+    assert!(player.shown().status.settings.protocol.leases && player.happened().is_empty());
+    assert_eq!((player.shown().at, player.run.head().now()), (Time::secs(2), Time::secs(6)));
+}
+
+#[test]
+fn a_fork_keeps_the_scenario_s_events_and_undo_brings_the_old_future_back() {
+    let mut player = open("collapse");
+    act_at(&mut player, 5, Action::Fail(part("A1.1")));
+    let old = digest_at(&mut player, 7);
+    act_at(&mut player, 2, Action::Fail(part("A1.2")));
+    let kinds = |player: &Player<Site>| Vec::from_iter(player.pins().iter().map(|pin| pin.action.kind()));
+    assert_eq!((kinds(&player), player.run.reached()), (vec!["fail", "flush"], Time::secs(2)));
+    assert_ne!(digest_at(&mut player, 7), old);
+    obey(&mut player, Control::KeepLater);
+    assert_eq!(kinds(&player), ["fail", "flush", "fail"]);
+    (0..2).for_each(|_| obey(&mut player, Control::Undo));
+    assert_eq!((kinds(&player), player.run.reached()), (vec!["flush", "fail"], Time::secs(7)));
+    assert_eq!(digest_at(&mut player, 7), old);
+}
+
+#[test]
+fn a_pin_moves_unless_a_later_one_needs_it() {
+    let mut player = open("one-region");
+    act_at(&mut player, 1, Action::AddCluster(part("A").region()));
+    act_at(&mut player, 2, Action::Fail(part("A3.1")));
+    let before = digest_at(&mut player, 4);
+    obey(&mut player, Control::RemovePin(0));
+    assert!(player.notice.as_ref().unwrap().contains("there is no A3.1"));
+    obey(&mut player, Control::MovePin(1, Time::secs(3)));
+    assert_ne!(digest_at(&mut player, 4), before);
+}
+
+#[test]
+fn a_twin_gets_every_action_but_those_that_undo_its_change() {
+    let mut player = open("one-cluster");
+    act_at(&mut player, 1, Action::Set(Switch::Gutter.flipped(false)));
+    act_at(&mut player, 1, Action::Fail(part("A1.1")));
+    obey(&mut player, Control::Twin(vec!["protocol.gutter=true".into()]));
+    obey(&mut player, Control::Seek(Time::secs(9)));
+    let (own, twin) =
+        (lookaside_core::Frame::figures(&player.shown().window), player.twin_figures().unwrap());
+    assert!(twin["servers_down"] == 1.0 && twin["db_load"] < 0.7 * own["db_load"]);
+}
+
+#[test]
+fn every_built_in_offers_a_twin_that_the_page_can_run() {
+    for moment in [BUILT_INS, EXPERIMENTS, COUNTERS].into_iter().flatten().map(Moment::from) {
+        let twin = twins(&moment).into_iter().next().unwrap_or_else(|| panic!("{}", moment.scenario.title));
+        fits_page(&moment.changed(&twin.overrides).unwrap()).unwrap();
+    }
+}

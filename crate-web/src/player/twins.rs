@@ -33,8 +33,8 @@ pub fn twins(moment: &Moment) -> Vec<Twin> {
 }
 
 pub fn name_of(moment: &Moment, overrides: &[String]) -> String {
-    let named =
-        (!overrides.is_empty()).then(|| twins(moment).into_iter().find(|twin| twin.overrides == overrides));
+    let is_same = |twin: &Twin| moment.changed(&twin.overrides) == moment.changed(overrides);
+    let named = (!overrides.is_empty()).then(|| twins(moment).into_iter().find(is_same));
     named.flatten().map_or_else(|| in_words(overrides), |twin| twin.name)
 }
 

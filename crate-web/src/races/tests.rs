@@ -6,7 +6,7 @@ use super::workshop::{Command, Workshop};
 use crate::ui::Tone;
 
 fn open(name: &str, predicting: bool) -> Workshop {
-    Workshop::open(BuiltIn::named(name).unwrap(), predicting)
+    Workshop::open(BuiltIn::named(name).unwrap().into(), predicting)
 }
 
 fn stuck(workshop: &Workshop) -> Option<u32> {
@@ -16,7 +16,7 @@ fn stuck(workshop: &Workshop) -> Option<u32> {
 #[test]
 fn each_race_opens_on_its_failing_schedule_which_the_fix_spoils() {
     for race in RACES {
-        let mut workshop = Workshop::open(race, false);
+        let mut workshop = Workshop::open(race.into(), false);
         let headline = format!("{}.", workshop.own_question().title);
         assert_eq!(ending(&workshop).unwrap().1, headline, "{}", race.name);
         workshop.obey(Command::Fix(true));

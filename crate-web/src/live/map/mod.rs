@@ -10,7 +10,7 @@ mod wires;
 
 use lookaside_core::Part;
 use lookaside_core::lesson::Shown;
-use lookaside_core::measure::SiteFrame;
+use lookaside_core::measure::{ClusterFrame, SiteFrame};
 use yew::prelude::*;
 
 use self::layout::Layout;
@@ -20,8 +20,11 @@ use super::inspector::inspect;
 use super::session::{Command, Session};
 use super::stage::Stage;
 use super::story::Story;
-use crate::board::Board;
+use crate::board::{Board, rect};
 use crate::ui::Tone;
+
+/// A map no higher than this fits whole in a small embed.
+const WINDOW_HEIGHT: f64 = 310.0;
 
 pub struct Map {
     pub board: Board,
@@ -51,6 +54,17 @@ impl Map {
 
     pub fn sample(&mut self, frame: &SiteFrame) {
         wires::sample(&self.layout, &mut self.board, frame);
+    }
+
+    /// The whole map, or else the strip with the cluster that is most in trouble.
+    pub fn window(&self, session: &Session, map: Html) -> Html {
+        let trouble =
+            |cluster: &&ClusterFrame| (cluster.servers.iter().any(|server| server.down), cluster.cold);
+        let worst = session.frame().clusters.iter().rev().max_by_key(trouble);
+        let card = worst.and_then(|cluster| self.layout.rect_of(Part::Cluster(cluster.id)));
+        let whole = Some(rect(0.0, 6.0, 0.0, self.layout.height - 12.0))
+            .filter(|_| self.layout.height <= WINDOW_HEIGHT);
+        whole.or(card).map(|card| Board::window(card, map)).unwrap_or_default()
     }
 
     pub fn view(&self, session: &Session, shown: &Shown, send: &Callback<Command>) -> Html {
