@@ -3,41 +3,50 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { cli, inProject } from "../scripts/browser.mjs";
+import { megabytes } from "./page.mjs";
 
-/** @typedef {{ opsPerSecond: number, megabytes?: number }} Timing */
+/** @typedef {{ opsPerSecond: number, nanosPerCall?: number, megabytes?: number }} Timing */
 /** @typedef {import("@playwright/test").Page} Page */
 
 const PEER_SECONDS = 10;
 
-/** @param {string} report what `run --json` printed */
-function operationsIn(report) {
-  const { summary } = JSON.parse(report);
-  return summary.reads + (summary.writes ?? summary.committed + summary.dropped);
+/** The package's script, as the page's own address for it. */
+const MODULE = "./embed/lookaside.js";
+
+export const NATIVE = [cli];
+export const NPM = [process.execPath, inProject("dist/embed/cli.js")];
+
+/**
+ * @param {Record<string, number>} summary
+ * @param {number} seconds
+ * @param {number} memory in megabytes
+ * @returns {Timing}
+ */
+function timing(summary, seconds, memory) {
+  const operations = summary.reads + (summary.writes ?? summary.committed + summary.dropped);
+  return { opsPerSecond: operations / seconds, nanosPerCall: (1e9 * seconds) / summary.calls, megabytes: memory };
 }
 
 /**
  * The CPU time and peak memory of the whole process, set-up included.
- * @param {"run" | "check"} verb
- * @param {string} file
+ * @param {string[]} program
+ * @param {string[]} words
  */
-export function timeProcess(verb, file) {
-  const command = ["-f", "%U %S %M", cli, verb, file, "--json"];
-  const { error, status, stdout, stderr } = spawnSync("time", command, {
-    encoding: "utf8",
-    maxBuffer: 2 ** 30,
-  });
+export function timeProcess(program, ...words) {
+  const command = ["-f", "%U %S %M", ...program, ...words];
+  const { error, status, stdout, stderr } = spawnSync("time", command, { encoding: "utf8", maxBuffer: 2 ** 30 });
   if (status !== 0) throw error ?? new Error(stderr);
   const [user, system, kilobytes] = stderr.split(" ").map(Number);
-  return { report: stdout, seconds: user + system, megabytes: kilobytes / 1000 };
+  return { output: stdout, seconds: user + system, megabytes: kilobytes / 1000 };
 }
 
 /**
+ * @param {string[]} program
  * @param {string} file
- * @returns {Timing}
  */
-export function native(file) {
-  const { report, seconds, megabytes } = timeProcess("run", file);
-  return { opsPerSecond: operationsIn(report) / seconds, megabytes };
+export function inProcess(program, file) {
+  const taken = timeProcess(program, "run", file, "--json");
+  return timing(JSON.parse(taken.output).summary, taken.seconds, taken.megabytes);
 }
 
 /**
@@ -53,20 +62,27 @@ export function nativePeer(peers, name) {
 /**
  * Over the elapsed time of one call in a freshly loaded page, set-up included.
  * @param {Page} page
+ * @param {"run" | "check"} verb
  * @param {string} file
- * @returns {Promise<Timing>}
+ */
+export function timeInPage(page, verb, file) {
+  return page.evaluate(
+    async ({ module, verb, text }) => {
+      const [job, began] = [(await import(module))[verb], performance.now()];
+      const { summary } = await job(text);
+      return { summary, seconds: (performance.now() - began) / 1000 };
+    },
+    { module: MODULE, verb, text: readFileSync(file, "utf8") },
+  );
+}
+
+/**
+ * @param {Page} page
+ * @param {string} file
  */
 export async function inBrowser(page, file) {
-  const { report, seconds, bytes } = await page.evaluate(
-    async (text) => {
-      const began = performance.now();
-      const report = wasmBindings.run(text);
-      const seconds = (performance.now() - began) / 1000;
-      return { report, seconds, bytes: (await wasmBindings.default()).memory.buffer.byteLength };
-    },
-    readFileSync(file, "utf8"),
-  );
-  return { opsPerSecond: operationsIn(report) / seconds, megabytes: bytes / 1e6 };
+  const { summary, seconds } = await timeInPage(page, "run", file);
+  return timing(summary, seconds, await megabytes(page));
 }
 
 /**
@@ -91,12 +107,9 @@ export function browserPeer(page, peers) {
  */
 export async function slowestRace(page) {
   const folder = inProject("crate-core/races");
-  const races = readdirSync(folder).map((name) => ({ name, text: readFileSync(join(folder, name), "utf8") }));
-  const time = (/** @type {typeof races} */ all) =>
-    all.map(({ name, text }) => {
-      const began = performance.now();
-      wasmBindings.check(text);
-      return { name, ms: performance.now() - began };
-    });
-  return (await page.evaluate(time, races)).sort((a, b) => b.ms - a.ms)[0];
+  const times = [];
+  for (const name of readdirSync(folder)) {
+    times.push({ name, ms: 1000 * (await timeInPage(page, "check", join(folder, name))).seconds });
+  }
+  return times.sort((a, b) => b.ms - a.ms)[0];
 }

@@ -1,11 +1,53 @@
 // Measures the page itself: its frames, its clock and its size.
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { inProject } from "../scripts/browser.mjs";
 
 /** @typedef {{ name: string, pid: number, tid: number, ts: number, dur?: number }} TraceEvent */
 
+/** @typedef {import("@playwright/test").Page} Page */
+
 const WATCHED_SECONDS = 20;
+
+/** To run before a page's own scripts. It notes the wasm's memory, the first screen and the long tasks. */
+export function instrument() {
+  const seen = { memory: { buffer: { byteLength: 0 } }, drawnAt: 0, longestTask: 0 };
+  Object.assign(globalThis, { seen });
+  const instantiate = WebAssembly.instantiateStreaming;
+  WebAssembly.instantiateStreaming = async (...words) => {
+    const source = await instantiate(...words);
+    seen.memory = /** @type {WebAssembly.Memory} */ (source.instance.exports.memory);
+    return source;
+  };
+  addEventListener("ready", () => requestAnimationFrame(() => setTimeout(() => Object.assign(seen, { drawnAt: performance.now() }))), { once: true });
+  new PerformanceObserver((list) => {
+    for (const task of list.getEntries().filter((task) => seen.drawnAt && task.startTime > seen.drawnAt)) {
+      seen.longestTask = Math.max(seen.longestTask, task.duration);
+    }
+  }).observe({ type: "longtask" });
+}
+
+/**
+ * The wasm's memory, which never shrinks, and the script's heap.
+ * @param {Page} page
+ */
+export async function megabytes(page) {
+  return Number(await page.evaluate("seen.memory.buffer.byteLength + performance.memory.usedJSHeapSize")) / 1e6;
+}
+
+/**
+ * With the CPU throttled four times: when the first screen is drawn, and the longest task after that.
+ * @param {Page} page one that has not been loaded
+ * @param {string} url
+ * @param {number} seconds how long to watch
+ */
+export async function throttled(page, url, seconds) {
+  await (await page.context().newCDPSession(page)).send("Emulation.setCPUThrottlingRate", { rate: 4 });
+  await page.goto(url);
+  await page.waitForFunction("seen.drawnAt", undefined, { polling: 500 });
+  await page.waitForTimeout(seconds * 1000);
+  return /** @type {{ drawnAt: number, longestTask: number }} */ (await page.evaluate("({ ...seen, memory: 0 })"));
+}
 
 /**
  * A frame's cost is every task of the main thread from one animation frame to the next: the engine,
@@ -27,10 +69,20 @@ function frameCosts(events) {
 }
 
 /**
- * @param {import("@playwright/test").Browser} browser
- * @param {import("@playwright/test").Page} page one that is playing at 1x
+ * The costs of the frames in which `work` is done.
+ * @param {Page} page
+ * @param {() => Promise<unknown>} work
  */
-export async function watch(browser, page) {
+export async function frames(page, work) {
+  const browser = page.context().browser();
+  await browser?.startTracing(page, { categories: ["devtools.timeline", "disabled-by-default-devtools.timeline"] });
+  await work();
+  const costs = frameCosts(JSON.parse(String(await browser?.stopTracing())).traceEvents);
+  return { count: costs.length, median: costs[Math.floor(costs.length * 0.5)], p95: costs[Math.floor(costs.length * 0.95)] };
+}
+
+/** @param {Page} page one that is playing at 1x */
+export async function watch(page) {
   // The clock's text is read as it changes, so that its age adds no error.
   const readClock = () =>
     page.locator("time").evaluate(
@@ -45,24 +97,17 @@ export async function watch(browser, page) {
           })
         ),
     );
-  const categories = ["devtools.timeline", "disabled-by-default-devtools.timeline"];
-  await browser.startTracing(page, { categories });
-  const before = await readClock();
-  await page.waitForTimeout(WATCHED_SECONDS * 1000);
-  const after = await readClock();
-  const costs = frameCosts(JSON.parse(String(await browser.stopTracing())).traceEvents);
-  return {
-    drift: (after[0] - before[0]) / (after[1] - before[1]) - 1,
-    frames: costs.length,
-    median: costs[Math.floor(costs.length * 0.5)],
-    p95: costs[Math.floor(costs.length * 0.95)],
-  };
+  let drift = 0;
+  const costs = await frames(page, async () => {
+    const before = await readClock();
+    await page.waitForTimeout(WATCHED_SECONDS * 1000);
+    const after = await readClock();
+    drift = (after[0] - before[0]) / (after[1] - before[1]) - 1;
+  });
+  return { drift, ...costs };
 }
 
-/** The wasm, JS and CSS in `dist/`. */
-export function gzippedKilobytes() {
-  const files = readdirSync(inProject("dist")).filter((name) => /\.(wasm|js|css)$/.test(name));
-  return (
-    files.reduce((sum, name) => sum + gzipSync(readFileSync(inProject(`dist/${name}`))).length, 0) / 1000
-  );
+/** @param {string[]} names in `dist/` */
+export function gzippedKilobytes(...names) {
+  return names.reduce((sum, name) => sum + gzipSync(readFileSync(inProject(`dist/${name}`))).length, 0) / 1000;
 }

@@ -1,19 +1,26 @@
-// The benchmark behind `./x bench [PEERS FOLDER]`. docs/speed.md gives its method and latest figures.
+// The benchmark behind `./x bench [PEERS FOLDER] [--only PART]`. docs/speed.md gives its method and latest figures.
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { chromium } from "@playwright/test";
 import { inProject, launchOptions, serveSite } from "../scripts/browser.mjs";
-import { browserPeer, inBrowser, native, nativePeer, slowestRace, timeProcess } from "./engine.mjs";
-import { gzippedKilobytes, watch } from "./page.mjs";
+import { browserPeer, inBrowser, inProcess, NATIVE, NPM, nativePeer, slowestRace, timeInPage, timeProcess } from "./engine.mjs";
+import { gzippedKilobytes, instrument, megabytes, throttled, watch } from "./page.mjs";
+import { rewind, seek } from "./rewind.mjs";
 
 /** @typedef {import("./engine.mjs").Timing} Timing */
 
-const ROUNDS = 5;
-const peers = process.argv[2];
+const { positionals: [peers], values: { only } } = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });
 const site = await serveSite();
 const browser = await chromium.launch(launchOptions);
+
+async function newPage() {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await page.addInitScript(instrument);
+  return page;
+}
 
 /**
  * @template T
@@ -21,7 +28,7 @@ const browser = await chromium.launch(launchOptions);
  * @param {(page: import("@playwright/test").Page) => Promise<T>} measure
  */
 async function onPage(query, measure) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const page = await newPage();
   await page.goto(site.url + query);
   await page.getByRole("button", { name: "Pause" }).waitFor();
   return measure(page).finally(() => page.close());
@@ -41,69 +48,105 @@ const whilePaused = (measure) =>
 
 /**
  * Runs the contenders in turn, round after round, and gives the median of each.
+ * @param {number} rounds
  * @param {(() => Timing | Promise<Timing>)[]} contenders
  */
-async function interleaved(contenders) {
+async function interleaved(rounds, contenders) {
   /** @type {Timing[][]} */
   const timings = contenders.map(() => []);
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     for (const [index, time] of contenders.entries()) timings[index].push(await time());
   }
-  return timings.map((all) => all.sort((a, b) => a.opsPerSecond - b.opsPerSecond)[ROUNDS >> 1]);
+  return timings.map((all) => all.sort((a, b) => a.opsPerSecond - b.opsPerSecond)[rounds >> 1]);
 }
 
 /** @param {Timing} timing */
 const show = ({ opsPerSecond, megabytes }) =>
   `${(opsPerSecond / 1e6).toFixed(2).padStart(6)}M ops/s${megabytes ? `${megabytes.toFixed(0).padStart(5)} MB` : ""}`;
 
-console.log(
-  `${cpus()[0].model}, ${cpus().length} cores, Chromium ${browser.version()}; medians of ${ROUNDS}\n`,
-);
+/** @param {{ count: number, median: number, p95: number }} frames */
+const showFrames = ({ count, median, p95 }) => `${count} frames: median ${median.toFixed(1)} ms, 95th percentile ${p95.toFixed(1)} ms`;
 
-if (peers) {
+async function besidePeers() {
+  if (!peers) return;
   const file = join(peers, "workload.toml");
-  const [ours, simcore, oursInBrowser, js] = await interleaved([
-    () => native(file),
+  const [ours, simcore, oursInBrowser, js] = await interleaved(5, [
+    () => inProcess(NATIVE, file),
     () => nativePeer(peers, "simcore"),
     () => whilePaused((page) => inBrowser(page, file)),
     () => whilePaused((page) => browserPeer(page, peers)),
   ]);
   const times = (/** @type {Timing[]} */ ...[a, b]) => (a.opsPerSecond / b.opsPerSecond).toFixed(2);
   console.log(`native    ${show(ours)}   simcore ${show(simcore)}   ${times(ours, simcore)} times as fast`);
-  console.log(
-    `Chromium  ${show(oursInBrowser)}   js      ${show(js)}   ${times(oursInBrowser, js)} times as fast\n`,
-  );
+  console.log(`Chromium  ${show(oursInBrowser)}   js      ${show(js)}   ${times(oursInBrowser, js)} times as fast`);
 }
 
-for (const name of readdirSync(inProject("bench/scenarios"))) {
-  const file = inProject(`bench/scenarios/${name}`);
-  const [ours, wasm] = await interleaved([
-    () => native(file),
-    () => whilePaused((page) => inBrowser(page, file)),
-  ]);
-  console.log(`${name.padEnd(31)} native ${show(ours)}   Chromium ${show(wasm)}`);
+async function loads() {
+  console.log("Natively, in Chromium and with the npm package. In brackets, the cost of a call against workload.toml's");
+  /** @type {Timing[] | undefined} */
+  let usual;
+  for (const name of new Set(["workload.toml", ...readdirSync(inProject("bench/scenarios"))])) {
+    const file = inProject(`bench/scenarios/${name}`);
+    const timings = await interleaved(3, [
+      () => inProcess(NATIVE, file),
+      () => whilePaused((page) => inBrowser(page, file)),
+      () => inProcess(NPM, file),
+    ]);
+    usual ??= timings;
+    const cost = (/** @type {number} */ index) => Number(timings[index].nanosPerCall) / Number(usual?.[index].nanosPerCall);
+    console.log(name.padEnd(31) + timings.map((it, index) => `${show(it)} (${cost(index).toFixed(1)})`).join("  "));
+  }
+  const workload = inProject("bench/scenarios/workload.toml");
+  const [short, long] = ["20s", "200s"].map((time) => timeProcess(NATIVE, "run", workload, "--set", `duration=${time}`));
+  console.log(`Ten times the duration: ${(long.seconds / short.seconds).toFixed(1)} times as long, in ${long.megabytes.toFixed(0)} MB against ${short.megabytes.toFixed(0)}`);
+  console.log(`A sweep of incast: ${timeProcess(NATIVE, "sweep", "incast").seconds.toFixed(1)} s of CPU time`);
 }
 
-const known = inProject("crate-core/tests/search/known/whole-protocol.toml");
-const stateright = execFileSync("cargo", [
-  "bench",
-  "--quiet",
-  "--locked",
-  "--package",
-  "lookaside-core",
-  "--bench",
-  "search",
-]);
-console.log(`\n${String(stateright).trim()}, in ${timeProcess("check", known).megabytes.toFixed(0)} MB`);
-const slowest = await whilePaused(slowestRace);
-console.log(`Slowest named race in Chromium: ${slowest.name}, ${slowest.ms.toFixed(1)} ms`);
+async function search() {
+  const known = inProject("crate-core/tests/search/known/whole-protocol.toml");
+  const stateright = execFileSync("cargo", "bench --quiet --locked --package lookaside-core --bench search".split(" "));
+  console.log(`${String(stateright).trim()}, in ${timeProcess(NATIVE, "check", known).megabytes.toFixed(0)} MB`);
+  const inPage = await whilePaused((page) => timeInPage(page, "check", known));
+  console.log(`The same in Chromium: ${inPage.seconds.toFixed(2)} s. With the npm package: ${timeProcess(NPM, "check", known).seconds.toFixed(2)} s`);
+  const slowest = await whilePaused(slowestRace);
+  console.log(`Slowest named race in Chromium: ${slowest.name}, ${slowest.ms.toFixed(1)} ms`);
+}
 
-const { drift, frames, median, p95 } = await onPage("?scenario=steady-site", (page) => watch(browser, page));
-console.log(`\nSteady site at 1x: simulated time is ${(100 * drift).toFixed(1)}% off the clock`);
-console.log(
-  `Main thread over ${frames} frames: median ${median.toFixed(1)} ms, 95th percentile ${p95.toFixed(1)} ms`,
-);
-console.log(`Wasm, JS and CSS: ${gzippedKilobytes().toFixed(0)} KB gzipped`);
+async function playing() {
+  for (const name of ["steady-site", "production-scale"]) {
+    await onPage(`?scenario=${name}`, async (page) => {
+      const watched = await watch(page);
+      console.log(`${name} at 1x: ${(100 * watched.drift).toFixed(1)}% off the clock, in ${(await megabytes(page)).toFixed(0)} MB. ${showFrames(watched)}`);
+    });
+  }
+  for (const [query, seconds] of Object.entries({ "": 0, "?scenario=steady-site": 20 })) {
+    const page = await newPage();
+    const { drawnAt, longestTask } = await throttled(page, site.url + query, seconds);
+    const task = seconds ? `; longest task ${longestTask ? longestTask.toFixed(0) : "under 50"} ms` : "";
+    console.log(`/${query}, with the CPU throttled 4 times: drawn after ${drawnAt.toFixed(0)} ms${task}`);
+    await page.close();
+  }
+  const code = gzippedKilobytes("index.html", "embed/lookaside.js", "embed/lookaside-web_bg.wasm");
+  const fonts = gzippedKilobytes("embed/fonts/inter.woff2", "embed/fonts/jetbrains-mono.woff2");
+  console.log(`The page, gzipped: ${code.toFixed(0)} KB, and ${fonts.toFixed(0)} KB of fonts`);
+}
+
+async function rewinding() {
+  await onPage("?scenario=steady-site", async (page) => {
+    const { scrubbing, forks, memory } = await rewind(page);
+    console.log(`steady-site with a twin, after ten minutes, in ${memory.toFixed(0)} MB. Scrubbing, ${showFrames(scrubbing)}`);
+    console.log(`${forks.length} forks resume after ${forks[forks.length >> 1].toFixed(0)} ms at the median, and ${forks.at(-1)?.toFixed(0)} ms at worst`);
+    await seek(page, 3_600);
+    console.log(`After an hour: ${(await megabytes(page)).toFixed(0)} MB`);
+  });
+}
+
+console.log(`${cpus()[0].model}, ${cpus().length} cores, Chromium ${browser.version()}`);
+for (const [name, part] of Object.entries({ peers: besidePeers, loads, search, playing, rewinding })) {
+  if (only && only !== name) continue;
+  console.log();
+  await part();
+}
 
 await browser.close();
 site.close();

@@ -11,6 +11,13 @@ test("a server can be inspected and failed by keyboard alone", async ({ app, pag
   await expect(app.button("Cache server A1.3, down")).toBeFocused();
 });
 
+test("a small part of the map can be reached through a menu", async ({ app, page }) => {
+  await app.open("?scenario=one-cluster");
+  await app.button(/^Cluster A1/).press("Enter");
+  await page.getByRole("combobox", { name: "Inside it" }).selectOption("A1.G1");
+  await expect(page.getByRole("dialog", { name: "Gutter server A1.G1" })).toBeVisible();
+});
+
 /** Goes through every view and dialog, and calls `look` in each. */
 async function tour(app: App, look: (place: string) => Promise<void>): Promise<void> {
   await app.open("?scenario=cold-cluster");
@@ -46,9 +53,12 @@ for (const colorScheme of ["light", "dark"] as const) {
   }) => {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await tour(app, async (place) => {
-      const { violations } = await new AxeBuilder({ page })
-        .options({ rules: { "target-size": { enabled: true } } })
-        .analyze();
+      const axe = new AxeBuilder({ page }).options({ rules: { "target-size": { enabled: true } } });
+      // A server or shard may be small, since the menu in its cluster or database does the same.
+      const violations = (await axe.analyze()).violations.map(({ id, nodes }) => ({
+        id,
+        nodes: nodes.filter((node) => id !== "target-size" || !/class="part (server|shard)/.test(node.html)),
+      }));
       expect
         .soft(
           violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)),

@@ -52,7 +52,7 @@ export class App {
 
   /** Goes to a second, as a drag of the timeline's thumb would, and waits for any replay. */
   async seek(second: number): Promise<void> {
-    await this.page.getByRole("slider", { name: "Time" }).fill(String(second));
+    await this.page.getByRole("slider", { name: "Time", exact: true }).fill(String(second));
     await expect(this.page.locator("time")).toHaveAttribute("datetime", `PT${second}S`);
     await expect(this.page.getByRole("progressbar")).toHaveCount(0);
   }

@@ -7,7 +7,7 @@ test("the first screen is the simplest site, running, and the whole site is one 
   await app.open();
   await expect(app.sentence).toContainText("All is well");
   await expect.poll(() => app.seconds()).toBeGreaterThan(1);
-  await expect(page.getByRole("status")).toContainText("Write a key");
+  await expect(page.locator(".advice").getByRole("status")).toContainText("Write a key");
   await expect(page.getByRole("switch")).toHaveCount(1);
   await expect(app.button("Lag replication")).toHaveCount(0);
   await expect(page.getByRole("figure", { name: "Read path" })).not.toContainText(/gutter|cold|markers/);
@@ -80,9 +80,9 @@ test("a written key goes stale, and deletes and replication mend it", async ({ a
   const copies = page.getByRole("list", { name: /^Copies of key/ }).getByRole("listitem");
   await expect(copies).toHaveText(Array(6).fill("v0"));
   await app.step(0.1);
-  await expect(page.getByRole("status")).toHaveText(/commits v1\. 5 copies of key \d+ are stale/);
+  await expect(page.locator(".advice").getByRole("status")).toHaveText(/commits v1\. 5 copies of key \d+ are stale/);
   await app.step(0.1);
-  await expect(page.getByRole("status")).toContainText("a delete removes v0 from A");
+  await expect(page.locator(".advice").getByRole("status")).toContainText("a delete removes v0 from A");
   await app.step(3);
   await expect(copies).toHaveText(Array(6).fill("v1"));
   await app.press("Stop following");

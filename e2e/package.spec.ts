@@ -53,7 +53,7 @@ test("the packed package, installed elsewhere, gives the command line's answers"
   );
   const typed = spawnSync(
     inProject("node_modules/.bin/tsc"),
-    ["--noEmit", "--strict", "--module", "nodenext", "typed.ts"],
+    ["--noEmit", "--strict", "--pretty", "false", "--module", "nodenext", "typed.ts"],
     { cwd, encoding: "utf8" },
   );
   expect(typed.stdout.trim()).toMatch(

@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "./fixtures.js";
 
-const verdicts = (page: Page) => page.getByRole("region", { name: "Verdicts" });
+const verdicts = (page: Page) => page.getByRole("group", { name: "Verdicts" });
 const verdict = (page: Page, title: string) => verdicts(page).getByRole("listitem", { name: title });
 const steps = (page: Page) => page.getByRole("list", { name: /^Steps/ }).getByRole("listitem");
 const move = (page: Page, name: string) =>
@@ -11,7 +11,7 @@ test("the stale set can be produced by hand, and with leases the fill is refused
   await app.open("?race=stale-set");
   await app.flip("Predict first");
   await expect(steps(page)).toHaveCount(0);
-  await expect(page.getByRole("region", { name: "The fix" })).toHaveCount(0);
+  await expect(page.getByRole("group", { name: "The fix" })).toHaveCount(0);
   await expect(verdicts(page).getByRole("listitem")).toHaveCount(0);
 
   for (const name of [
@@ -98,7 +98,7 @@ test("a race runs under load, and one of its stale reads says why", async ({ app
   await app.press("Run under load");
   await expect(page.getByRole("figure", { name: "Write path" })).toContainText("# mine");
   const row = page
-    .getByRole("region", { name: "Latest stale reads" })
+    .getByRole("group", { name: "Latest stale reads" })
     .getByRole("listitem")
     .filter({ hasText: "Stale set" });
   await expect(row.first()).toBeVisible();

@@ -14,7 +14,7 @@ test("act, rewind, fork and undo", async ({ app, page }) => {
   const broken = await app.figures();
   await expect(app.sentence).toContainText("is down");
 
-  const time = page.getByRole("slider", { name: "Time" });
+  const time = page.getByRole("slider", { name: "Time", exact: true });
   const track = (await time.boundingBox()) ?? { x: 0, y: 0, width: 0 };
   await page.mouse.move(track.x + track.width * 0.2, track.y + 12);
   await page.mouse.down();

@@ -50,6 +50,7 @@ impl App {
                 <style>{STYLES}</style>
                 if options.is_page && !is_large { {self.top_bar(dark, &framing.tool)} }
                 <@{if options.is_page { "main" } else { "div" }} class={classes!("desk", guide.map(|_| "guided"))}>
+                    if options.is_page && is_large { <h1 class="unseen">{"Lookaside"}</h1> }
                     if let Some(notice) = &self.notice { <p class="notice" role="alert">{notice}</p> }
                     if let Some(guide) = guide { {guide.view(&send.reform(Message::Guide), options.is_page)} }
                     if let Some(screen) = self.screen() {

@@ -163,7 +163,7 @@ fn Charts(props: &ChartsProps) -> Html {
     };
     let charts = props.plots.iter().zip(&*canvases).enumerate();
     html! {
-        <section class="charts panel" aria-label="Charts">
+        <section class="charts panel" role="group" aria-label="Charts">
             {props.legend.clone()}
             <div class="picks">{for props.plots.iter().enumerate().map(pick)}</div>
             {for charts.map(|(index, (plot, canvas))| chart(plot, canvas, index == picked))}

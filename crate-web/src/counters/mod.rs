@@ -198,7 +198,7 @@ impl Screen for Counters {
         let map = || {
             let (boxes, wires) =
                 (parts::view(&self.layout, frame, settings), self.layout.wires(frame, settings));
-            html! { <section class="map-and-legend" aria-label="Map">{self.board.view(self.layout.height, boxes, wires, Html::default())}</section> }
+            html! { <section class="map-and-legend" role="group" aria-label="Map">{self.board.view(self.layout.height, boxes, wires, Html::default())}</section> }
         };
         let legend = if self.player.twin.is_none() { measures::legend() } else { Html::default() };
         let parts = RunParts {

@@ -83,10 +83,9 @@ pub fn sentence(frame: &CounterFrame, settings: &CounterSettings) -> Sentence {
 #[cfg(test)]
 mod tests {
     use lookaside_core::scenario::BuiltIn;
-    use lookaside_core::{Counter, Scenario, Time};
+    use lookaside_core::{Counter, Scenario, Simulation};
 
     use super::*;
-    use crate::player::Player;
 
     #[test]
     fn the_sentence_names_each_trouble() {
@@ -109,9 +108,12 @@ mod tests {
         for (name, overrides, expected) in cases {
             let overrides: Vec<&str> = overrides.split_whitespace().collect();
             let scenario = Scenario::parse_with(BuiltIn::named(name).unwrap().text, &overrides).unwrap();
-            let mut player = Player::new(Counter::new(&scenario));
-            (0..Time::secs(7).0 / crate::player::FRAME.0).for_each(|_| player.step(&mut |_| {}));
-            let said = sentence(player.window(), &scenario.counter).to_string();
+            let mut counter = Counter::new(&scenario);
+            for _ in 0..7 {
+                counter.take_frame();
+                (0..100).for_each(|_| counter.advance());
+            }
+            let said = sentence(&counter.take_frame(), &scenario.counter).to_string();
             assert!(said.contains(expected), "{name} {overrides:?}: {said}");
         }
     }

@@ -49,7 +49,7 @@ impl Guide {
             false => button("link", "Start again", send, Command::Again),
         };
         html! {
-            <section class="guide" aria-label="Lesson">
+            <section class="guide" role="group" aria-label="Lesson">
                 {tag("p", "quiet place", format!("{} · {} of {count}", self.lesson.title, self.step + 1))}
                 <div class="dots">{for self.progress.iter().enumerate().map(dot)}</div>
                 <div class="words" aria-live="polite">{tag("h2", "", &step.title)}{prose(&step.text)}</div>

@@ -1,5 +1,6 @@
 //! What a click on a part of the map shows: its figures and its actions.
 
+use lookaside_core::measure::SiteFrame;
 use lookaside_core::scenario::{Contents, RegionId, Switch};
 use lookaside_core::words::{compact, duration, grouped, percent, times};
 use lookaside_core::{Action, Part};
@@ -40,6 +41,8 @@ pub struct Inspection {
     pub title: String,
     pub figures: Vec<(&'static str, String)>,
     pub offers: Vec<Offer>,
+    /// Its servers or shards, which may be too small on the map to press.
+    pub inside: Vec<Part>,
 }
 
 pub fn inspect(session: &Session, part: Part) -> Inspection {
@@ -60,6 +63,15 @@ pub fn inspect(session: &Session, part: Part) -> Inspection {
             .filter_map(|&(label, name, write, _)| Some((label, write(figures.get(name)?))))
             .collect(),
         offers: offers(session, part),
+        inside: inside(session.frame(), part),
+    }
+}
+
+fn inside(frame: &SiteFrame, part: Part) -> Vec<Part> {
+    match part {
+        Part::Cluster(id) => frame.cluster(id).iter().flat_map(|it| it.all_servers()).map(|it| it.0).collect(),
+        Part::Database(id) => frame.regions[id.index()].all_shards().map(|it| it.0).collect(),
+        _ => Vec::new(),
     }
 }
 

@@ -62,7 +62,7 @@ pub fn list(session: &Session, send: &Callback<Command>) -> Html {
     let hold = |held| send.reform(move |_: PointerEvent| Command::HoldList(held));
     let focus = |held| send.reform(move |_: FocusEvent| Command::HoldList(held));
     html! {
-        <section class="panel stale-reads" aria-label="Latest stale reads"
+        <section class="panel stale-reads" role="group" aria-label="Latest stale reads"
             onpointerenter={hold(true)} onpointerleave={hold(false)} onfocusin={focus(true)} onfocusout={focus(false)}>
             <h2>{"Latest stale reads"}<span class="quiet">{"version read / latest"}</span></h2>
             if session.stale.shown.is_empty() {

@@ -56,7 +56,7 @@ pub fn view(workshop: &Workshop, has_sentence: bool, extra: Html, send: &Callbac
     let playing = workshop.playing.is_some();
     let (icon, label) = if playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
     html! {
-        <section class="panel stage" aria-label="Schedule">
+        <section class="panel stage" role="group" aria-label="Schedule">
             if has_sentence { <p class="sentence"><b>{format!("{}. ", scenario.title)}</b>{lead}</p> }
             <div class="scroller"><div class="told">
                 <Sequence diagram={workshop.diagram()} stepping=true />

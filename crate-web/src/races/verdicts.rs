@@ -41,7 +41,7 @@ pub fn check(
         ("Check every schedule", Command::Check)
     };
     html! {
-        <section class="panel check" aria-label="Verdicts">
+        <section class="panel check" role="group" aria-label="Verdicts">
             <button class="primary" disabled={broken} onclick={command.on_click(send)}>{label}</button>
             <p class="states">
                 if let Some(count) = count { <b>{grouped(count as u64)}</b>{" "} }
@@ -122,7 +122,7 @@ pub fn fix(workshop: &Workshop, send: &Callback<Command>) -> Html {
     let own = workshop.findings.as_ref().zip(workshop.with_fix.as_ref());
     let row = |findings: &Findings, answer: &Answer| html! { <li><span>{answer.question.title}</span>{chip(findings, answer)}</li> };
     html! {
-        <section class="panel fix" aria-label="The fix">
+        <section class="panel fix" role="group" aria-label="The fix">
             {fix_switch(workshop, send)}
             <p>{&fix.about}</p>
             if let Some((now, fixed)) = own.filter(|_| !workshop.is_fixed()) {

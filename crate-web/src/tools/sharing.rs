@@ -73,7 +73,7 @@ pub(super) fn embed(subject: &Subject, compact: bool, host: &Host, send: &Callba
     }));
     let query = if name == "link" { value.clone() } else { format!("&amp;{name}={value}") };
     let frame = format!(
-        "<iframe src=\"{}?layout={layout}{query}\" title=\"Lookaside\" width=\"100%\" height=\"{height}\" style=\"border:0\"></iframe>",
+        "<iframe src=\"{}?layout={layout}&amp;autoplay{query}\" title=\"Lookaside\" width=\"100%\" height=\"{height}\" style=\"border:0\"></iframe>",
         address("site").unwrap_or_default()
     );
     parts.push(to_copy("For Canvas, Moodle and others that do not", frame));

@@ -17,10 +17,10 @@ pub fn Dialog(props: &DialogProps) -> Html {
     let dialog = node.clone();
     html! {
         <dialog ref={node} aria-label={props.title.clone()} onclose={props.on_close.reform(|_| ())}>
-            <header>
+            <div class="title-bar">
                 <h2>{&props.title}</h2>
                 {icon_button(Icon::Close, "Close", (move |_| _ = dialog.cast().as_ref().map(HtmlDialogElement::close)).into())}
-            </header>
+            </div>
             {props.children.clone()}
         </dialog>
     }

@@ -85,7 +85,7 @@ impl Map {
             </>
         };
         html! {
-            <section class="map-and-legend" aria-label="Map">
+            <section class="map-and-legend" role="group" aria-label="Map">
                 {self.board.view(layout.height, parts.view(), wires::view(layout, session.frame(), session.settings()), front)}
                 {legend(stage)}
                 {text::view(session.frame())}

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::board::Rect;
 use crate::live::inspector::Inspection;
 use crate::live::session::Command;
-use crate::ui::Icon;
+use crate::ui::{Icon, select};
 
 const WIDTH: f64 = 290.0;
 const GAP: f64 = 8.0;
@@ -39,7 +39,8 @@ pub fn Popover(PopoverProps { anchor, room, inspection, send }: &PopoverProps) -
     let onkeydown = close.filter_reform(|event: KeyboardEvent| (event.key() == "Escape").then_some(()));
     let height =
         60.0 + 19.0 * inspection.figures.len() as f64 + 38.0 * inspection.offers.len().div_ceil(2) as f64;
-    let (x, y) = corner(*anchor, *room, height);
+    let (x, y) = corner(*anchor, *room, height + if inspection.inside.is_empty() { 0.0 } else { 38.0 });
+    let (names, inside) = (Vec::from_iter(inspection.inside.iter().map(ToString::to_string)), inspection.inside.clone());
     html! {
         <div class="popover" ref={node} role="dialog" aria-label={inspection.title.clone()} tabindex="-1"
             style={format!("left:{x:.0}px;top:{y:.0}px;width:{WIDTH}px")} onkeydown={move |event| _ = onkeydown.emit(event)}>
@@ -51,6 +52,7 @@ pub fn Popover(PopoverProps { anchor, room, inspection, send }: &PopoverProps) -
             <dl>
                 {for inspection.figures.iter().map(|(label, value)| html! { <div><dt>{*label}</dt><dd>{value}</dd></div> })}
             </dl>
+            if !names.is_empty() { {select("Inside it", &names, Err("choose"), send.reform(move |index| Command::Select(inside.get(index).copied())))} }
         </div>
     }
 }
