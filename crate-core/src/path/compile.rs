@@ -153,10 +153,7 @@ impl<'a> Compiler<'a> {
 
     fn statement(&mut self) -> Compiled {
         let first = self.take();
-        self.steps += self.repeats.iter().map(|repeat| u64::from(repeat.times)).product::<u64>();
-        if self.steps > MOST_STEPS {
-            return fail(first, format!("a path may run at most {} statements", grouped(MOST_STEPS)));
-        }
+        self.count_step(first)?;
         let instruction = match first.text {
             "if" => return self.conditional(),
             "repeat" => return self.repeat(),
@@ -188,6 +185,14 @@ impl<'a> Compiler<'a> {
             }
         };
         self.code.push(instruction);
+        Ok(())
+    }
+
+    fn count_step(&mut self, at: Lexeme) -> Compiled {
+        self.steps += self.repeats.iter().map(|repeat| u64::from(repeat.times)).product::<u64>();
+        if self.steps > MOST_STEPS {
+            return fail(at, format!("a path may run at most {} statements", grouped(MOST_STEPS)));
+        }
         Ok(())
     }
 
@@ -240,6 +245,10 @@ impl<'a> Compiler<'a> {
         let start = self.emit(Instruction::Repeat { depth, times }) as u16 + 1;
         self.repeats.push(OpenRepeat { times, breaks: Vec::new() });
         self.block()?;
+        // A turn takes time even if there is nothing in it.
+        if self.code.len() == usize::from(start) {
+            self.count_step(count)?;
+        }
         self.code.push(Instruction::EndRepeat { depth, start });
         for jump in self.repeats.pop().into_iter().flat_map(|repeat| repeat.breaks) {
             self.land(jump);
