@@ -134,6 +134,10 @@ impl CounterRace {
 
     fn number(&self, world: World) -> [u8; 4] {
         let Worlds { list, numbers } = &mut *self.worlds();
+        // The search goes on from none past the limit, so those can all be one.
+        if list.len() > MOST_WORLDS {
+            return numbers.get(&world).map_or(MOST_WORLDS as u32, |&known| known).to_le_bytes();
+        }
         let add = |world: &Arc<World>| {
             list.push(world.clone());
             list.len() as u32 - 1
