@@ -50,9 +50,10 @@ impl Add for Time {
     }
 }
 
+/// A running total has no limit, so this stops at the largest.
 impl AddAssign for Time {
     fn add_assign(&mut self, other: Time) {
-        self.0 += other.0;
+        self.0 = self.0.saturating_add(other.0);
     }
 }
 

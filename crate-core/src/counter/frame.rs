@@ -37,6 +37,7 @@ pub struct Sums {
     pub read_micros: u64,
     /// How far each total lay outside the true totals from its read's start to its end.
     pub read_error: u64,
+    pub calls: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -104,6 +105,7 @@ impl Sums {
         self.entities_read += other.entities_read;
         self.read_micros += other.read_micros;
         self.read_error += other.read_error;
+        self.calls += other.calls;
     }
 }
 
@@ -147,6 +149,7 @@ impl Frame for CounterFrame {
             ("mean_read_ms", of_reads(sums.read_micros) / 1e3),
             ("entities_per_read", of_reads(sums.entities_read)),
             ("mean_read_error", share(sums.read_error as f64, (sums.reads - sums.failed_reads) as f64)),
+            ("calls", sums.calls as f64),
         ])
     }
 

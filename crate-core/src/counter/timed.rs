@@ -197,6 +197,7 @@ impl Counter {
 
     fn note(&mut self, operation: &mut Operation, did: &Did, refusals: u32) {
         let (task, sums) = (operation.program.task, &mut self.sums);
+        sums.calls += 1;
         match (did.op, did.answer) {
             (_, Answer::Conflict) if task == Task::Increment => {
                 sums.conflicts += 1;

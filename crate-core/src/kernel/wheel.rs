@@ -8,6 +8,7 @@ const NEAR: usize = 1 << 13;
 /// Later events wait in lists that each cover this long, and move to the buckets a list at a time.
 const EPOCH: u64 = NEAR as u64 / 2;
 const FAR_LISTS: usize = 512;
+const WORTH_TIDYING: usize = 100_000;
 /// Ends a list. It is also a real node, which takes the link that a push to an empty bucket writes.
 const NIL: u32 = 0;
 
@@ -20,6 +21,7 @@ pub struct Wheel<E> {
     cursor: u64,
     near_end: u64,
     far: Vec<Vec<(Time, E)>>,
+    far_when_tidied: usize,
 }
 
 #[derive(Clone)]
@@ -46,6 +48,7 @@ impl<E: Copy> Wheel<E> {
             cursor: 0,
             near_end: NEAR as u64,
             far: vec![Vec::new(); FAR_LISTS],
+            far_when_tidied: 0,
         }
     }
 
@@ -101,6 +104,15 @@ impl<E: Copy> Wheel<E> {
         }
     }
 
+    /// Drops the distant events that are not `wanted`, once there are enough to be worth a look.
+    pub fn tidy(&mut self, wanted: impl Fn(Time, E) -> bool) {
+        let count = |far: &[Vec<_>]| far.iter().map(Vec::len).sum::<usize>();
+        if count(&self.far) > 2 * self.far_when_tidied + WORTH_TIDYING {
+            self.far.iter_mut().for_each(|list| list.retain(|&(at, event)| wanted(at, event)));
+            self.far_when_tidied = count(&self.far);
+        }
+    }
+
     #[inline(never)]
     fn open_epoch(&mut self) {
         let waiting = std::mem::take(&mut self.far[(self.near_end / EPOCH) as usize % FAR_LISTS]);
@@ -139,5 +151,14 @@ mod tests {
             now = end;
         }
         assert!(popped > 55_000);
+    }
+
+    #[test]
+    fn tidying_drops_unwanted_events_and_keeps_the_order_of_the_rest() {
+        let mut wheel = Wheel::new(0);
+        (0..=WORTH_TIDYING).for_each(|number| wheel.push(Time::secs(5), number));
+        wheel.tidy(|_, number| number % 40_000 == 0);
+        let left = std::iter::from_fn(|| Some(wheel.pop_before(Time::secs(6))?.1));
+        assert_eq!(Vec::from_iter(left), [0, 40_000, 80_000]);
     }
 }

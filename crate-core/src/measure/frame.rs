@@ -132,7 +132,8 @@ impl ClusterFrame {
             let mut tally = std::mem::take(&mut server.tally);
             tally.merge(&later.tally);
             let (gets, gets_found) = (server.gets + later.gets, server.gets_found + later.gets_found);
-            *server = ServerFrame { tally, gets, gets_found, work: server.work + later.work, ..*later };
+            server.work += later.work;
+            *server = ServerFrame { tally, gets, gets_found, work: server.work, ..*later };
         }
         for (flow, later) in self.traffic.iter_mut().zip(later.traffic).filter(|(_, later)| later.count > 0) {
             *flow = Flow { count: flow.count + later.count, ..later };

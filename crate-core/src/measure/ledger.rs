@@ -29,7 +29,7 @@ impl Ledger {
     pub fn commit(&mut self, key: Key, now: Time) -> Version {
         let version = self.latest.entry(key).or_default();
         self.current.overwritten.insert((key, *version), now);
-        version.0 += 1;
+        version.0 = version.0.saturating_add(1);
         *version
     }
 

@@ -3,6 +3,8 @@ use super::{Histogram, share};
 /// Sums that belong to the site as a whole.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Traffic {
+    /// Calls of paths that have ended, with a reply or without.
+    pub calls: u64,
     /// Messages.
     pub between_regions: u64,
     pub between_clusters: u64,
@@ -22,6 +24,7 @@ pub struct Traffic {
 
 impl Traffic {
     pub fn merge(&mut self, later: &Traffic) {
+        self.calls += later.calls;
         self.between_regions += later.between_regions;
         self.between_clusters += later.between_clusters;
         self.invalidation_packets += later.invalidation_packets;
@@ -37,10 +40,11 @@ impl Traffic {
         }
     }
 
-    pub fn figures(&self, seconds: f64, gets: u64) -> [(&'static str, f64); 12] {
+    pub fn figures(&self, seconds: f64, gets: u64) -> [(&'static str, f64); 13] {
         let of = |part: u64, whole: u64| share(part as f64, whole as f64);
         let per_second = |count: u64| share(count as f64, seconds);
         [
+            ("calls", self.calls as f64),
             ("between_regions_per_s", per_second(self.between_regions)),
             ("between_clusters_per_s", per_second(self.between_clusters)),
             ("invalidation_packets_per_s", per_second(self.invalidation_packets)),

@@ -1,4 +1,4 @@
-use super::{Key, LeaseTerms, Op, Reply, Slot, Token, Value};
+use super::{Condition, Key, LeaseTerms, Op, Reply, Slot, Token, Value};
 use crate::Time;
 use crate::kernel::{SPARE, Table};
 use crate::measure::Cause;
@@ -19,6 +19,8 @@ pub struct Cache {
     sweep_above: usize,
     outdated: u32,
     outdated_and_expiring: Vec<u32>,
+    /// The values just deleted, once there are any to keep.
+    recent: Option<Box<Cache>>,
 }
 
 #[derive(Clone)]
@@ -51,6 +53,7 @@ impl Cache {
             sweep_above: 0,
             outdated: 0,
             outdated_and_expiring: Vec::new(),
+            recent: None,
         }
     }
 
@@ -83,6 +86,27 @@ impl Cache {
             self.admit(place, weight, now);
         }
         Served { reply, outdated: None }
+    }
+
+    /// Serves a delete, and gives what the key held. A version stays among the recent values for `keep_for`.
+    #[inline]
+    pub fn serve_delete(&mut self, key: Key, delete: Op, keep_for: Time, now: Time) -> Value {
+        // Most deletes find nothing, and with no hold-off they leave nothing.
+        if delete == (Op::Delete { hold_off: Time::ZERO }) && !self.knows(key) {
+            return Value::MISS;
+        }
+        let (value, _) = self.peek(key, now);
+        if keep_for > Time::ZERO && value.version().is_some() {
+            let keep = Op::Store { condition: Condition::Always, value, token: Token::NONE, ttl: keep_for };
+            self.recent.get_or_insert_with(|| Box::new(Cache::new(self.room))).serve(key, 1, keep, now);
+        }
+        self.serve(key, 0, delete, now);
+        value
+    }
+
+    /// The version last deleted from the key, while it is kept, or `MISS`.
+    pub fn recent(&self, key: Key, now: Time) -> Value {
+        self.recent.as_ref().map_or(Value::MISS, |recent| recent.peek(key, now).0)
     }
 
     #[inline(always)]
@@ -172,6 +196,7 @@ impl Cache {
 
     /// Frees the memory of what has expired. It changes no reply.
     pub fn tidy(&mut self, now: Time) {
+        self.recent.iter_mut().for_each(|recent| recent.tidy(now));
         while self.used > 0 && self.entries[self.entries[ENDS].newer].slot.item(now).is_none() {
             self.evict(self.entries[ENDS].newer, now);
         }
@@ -199,7 +224,7 @@ impl Cache {
     }
 
     pub fn bytes(&self) -> usize {
-        self.entries.bytes()
+        self.entries.bytes() + self.recent.as_ref().map_or(0, |recent| recent.bytes())
     }
 
     pub fn used(&self) -> u32 {
@@ -211,7 +236,7 @@ impl Cache {
 mod tests {
     use super::*;
     use crate::kernel::{Purpose, Random};
-    use crate::node::{Condition, Version};
+    use crate::node::Version;
 
     fn store(condition: Condition, token: Token, ttl: Time) -> Op {
         Op::Store { condition, value: Value::of(Version(0)), token, ttl }

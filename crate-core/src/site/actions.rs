@@ -104,7 +104,6 @@ impl Site {
             let server = &mut self.servers[server];
             if std::mem::take(&mut server.down) && contents == Contents::Empty {
                 server.cache.flush();
-                server.recent = None;
             }
         }
         for shard in self.shards_in(part) {

@@ -10,6 +10,9 @@ use crate::path::{Program, Reach, Role, Situation, path_text};
 use crate::scenario::{ClusterId, Shape};
 use crate::{Scenario, Time};
 
+/// A file can change the paths tens of thousands of times, so only the latest are looked through.
+const PROGRAMS_REUSED: usize = 64;
+
 impl Site {
     pub fn new(scenario: &Scenario) -> Site {
         let topology = scenario.topology;
@@ -101,7 +104,6 @@ impl Site {
             cache,
             cluster: index,
             frame: Default::default(),
-            recent: None,
             busy_until: Time::ZERO,
             down: false,
         };
@@ -139,13 +141,14 @@ impl Site {
         let reach = Reach::of(&self.shape);
         for role in [Role::Read, Role::Write] {
             let text = path_text(&self.settings.protocol, reach, role);
-            let known = self.programs.iter().position(|program| program.text() == text);
+            let recent = self.programs.len().saturating_sub(PROGRAMS_REUSED)..self.programs.len();
+            let known = recent.into_iter().find(|&index| self.programs[index].text() == text);
             self.paths[role as usize] = known.unwrap_or_else(|| {
                 let program =
                     Program::compile(&text, role).expect("paths are checked when a scenario is read");
                 self.programs.push(program);
                 self.programs.len() - 1
-            }) as u16;
+            }) as u32;
         }
     }
 }

@@ -6,7 +6,7 @@ use super::request::Request;
 use super::{Cluster, Site};
 use crate::Time;
 use crate::measure::{Cause, Flow, Wire};
-use crate::node::{Cache, Condition, Key, Op, Reply, Served, Token, Value};
+use crate::node::{Key, Op, Reply, Served, Value};
 use crate::path::{Place, Verb};
 use crate::scenario::RegionId;
 use crate::trace::{Deed, Held, Store};
@@ -105,26 +105,11 @@ impl Site {
         if self.clusters[usize::from(server.cluster)].situation.cold {
             op = op.in_cold_cluster(protocol.hold_off);
         }
+        let keep_for = if protocol.stale_values { protocol.stale_ttl } else { Time::ZERO };
+        let held = server.cache.serve_delete(key, op, keep_for, self.now);
         self.traffic.deletes += 1;
-        // Most deletes find nothing, and with no hold-off they leave nothing.
-        if !server.cache.knows(key) && op == (Op::Delete { hold_off: Time::ZERO }) {
-            return Served { reply: Value::OK.into(), outdated: None };
-        }
-        let (value, _) = server.cache.peek(key, self.now);
-        self.traffic.deletes_found += u64::from(value.is_item());
-        if protocol.stale_values && value.version().is_some() {
-            let keep = Op::Store {
-                condition: Condition::Always,
-                value,
-                token: Token::NONE,
-                ttl: protocol.stale_ttl,
-            };
-            server
-                .recent
-                .get_or_insert_with(|| Box::new(Cache::new(self.settings.cache.items)))
-                .serve(key, 1, keep, self.now);
-        }
-        server.cache.serve(key, 0, op, self.now)
+        self.traffic.deletes_found += u64::from(held.is_item());
+        Served { reply: Value::OK.into(), outdated: None }
     }
 
     #[inline(never)]
@@ -132,7 +117,7 @@ impl Site {
         let server = &self.servers[usize::from(index)];
         let watched =
             self.watch(request.key, || Store::Recent(self.clusters[usize::from(server.cluster)].id));
-        let value = server.recent.as_ref().map_or(Value::MISS, |recent| recent.peek(request.key, self.now).0);
+        let value = server.cache.recent(request.key, self.now);
         if server.down {
             return self.stay_silent(request);
         }

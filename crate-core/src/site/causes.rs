@@ -58,12 +58,11 @@ impl Site {
             (0..self.servers.len() as u16).for_each(|server| self.mark(writer.key, server, Cause::Gutter));
         }
         if writer.stage != Stage::Abandoned && writer.will_delete.is_none() {
-            writer.will_delete =
-                match writer.client.later_deletes(&self.programs[usize::from(writer.program)]) {
-                    (_, true) => Some(Audience::Everywhere),
-                    (true, _) => Some(Audience::Cluster(writer.cluster)),
-                    _ => None,
-                };
+            writer.will_delete = match writer.client.later_deletes(&self.programs[writer.program as usize]) {
+                (_, true) => Some(Audience::Everywhere),
+                (true, _) => Some(Audience::Cluster(writer.cluster)),
+                _ => None,
+            };
             writer.will_delete.into_iter().for_each(|audience| {
                 self.deletes_due.add(writer.key, audience, self.ledger.latest(writer.key))
             });

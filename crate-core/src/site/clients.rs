@@ -56,7 +56,12 @@ impl Site {
     #[inline(never)]
     fn turn_away(&mut self, arrival: &Arrival) {
         let request = self.begin(arrival);
-        self.end(request, Value::UNSET, arrival.at);
+        self.cut_short(request, arrival.at);
+    }
+
+    #[inline(never)]
+    fn cut_short(&mut self, request: Box<Request>, at: Time) {
+        self.end(request, Value::UNSET, at);
     }
 
     /// Steps a client whose own clock says `at`, until it has a call out or has ended.
@@ -64,7 +69,7 @@ impl Site {
     pub(super) fn run(&mut self, mut request: Box<Request>, mut at: Time) {
         let situation = self.situation_of(&request);
         while at < self.tick_end {
-            match request.client.step(&self.programs[usize::from(request.program)], situation) {
+            match request.client.step(&self.programs[request.program as usize], situation) {
                 Next::Sleep(time) => at += time,
                 Next::Return(value) => return self.end(request, value, at),
                 Next::Call(call) => {
@@ -83,12 +88,17 @@ impl Site {
 
     #[inline(never)]
     pub(super) fn resume(&mut self, request: Box<Request>) {
+        // A path that broadcasts or times out leaves calls behind, and can do so thousands of times.
+        if self.requests.len() > 2 * MOST_IN_FLIGHT {
+            return self.cut_short(request, self.now);
+        }
         self.run(request, self.now);
     }
 
     /// Ends the call that the client is waiting on.
     #[inline(always)]
-    pub(super) fn hand_over(&self, request: &mut Request, reply: Reply) {
+    pub(super) fn hand_over(&mut self, request: &mut Request, reply: Reply) {
+        self.traffic.calls += 1;
         if request.first_get == Value::UNSET && request.call.is_cache_get() {
             request.first_get = reply.value;
         }

@@ -112,21 +112,21 @@ impl Site {
         let mut ranks = vec![0; families.len()];
         // A family stops once this many of its keys in a row have found no room.
         let mut patience = vec![64 * self.settings.topology.cache_servers; families.len()];
-        let total: Vec<f64> = (0..families.len())
-            .map(|index| self.placement.families[index].popularity.total_weight())
-            .collect();
+        let total = Vec::from_iter(self.placement.families.iter().map(|it| it.popularity.total_weight()));
+        let rate = |index: usize, rank: u32| {
+            let family = &families[index];
+            family.share * libm::pow(f64::from(rank + 1), -family.zipf)
+                / total[index]
+                / f64::from(family.size)
+        };
+        let mut rates = Vec::from_iter((0..families.len()).map(|index| rate(index, 0)));
         loop {
-            let rate = |index: usize| {
-                let family = &families[index];
-                family.share * libm::pow(f64::from(ranks[index] + 1), -family.zipf)
-                    / total[index]
-                    / f64::from(family.size)
-            };
             let left = (0..families.len())
                 .filter(|&index| ranks[index] < families[index].keys && patience[index] > 0);
-            let Some(index) = left.max_by(|&a, &b| rate(a).total_cmp(&rate(b))) else { break };
+            let Some(index) = left.max_by(|&a, &b| rates[a].total_cmp(&rates[b])) else { break };
             let (key, size) = (Key::in_family(index, ranks[index]), families[index].size);
             ranks[index] += 1;
+            rates[index] = rate(index, ranks[index]);
             patience[index] -= 1;
             let home = self.placement.home(key);
             for server in
@@ -139,6 +139,7 @@ impl Site {
             }
         }
         for (server, keys) in self.servers.iter_mut().zip(hottest) {
+            server.cache.reserve(keys.len());
             keys.into_iter().rev().for_each(|(key, size)| store(&mut server.cache, key, size));
         }
     }

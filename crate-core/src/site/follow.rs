@@ -69,10 +69,9 @@ impl Site {
                 Some((server, marker)) => return self.servers[server].cache.peek(marker, self.now).0.into(),
                 None => (&self.regions[region.index()].markers, false),
             },
-            (Store::Recent(_), Some(server)) => match &self.servers[usize::from(server)].recent {
-                Some(recent) => (&**recent, false),
-                None => return Value::MISS.into(),
-            },
+            (Store::Recent(_), Some(server)) => {
+                return self.servers[usize::from(server)].cache.recent(key, self.now).into();
+            }
             (_, Some(server)) => {
                 (&self.servers[usize::from(server)].cache, self.servers[usize::from(server)].down)
             }
@@ -131,7 +130,7 @@ impl Site {
         reply: Value,
         at: Time,
     ) {
-        let (call, program) = (&request.call, &self.programs[usize::from(request.program)]);
+        let (call, program) = (&request.call, &self.programs[request.program as usize]);
         if call.place == Place::Everywhere && watched.is_some() {
             return self.trace(Deed::Broadcast, watched, at, None);
         }

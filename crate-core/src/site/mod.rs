@@ -70,7 +70,7 @@ pub struct Site {
     /// Every program so far, because a request ends on the one that it began with.
     programs: Vec<Program>,
     /// Which of them new reads and writes run.
-    paths: [u16; 2],
+    paths: [u32; 2],
     requests: Requests,
     pages: Pages,
     parcels: Parcels,
@@ -195,8 +195,6 @@ struct Server {
     cache: Cache,
     cluster: u8,
     frame: ServerFrame,
-    /// The values just deleted, once there are any to keep.
-    recent: Option<Box<Cache>>,
     busy_until: Time,
     down: bool,
 }
@@ -213,7 +211,7 @@ impl Site {
 
     /// The path that new requests run.
     pub fn path(&self, role: Role) -> &str {
-        self.programs[usize::from(self.paths[role as usize])].text()
+        self.programs[self.paths[role as usize] as usize].text()
     }
 
     /// Operations that have begun and not ended, and calls that servers still hold for ones that gave up.
@@ -264,12 +262,14 @@ impl Site {
 
     fn keep_house(&mut self) {
         let now = self.now;
-        self.servers
-            .iter_mut()
-            .flat_map(|server| server.recent.as_deref_mut().into_iter().chain([&mut server.cache]))
-            .for_each(|cache| cache.tidy(now));
+        self.servers.iter_mut().for_each(|server| server.cache.tidy(now));
         self.regions.iter_mut().for_each(|region| region.markers.tidy(now));
         self.ledger.tidy(now, || self.requests.earliest_beginning());
+        // Under a long timeout, the deadlines of calls that have been answered would pile up.
+        self.events.tidy(|at, event| match event {
+            Event::Deadline { request } => self.requests.times_out(request, at),
+            _ => true,
+        });
         self.end_finished_warm_ups();
     }
 }

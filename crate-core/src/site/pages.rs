@@ -69,7 +69,7 @@ impl Site {
                 self.begin(&Arrival { key, home: self.placement.home_for(key, client), ..*first });
             request.page = Some(id);
             let (mut peek, cluster) = (request.client, request.cluster);
-            let next = peek.step(&self.programs[usize::from(request.program)], self.situation_of(&request));
+            let next = peek.step(&self.programs[request.program as usize], self.situation_of(&request));
             let call = if let Next::Call(call) = next {
                 Some(*call).filter(|call| call.is_cache_get())
             } else {

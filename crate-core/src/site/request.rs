@@ -20,7 +20,7 @@ pub struct Request {
     pub key: Key,
     pub home: Home,
     pub cluster: u8,
-    pub program: u16,
+    pub program: u32,
     pub operation: Operation,
     pub began: Time,
     /// For a write, the version that it made. For a read-back, the version that it should see.
@@ -49,7 +49,7 @@ pub enum Stage {
 
 impl Request {
     #[inline(always)]
-    fn new(id: u32, &Arrival { at, key, home, cluster, operation }: &Arrival, program: u16) -> Request {
+    fn new(id: u32, &Arrival { at, key, home, cluster, operation }: &Arrival, program: u32) -> Request {
         Request {
             id,
             serial: 0,
@@ -106,7 +106,7 @@ impl Requests {
     }
 
     #[inline(always)]
-    pub fn begin(&mut self, arrival: &Arrival, program: u16) -> Box<Request> {
+    pub fn begin(&mut self, arrival: &Arrival, program: u32) -> Box<Request> {
         let mut request = self.vacant(|| Request::new(0, arrival, program));
         *request = Request::new(request.id, arrival, program);
         request.serial = self.next_serial;
@@ -134,6 +134,12 @@ impl Requests {
 
     pub fn peek(&self, id: u32) -> Option<&Request> {
         self.parked[id as usize].as_deref()
+    }
+
+    /// Whether a database holds this call, and its client gives up at `at`. The number may be another
+    /// request's by now, but only one that is due as well can match.
+    pub fn times_out(&self, id: u32, at: Time) -> bool {
+        self.peek(id).is_some_and(|call| call.stage == Stage::AtDatabase && call.deadline == at)
     }
 
     #[inline(always)]

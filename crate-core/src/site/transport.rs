@@ -140,13 +140,8 @@ impl Site {
         request
     }
 
-    /// The number may be another request's by now, but only one that is due as well can match.
     pub(super) fn check_deadline(&mut self, id: u32) {
-        if self
-            .requests
-            .peek(id)
-            .is_some_and(|call| call.stage == Stage::AtDatabase && call.deadline == self.now)
-        {
+        if self.requests.times_out(id, self.now) {
             let mut call = self.requests.take(id);
             self.give_up_on(&mut call);
             self.requests.park(call);

@@ -111,6 +111,10 @@ impl Memcached {
         self.ask(&format!("delete {key}")) == "DELETED"
     }
 
+    pub fn mark_stale(&mut self, key: &str) {
+        assert!(["HD", "NF"].contains(&&*self.ask(&format!("md {key} I"))));
+    }
+
     pub fn incr(&mut self, key: &str) -> Value {
         match &*self.ask(&format!("incr {key} 1")) {
             "NOT_FOUND" | "CLIENT_ERROR cannot increment or decrement non-numeric value" => Value::MISS,

@@ -13,6 +13,7 @@ use crate::server::Memcached;
 
 const NOW: Time = Time::ZERO;
 const TTL: Time = Time::secs(3_600);
+const DELETE: Op = Op::Delete { hold_off: Time::ZERO };
 const KEYS: usize = 2;
 
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +23,8 @@ enum Request {
     /// With how many tokens back the client's own is.
     Store(Condition, Value, Time, usize),
     Delete,
+    /// A delete that keeps the value for readers that would sooner not wait.
+    MarkStale,
     Incr,
     /// Asks whether the key's item will expire.
     Expires,
@@ -33,17 +36,25 @@ struct Both<'a> {
     real: &'a mut Memcached,
     /// For each key, the tokens of leases and of items that both servers have handed out.
     tokens: [[Vec<(Token, u64)>; 2]; KEYS],
+    /// Each pair of a kind of request and a kind of reply that has come up.
+    seen: &'a mut HashSet<(String, usize)>,
 }
 
 impl Both<'_> {
-    /// Gives the reply, once it has been found to be the same.
-    fn send(&mut self, number: usize, request: Request) -> Result<Value, TestCaseError> {
+    fn send(&mut self, number: usize, request: Request) -> Result<(), TestCaseError> {
         let (key, name) = (Key(number as u32), &format!("key{number}"));
         let mut serve = |op| self.ours.serve(key, 1, op, NOW).reply;
         let said = |yes: bool| if yes { Value::OK } else { Value::MISS };
         let (ours, (real, number_given)): (Reply, _) = match request {
             Request::Get => (serve(Op::Get), self.real.get(name)),
-            Request::LeaseGet => (serve(Op::LeaseGet), self.real.lease_get(name).0),
+            Request::LeaseGet => {
+                let (ours, (real, stale)) = (serve(Op::LeaseGet), self.real.lease_get(name));
+                if !ours.value.is_item() {
+                    prop_assert_eq!(self.ours.recent(key, NOW), stale);
+                    self.seen.insert(("Recent".into(), stale.kind()));
+                }
+                (ours, real)
+            }
             Request::Store(condition, value, ttl, age) => {
                 let given = &self.tokens[number][usize::from(condition == Condition::Leased)];
                 let (token, cas) = given.iter().rev().nth(age).copied().unwrap_or((Token::NONE, NO_TOKEN));
@@ -51,9 +62,13 @@ impl Both<'_> {
                 (serve(Op::Store { condition, value, token, ttl }), (real, None))
             }
             Request::Delete => {
-                let found = self.ours.peek(key, NOW).0 != Value::MISS;
-                self.ours.serve(key, 0, Op::Delete { hold_off: Time::ZERO }, NOW);
+                let found = self.ours.serve_delete(key, DELETE, Time::ZERO, NOW) != Value::MISS;
                 (said(found).into(), (said(self.real.delete(name)), None))
+            }
+            Request::MarkStale => {
+                self.ours.serve_delete(key, DELETE, TTL, NOW);
+                self.real.mark_stale(name);
+                return Ok(());
             }
             Request::Incr => (serve(Op::Incr), (self.real.incr(name), None)),
             Request::Expires => {
@@ -64,13 +79,18 @@ impl Both<'_> {
             Request::Flush => {
                 self.ours.flush();
                 self.real.flush();
-                return Ok(Value::OK);
+                return Ok(());
             }
         };
         prop_assert_eq!((ours.value, ours.token != Token::NONE), (real, number_given.is_some()));
         self.tokens[number][usize::from(real == Value::MISS)]
             .extend(number_given.map(|cas| (ours.token, cas)));
-        Ok(real)
+        let kind = match request {
+            Request::Store(condition, ..) => format!("{condition:?}"),
+            other => format!("{other:?}"),
+        };
+        self.seen.insert((kind, real.kind()));
+        Ok(())
     }
 }
 
@@ -90,19 +110,15 @@ fn version() -> impl Strategy<Value = Value> {
 fn compare(request: impl Strategy<Value = Request>) -> usize {
     let (real, seen) = (RefCell::new(Memcached::start()), RefCell::new(HashSet::new()));
     let result = crate::runner(300).run(&prop::collection::vec((0..KEYS, request), 1..80), |requests| {
-        let mut both =
-            Both { ours: Cache::new(100), real: &mut real.borrow_mut(), tokens: Default::default() };
+        let mut both = Both {
+            ours: Cache::new(100),
+            real: &mut real.borrow_mut(),
+            tokens: Default::default(),
+            seen: &mut seen.borrow_mut(),
+        };
         both.ours.lease_terms = LeaseTerms { lifetime: LEASE, interval: LEASE };
         both.real.flush();
-        for (key, request) in requests {
-            let kind = match request {
-                Request::Store(condition, ..) => format!("{condition:?}"),
-                other => format!("{other:?}"),
-            };
-            let reply = both.send(key, request)?;
-            seen.borrow_mut().insert((kind, reply.kind()));
-        }
-        Ok(())
+        requests.into_iter().try_for_each(|(key, request)| both.send(key, request))
     });
     result.unwrap();
     seen.into_inner().len()
@@ -119,4 +135,15 @@ fn every_reply_is_the_one_that_memcached_gives() {
         1 => Just(Request::Flush),
     ];
     assert_eq!(compare(request), 23, "every reply that each request can have comes up");
+}
+
+/// To `get`, `add` and `incr`, memcached's stale value is still an item, so those are left out.
+#[test]
+fn with_stale_values_every_reply_is_the_one_that_memcached_gives() {
+    let request = prop_oneof![
+        30 => select(&[Request::LeaseGet, Request::LeaseGet, Request::MarkStale]),
+        20 => store(&[Condition::Always, Condition::Unchanged, Condition::Leased], version()),
+        1 => Just(Request::Flush),
+    ];
+    assert_eq!(compare(request), 10, "every reply that each request can have comes up");
 }
