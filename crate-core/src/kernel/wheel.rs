@@ -77,7 +77,8 @@ impl<E: Copy> Wheel<E> {
                 self.cursor = due;
                 return Some((Time(due), self.pop_bucket(due as usize % NEAR)));
             }
-            self.cursor = end.0.min((self.cursor | 63) + 1);
+            let is_idle = self.nodes.len() == 1;
+            self.cursor = end.0.min(if is_idle { self.near_end - EPOCH } else { (self.cursor | 63) + 1 });
             if self.cursor + EPOCH >= self.near_end {
                 self.open_epoch();
             }

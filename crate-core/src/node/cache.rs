@@ -60,6 +60,7 @@ impl Cache {
     /// Makes space for this many items at once, where growing step by step would overshoot.
     pub fn reserve(&mut self, items: usize) {
         self.entries.reserve(items);
+        self.sweep_above = self.sweep_above.max(self.entries.len() + items * 3 / 2);
     }
 
     /// Serves `op`. An item that it stores takes `weight` of the room.

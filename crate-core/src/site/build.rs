@@ -19,7 +19,7 @@ impl Site {
         let shape = Shape::new(topology);
         let region = |index: u32| Region {
             markers: Cache::new(scenario.cache.items),
-            rows: Default::default(),
+            behind: Default::default(),
             first_cluster: (index * topology.clusters) as u8,
             lag: scenario.db.replication_lag,
             cut: false,

@@ -15,12 +15,7 @@ impl Site {
     pub(super) fn start_arrivals(&mut self, until: Time) {
         let mut arrivals = std::mem::take(&mut self.arrivals);
         self.load.draw(until, &self.placement, &mut arrivals);
-        // In a loop with nothing else to do, the processor waits for all of these cache misses at once.
-        let prefetch = |arrival: &Arrival| {
-            let server = self.clusters[usize::from(arrival.cluster)].home_server(arrival.home);
-            self.servers[server].cache.prefetch(arrival.key)
-        };
-        self.prefetched = arrivals.iter().map(prefetch).fold(self.prefetched, |all, word| all ^ word);
+        self.prefetch_for(&arrivals);
         for arrival in &arrivals {
             let keys = if arrival.operation == Operation::Read { self.settings.load.fan_out } else { 1 };
             if self.clusters[usize::from(arrival.cluster)].down || self.requests.len() > MOST_IN_FLIGHT {
@@ -33,6 +28,15 @@ impl Site {
             }
         }
         self.arrivals = arrivals;
+    }
+
+    /// In a loop with nothing else to do, the processor waits for all of these cache misses at once.
+    pub(super) fn prefetch_for(&mut self, arrivals: &[Arrival]) {
+        let prefetch = |arrival: &Arrival| {
+            let server = self.clusters[usize::from(arrival.cluster)].home_server(arrival.home);
+            self.servers[server].cache.prefetch(arrival.key)
+        };
+        self.prefetched = arrivals.iter().map(prefetch).fold(self.prefetched, |all, word| all ^ word);
     }
 
     /// A client is `remote` where its database has only a replica of its key.

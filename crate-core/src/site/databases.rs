@@ -111,11 +111,7 @@ impl Site {
 
     #[inline(always)]
     pub(super) fn row(&self, region: RegionId, key: Key) -> Version {
-        if self.database_for(region, key) == self.master(key) {
-            self.ledger.latest(key)
-        } else {
-            self.regions[region.index()].rows.get(&key).copied().unwrap_or_default()
-        }
+        self.regions[region.index()].behind.get(&key).map_or_else(|| self.ledger.latest(key), |row| row.0)
     }
 
     #[inline(never)]
@@ -124,13 +120,13 @@ impl Site {
         let marked = request.set_marker.then(|| self.region_of(request));
         let version = self.ledger.commit(key, self.now);
         self.outdate_copies(request);
-        self.invalidate(key, home, master, marked == Some(master));
+        self.invalidate(key, version, home, master, marked == Some(master));
         for replica in self.shape.regions().filter(|&region| region != master) {
             if self.database_for(replica, key) == replica {
                 self.traffic.between_regions += 1;
                 self.append_to_log(self.shard_of(home, replica), key, version, marked == Some(replica));
             } else {
-                self.invalidate(key, home, replica, marked == Some(replica));
+                self.invalidate(key, version, home, replica, marked == Some(replica));
             }
         }
         version

@@ -44,12 +44,12 @@ impl Parcels {
 
 impl Site {
     /// What a database does once it has a write, for the caches of `region`.
-    pub(super) fn invalidate(&mut self, key: Key, home: Home, region: RegionId, clears_marker: bool) {
+    pub(super) fn invalidate(&mut self, key: Key, version: Version, home: Home, region: RegionId, clears_marker: bool) {
         if !self.settings.protocol.tells_caches() {
             return;
         }
         let far = self.database_for(region, key) != region;
-        let notice = Notice { key, pushed: self.settings.protocol.db_pushes.then(|| self.row(region, key)) };
+        let notice = Notice { key, pushed: self.settings.protocol.db_pushes.then_some(version) };
         // A value that is computed from many rows is not the database's to push.
         let derived = notice.pushed.is_some()
             && Chance::of(self.settings.load.derived_share).comes_up(mix(!u64::from(key.0)) as u32);
@@ -60,12 +60,15 @@ impl Site {
             }
             self.clusters[cluster].note(Wire::Invalidation, home);
             if self.settings.invalidation.pipeline {
-                self.note_delete_due(key, cluster as u8);
+                self.deletes_due.add(key, Audience::Cluster(cluster as u8), version);
                 self.clusters[cluster].pipeline.batch.push(notice);
                 self.send_batch(cluster as u8);
             } else {
                 self.traffic.invalidation_packets += holders.len() as u64;
-                holders.for_each(|server| self.send_notice(notice, server, far));
+                for server in holders {
+                    self.deletes_due.add(key, Audience::Cluster(cluster as u8), version);
+                    self.send_notice(notice, server, far);
+                }
             }
         }
         if clears_marker {
@@ -80,8 +83,12 @@ impl Site {
         }
     }
 
+    fn send_from_router(&mut self, notice: Notice, server: u16) {
+        self.note_delete_due(notice.key, self.servers[usize::from(server)].cluster);
+        self.send_notice(notice, server, false);
+    }
+
     fn send_notice(&mut self, Notice { key, pushed }: Notice, server: u16, far: bool) {
-        self.note_delete_due(key, self.servers[usize::from(server)].cluster);
         let arrives = self.now + self.hop(far);
         let event = match pushed {
             Some(version) => Event::Push { push: self.parcels.pushes.insert((key, version)), server },
@@ -157,7 +164,7 @@ impl Site {
         for notice @ Notice { key, .. } in std::mem::take(&mut self.parcels.batches[batch]) {
             self.deletes_due.settle(key, Audience::Cluster(cluster));
             self.holders(key, self.placement.home(key), cluster.into())
-                .for_each(|server| self.send_notice(notice, server, false));
+                .for_each(|server| self.send_from_router(notice, server));
         }
         self.parcels.batches.free(batch);
     }
@@ -166,7 +173,7 @@ impl Site {
     pub(super) fn replay_held_deletes(&mut self) {
         for cluster in 0..self.clusters.len() {
             for (notice, server) in std::mem::take(&mut self.clusters[cluster].pipeline.held) {
-                self.send_notice(notice, server, false);
+                self.send_from_router(notice, server);
             }
         }
     }

@@ -103,6 +103,10 @@ impl Load {
         self.hot.map(|hot| hot.0)
     }
 
+    pub fn next_arrival(&self) -> Time {
+        Time(self.next as u64)
+    }
+
     /// Replaces `arrivals` with those that come before `end`.
     #[inline(never)]
     pub fn draw(&mut self, end: Time, placement: &Placement, arrivals: &mut Vec<Arrival>) {

@@ -171,8 +171,9 @@ enum Event {
 #[derive(Clone)]
 struct Region {
     markers: Cache,
-    /// A replica's rows. The primary's are the ledger's.
-    rows: rustc_hash::FxHashMap<Key, Version>,
+    /// For each key whose writes a replica has not all applied: its row, and the last version on its way.
+    /// Every other row is the ledger's.
+    behind: rustc_hash::FxHashMap<Key, (Version, Version)>,
     first_cluster: u8,
     lag: Time,
     cut: bool,
@@ -304,7 +305,9 @@ impl Simulation for Site {
         while self.now < self.tick_end {
             self.run_script();
             let next_action = self.script.front().map_or(Time::NEVER, |event| event.0);
-            let until = (self.now + BATCH).min(self.tick_end).min(next_action);
+            // Batches that would be empty are passed over together.
+            let batches = ((self.load.next_arrival().min(self.tick_end) - self.now).0 / BATCH.0).max(1);
+            let until = (self.now + Time(batches * BATCH.0)).min(self.tick_end).min(next_action);
             self.start_arrivals(until);
             self.run_events(until);
         }
@@ -333,7 +336,7 @@ impl Simulation for Site {
     fn bytes(&self) -> usize {
         const FIXED: usize = 100_000;
         let servers = self.servers.iter().map(|server| size_of::<Server>() + server.cache.bytes());
-        let regions = self.regions.iter().map(|region| region.markers.bytes() + 9 * region.rows.capacity());
+        let regions = self.regions.iter().map(|region| region.markers.bytes() + 13 * region.behind.capacity());
         let logs = self.shards.iter().map(|shard| 24 * shard.log.len());
         FIXED
             + servers.chain(regions).chain(logs).sum::<usize>()

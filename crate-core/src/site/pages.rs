@@ -17,6 +17,8 @@ use crate::path::Next;
 pub struct Pages {
     pages: Slab<Page>,
     packets: Slab<Packet>,
+    /// For each server, the place of its batch in the latest page that asked it.
+    batch_of: Vec<usize>,
 }
 
 #[derive(Clone, Default)]
@@ -53,7 +55,7 @@ pub enum Leg {
 
 impl Pages {
     pub fn new() -> Pages {
-        Pages { pages: Slab::new(), packets: Slab::new() }
+        Pages { pages: Slab::new(), packets: Slab::new(), batch_of: Vec::new() }
     }
 }
 
@@ -63,10 +65,15 @@ impl Site {
         let count = self.settings.load.fan_out;
         let id = self.pages.pages.insert(Page { began: first.at, running: count, ..Page::default() });
         let (mut by_server, client) = (VecDeque::<(u16, Vec<u32>)>::new(), self.load.draw_client());
-        for number in 0..count {
+        let part = |number| {
             let key = if number == 0 { first.key } else { self.load.draw_another(first, &self.placement) };
-            let mut request =
-                self.begin(&Arrival { key, home: self.placement.home_for(key, client), ..*first });
+            Arrival { key, home: self.placement.home_for(key, client), ..*first }
+        };
+        let parts = Vec::from_iter((0..count).map(part));
+        self.prefetch_for(&parts);
+        self.pages.batch_of.resize(self.servers.len(), 0);
+        for part in &parts {
+            let mut request = self.begin(part);
             request.page = Some(id);
             let (mut peek, cluster) = (request.client, request.cluster);
             let next = peek.step(&self.programs[request.program as usize], self.situation_of(&request));
@@ -82,11 +89,12 @@ impl Site {
                 continue;
             };
             (request.client, request.call) = (peek, call);
-            let batch = by_server.iter().position(|batch| batch.0 == server).unwrap_or_else(|| {
+            let batch = &mut self.pages.batch_of[usize::from(server)];
+            if by_server.get(*batch).is_none_or(|known| known.0 != server) {
+                *batch = by_server.len();
                 by_server.push_back((server, Vec::new()));
-                by_server.len() - 1
-            });
-            by_server[batch].1.push(self.requests.park(request));
+            }
+            by_server[*batch].1.push(self.requests.park(request));
         }
         self.traffic.page_servers += by_server.len() as u64;
         self.pages.pages[id].unsent = by_server;
@@ -99,7 +107,8 @@ impl Site {
             let page = &mut self.pages.pages[id];
             let room = (network.window - page.outstanding) as usize;
             let Some((server, waiting)) = page.unsent.front_mut().filter(|_| room > 0) else { return };
-            let (server, requests) = (*server, waiting.drain(..room.min(waiting.len())).collect::<Vec<_>>());
+            let left_over = waiting.split_off(room.min(waiting.len()));
+            let (server, requests) = (*server, std::mem::replace(waiting, left_over));
             page.unsent.pop_front_if(|batch| batch.1.is_empty());
             page.outstanding += requests.len() as u32;
             let packet =

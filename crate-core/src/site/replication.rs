@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Event, Site};
+use super::{Event, Shard, Site};
 use crate::Time;
 use crate::node::{Key, Version};
 use crate::trace::{Deed, Store};
@@ -35,7 +35,9 @@ impl Log {
 impl Site {
     pub(super) fn append_to_log(&mut self, shard: u16, key: Key, version: Version, clears_marker: bool) {
         let write = Write { committed: self.now, key, version, clears_marker };
-        self.shards[usize::from(shard)].log.writes.push_back(write);
+        let Shard { log, region, .. } = &mut self.shards[usize::from(shard)];
+        log.writes.push_back(write);
+        self.regions[region.index()].behind.entry(key).or_insert((Version(version.0 - 1), version)).1 = version;
         self.schedule_replication(shard);
     }
 
@@ -63,11 +65,14 @@ impl Site {
         {
             let region = self.shards[usize::from(index)].region;
             let watched = self.watch(write.key, || Store::Database(region));
-            self.regions[region.index()].rows.insert(write.key, write.version);
+            let behind = &mut self.regions[region.index()].behind;
+            if let Some((_, last)) = behind.remove(&write.key).filter(|row| row.1 != write.version) {
+                behind.insert(write.key, (write.version, last));
+            }
             if watched.is_some() {
                 self.trace(Deed::Apply, watched, self.now, None);
             }
-            self.invalidate(write.key, self.placement.home(write.key), region, write.clears_marker);
+            self.invalidate(write.key, write.version, self.placement.home(write.key), region, write.clears_marker);
         }
         self.schedule_replication(index);
     }
