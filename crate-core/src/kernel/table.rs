@@ -12,7 +12,9 @@ pub struct Table<T> {
     rows: Slab<Row<T>>,
 }
 
+/// Aligned so that no row straddles two lines of the processor's cache.
 #[derive(Clone)]
+#[repr(align(32))]
 struct Row<T> {
     key: u32,
     next: u32,

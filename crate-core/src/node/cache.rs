@@ -1,3 +1,6 @@
+use rustc_hash::FxHashMap;
+
+use super::entry::Entry;
 use super::{Condition, Key, LeaseTerms, Op, Reply, Slot, Token, Value};
 use crate::Time;
 use crate::kernel::{SPARE, Table};
@@ -11,30 +14,19 @@ const ENDS: u32 = SPARE;
 #[derive(Clone)]
 pub struct Cache {
     entries: Table<Entry>,
+    /// When each ends. Few keys have one, so an entry has no space for it.
+    hold_offs: FxHashMap<Key, Time>,
     room: u32,
     pub lease_terms: LeaseTerms,
     used: u32,
     last_token: u32,
-    /// With more entries than this, it is worth looking for leases and hold-offs that have ended.
+    /// With more entries than this, it is worth looking for leases that have ended.
     sweep_above: usize,
     outdated: u32,
     outdated_and_expiring: Vec<u32>,
     /// The values just deleted, once there are any to keep.
     recent: Option<Box<Cache>>,
 }
-
-#[derive(Clone)]
-struct Entry {
-    slot: Slot,
-    newer: u32,
-    older: u32,
-    /// The room that the item takes. It is 0 exactly when the entry is off the LRU list.
-    weight: u16,
-    /// Why the item is out of date, if it is. This is a note for the measures: no reply depends on it.
-    outdated: Option<Cause>,
-}
-
-const BLANK: Entry = Entry { slot: Slot::EMPTY, newer: ENDS, older: ENDS, weight: 0, outdated: None };
 
 pub struct Served {
     pub reply: Reply,
@@ -45,7 +37,8 @@ pub struct Served {
 impl Cache {
     pub fn new(room: u32) -> Cache {
         Cache {
-            entries: Table::new(BLANK),
+            entries: Table::new(Entry::BLANK),
+            hold_offs: FxHashMap::default(),
             room,
             lease_terms: LeaseTerms::USUAL,
             used: 0,
@@ -63,23 +56,29 @@ impl Cache {
         self.sweep_above = self.sweep_above.max(self.entries.len() + items * 3 / 2);
     }
 
-    /// Serves `op`. An item that it stores takes `weight` of the room.
+    /// Serves `op`. An item that it stores takes `weight` of the room, which is at most 8,191.
     #[inline(always)]
     pub fn serve(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
         let place = match self.entries.find(key.0) {
             Some(place) => place,
-            None => self.entries.insert(key.0, BLANK),
+            None => self.entries.insert(key.0, Entry::BLANK),
         };
         self.last_token = self.last_token.wrapping_add(1).max(1);
+        let hold_off_until = self.hold_off_until(key);
         let entry = &mut self.entries[place];
-        let reply = entry.slot.apply(op, now, Token(self.last_token), &self.lease_terms);
+        let mut slot = Slot { hold_off_until, ..entry.slot() };
+        let reply = slot.apply(op, now, Token(self.last_token), &self.lease_terms);
+        entry.set_slot(slot);
         if reply.value.is_item() {
-            let outdated = entry.outdated;
+            let outdated = entry.outdated();
             self.unlink(place);
             self.link_as_newest(place);
             return Served { reply, outdated };
         }
-        if !entry.slot.takes_room() {
+        if slot.hold_off_until > hold_off_until.max(now) {
+            self.hold_off(key, slot.hold_off_until);
+        }
+        if !slot.takes_room() {
             self.release(place);
             self.forget_if_blank(place, now);
         } else if reply.value == Value::OK {
@@ -111,8 +110,18 @@ impl Cache {
     }
 
     #[inline(always)]
+    fn hold_off_until(&self, key: Key) -> Time {
+        self.hold_offs.get(&key).copied().unwrap_or_default()
+    }
+
+    #[inline(never)]
+    fn hold_off(&mut self, key: Key, until: Time) {
+        self.hold_offs.insert(key, until);
+    }
+
+    #[inline(always)]
     fn admit(&mut self, place: u32, weight: u16, now: Time) {
-        self.entries[place].weight = weight;
+        self.entries[place].set_notes(weight, None);
         self.used += u32::from(weight);
         self.link_as_newest(place);
         while self.used > self.room {
@@ -122,7 +131,7 @@ impl Cache {
 
     #[inline(always)]
     fn evict(&mut self, place: u32, now: Time) {
-        self.entries[place].slot.clear();
+        self.entries[place].set_slot(Slot::EMPTY);
         self.release(place);
         self.forget_if_blank(place, now);
     }
@@ -131,16 +140,17 @@ impl Cache {
     #[inline(always)]
     fn release(&mut self, place: u32) {
         let entry = &mut self.entries[place];
-        if entry.weight > 0 {
-            self.used -= u32::from(std::mem::take(&mut entry.weight));
-            self.outdated -= u32::from(entry.outdated.take().is_some());
+        if entry.weight() > 0 {
+            self.used -= u32::from(entry.weight());
+            self.outdated -= u32::from(entry.outdated().is_some());
+            entry.set_notes(0, None);
             self.unlink(place);
         }
     }
 
     #[inline(always)]
     fn forget_if_blank(&mut self, place: u32, now: Time) {
-        if self.entries[place].slot.is_blank(now) {
+        if self.entries[place].slot().is_blank(now) {
             self.entries.remove(place);
         }
     }
@@ -160,24 +170,25 @@ impl Cache {
         (entry.newer, entry.older) = (ENDS, newest);
     }
 
-    /// Whether the key has an item, a lease or a hold-off, live or expired.
+    /// Whether the key has an item or a lease, live or expired.
     pub fn knows(&self, key: Key) -> bool {
         self.entries.find(key.0).is_some()
     }
 
     /// What the key's slot holds, without counting as a use.
     pub fn peek(&self, key: Key, now: Time) -> (Value, bool) {
-        self.entries.find(key.0).map_or(Slot::EMPTY, |place| self.entries[place].slot).look(now)
+        let slot = self.entries.find(key.0).map_or(Slot::EMPTY, |place| self.entries[place].slot());
+        Slot { hold_off_until: self.hold_off_until(key), ..slot }.look(now)
     }
 
     /// Notes that the key's item, if it has one, is not the latest version. The first cause stands.
     pub fn mark_outdated(&mut self, key: Key, now: Time, cause: Cause) {
         let Some(place) = self.entries.find(key.0) else { return };
         let entry = &mut self.entries[place];
-        if entry.outdated.is_none() && entry.slot.item(now).and_then(Value::version).is_some() {
-            entry.outdated = Some(cause);
+        if entry.outdated().is_none() && entry.slot().item(now).and_then(Value::version).is_some() {
+            entry.set_notes(entry.weight(), Some(cause));
             self.outdated += 1;
-            if entry.slot.expires() {
+            if entry.slot().expires() {
                 self.outdated_and_expiring.push(place);
             }
         }
@@ -187,10 +198,11 @@ impl Cache {
     pub fn count_outdated(&mut self, now: Time) -> u32 {
         self.outdated_and_expiring.retain(|&place| {
             let entry = &mut self.entries[place];
-            if entry.slot.item(now).is_none() {
-                self.outdated -= u32::from(entry.outdated.take().is_some());
+            if entry.slot().item(now).is_none() {
+                self.outdated -= u32::from(entry.outdated().is_some());
+                entry.set_notes(entry.weight(), None);
             }
-            entry.outdated.is_some()
+            entry.outdated().is_some()
         });
         self.outdated
     }
@@ -198,13 +210,14 @@ impl Cache {
     /// Frees the memory of what has expired. It changes no reply.
     pub fn tidy(&mut self, now: Time) {
         self.recent.iter_mut().for_each(|recent| recent.tidy(now));
-        while self.used > 0 && self.entries[self.entries[ENDS].newer].slot.item(now).is_none() {
+        while self.used > 0 && self.entries[self.entries[ENDS].newer].slot().item(now).is_none() {
             self.evict(self.entries[ENDS].newer, now);
         }
         self.count_outdated(now);
+        self.hold_offs.retain(|_, until| *until > now);
         if self.entries.len() > self.sweep_above {
             for place in self.entries.places() {
-                if self.entries[place].weight == 0 {
+                if self.entries[place].weight() == 0 {
                     self.forget_if_blank(place, now);
                 }
             }
@@ -216,7 +229,7 @@ impl Cache {
     #[inline(always)]
     pub fn prefetch(&self, key: Key) -> u32 {
         let entry = self.entries.prefetch(key.0);
-        self.entries[entry.newer].older ^ self.entries[entry.older].newer ^ u32::from(entry.slot.expires())
+        self.entries[entry.newer].older ^ self.entries[entry.older].newer
     }
 
     pub fn flush(&mut self) {
@@ -225,7 +238,9 @@ impl Cache {
     }
 
     pub fn bytes(&self) -> usize {
-        self.entries.bytes() + self.recent.as_ref().map_or(0, |recent| recent.bytes())
+        self.entries.bytes()
+            + 17 * self.hold_offs.capacity()
+            + self.recent.as_ref().map_or(0, |recent| recent.bytes())
     }
 
     pub fn used(&self) -> u32 {

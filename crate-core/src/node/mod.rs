@@ -3,6 +3,7 @@
 mod cache;
 mod database;
 mod datastore;
+mod entry;
 mod slot;
 mod value;
 

@@ -83,10 +83,10 @@ impl From<Value> for Reply {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     /// The item, or `WAIT` for a lease, or `MISS`.
-    holds: Value,
-    token: Token,
-    until: Time,
-    hold_off_until: Time,
+    pub(super) holds: Value,
+    pub(super) token: Token,
+    pub(super) until: Time,
+    pub(super) hold_off_until: Time,
 }
 
 impl Slot {

@@ -10,6 +10,8 @@ use crate::path::{Program, Reach, Role, Situation, path_text};
 use crate::scenario::{ClusterId, Shape};
 use crate::{Scenario, Time};
 
+/// A full cache gets a sixteenth more space, or it would move all its items for the first lease.
+const SPARE_SHARE: usize = 16;
 /// A file can change the paths tens of thousands of times, so only the latest are looked through.
 const PROGRAMS_REUSED: usize = 64;
 
@@ -92,9 +94,8 @@ impl Site {
             (topology.cache_servers + topology.gutter_servers) as usize,
             Cache::new(self.settings.cache.items),
         );
-        // A clone has no spare space, and would move all its items for the first lease.
         for cache in &mut caches {
-            cache.reserve(cache.used() as usize / 16);
+            cache.reserve(cache.used() as usize / SPARE_SHARE);
             cache.lease_terms = LeaseTerms {
                 lifetime: self.settings.cache.lease_lifetime,
                 interval: self.settings.cache.lease_interval,
@@ -129,7 +130,7 @@ impl Site {
         }
         let fill = |keys: Vec<Key>| {
             let mut server = Cache::new(cache.items);
-            server.reserve(keys.len());
+            server.reserve(keys.len() + keys.len() / SPARE_SHARE);
             keys.iter().rev().for_each(|&key| store_warm(&mut server, key, 1, cache.ttl));
             server
         };

@@ -44,7 +44,14 @@ impl Parcels {
 
 impl Site {
     /// What a database does once it has a write, for the caches of `region`.
-    pub(super) fn invalidate(&mut self, key: Key, version: Version, home: Home, region: RegionId, clears_marker: bool) {
+    pub(super) fn invalidate(
+        &mut self,
+        key: Key,
+        version: Version,
+        home: Home,
+        region: RegionId,
+        clears_marker: bool,
+    ) {
         if !self.settings.protocol.tells_caches() {
             return;
         }

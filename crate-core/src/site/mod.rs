@@ -336,7 +336,8 @@ impl Simulation for Site {
     fn bytes(&self) -> usize {
         const FIXED: usize = 100_000;
         let servers = self.servers.iter().map(|server| size_of::<Server>() + server.cache.bytes());
-        let regions = self.regions.iter().map(|region| region.markers.bytes() + 13 * region.behind.capacity());
+        let regions =
+            self.regions.iter().map(|region| region.markers.bytes() + 13 * region.behind.capacity());
         let logs = self.shards.iter().map(|shard| 24 * shard.log.len());
         FIXED
             + servers.chain(regions).chain(logs).sum::<usize>()

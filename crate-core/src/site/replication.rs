@@ -37,7 +37,8 @@ impl Site {
         let write = Write { committed: self.now, key, version, clears_marker };
         let Shard { log, region, .. } = &mut self.shards[usize::from(shard)];
         log.writes.push_back(write);
-        self.regions[region.index()].behind.entry(key).or_insert((Version(version.0 - 1), version)).1 = version;
+        self.regions[region.index()].behind.entry(key).or_insert((Version(version.0 - 1), version)).1 =
+            version;
         self.schedule_replication(shard);
     }
 
@@ -72,7 +73,13 @@ impl Site {
             if watched.is_some() {
                 self.trace(Deed::Apply, watched, self.now, None);
             }
-            self.invalidate(write.key, write.version, self.placement.home(write.key), region, write.clears_marker);
+            self.invalidate(
+                write.key,
+                write.version,
+                self.placement.home(write.key),
+                region,
+                write.clears_marker,
+            );
         }
         self.schedule_replication(index);
     }
