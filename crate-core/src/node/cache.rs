@@ -232,6 +232,12 @@ impl Cache {
         self.entries[entry.newer].older ^ self.entries[entry.older].newer
     }
 
+    /// The same, for a look that leaves the LRU list alone.
+    #[inline(always)]
+    pub(crate) fn prefetch_entry(&self, key: Key) -> u32 {
+        self.entries.prefetch(key.0).newer
+    }
+
     pub fn flush(&mut self) {
         // Tokens go on from where they were, so that one from before the flush matches nothing.
         *self = Cache { last_token: self.last_token, lease_terms: self.lease_terms, ..Cache::new(self.room) };

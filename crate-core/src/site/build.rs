@@ -19,10 +19,10 @@ impl Site {
     pub fn new(scenario: &Scenario) -> Site {
         let topology = scenario.topology;
         let shape = Shape::new(topology);
-        let region = |index: u32| Region {
+        let region = |_| Region {
             markers: Cache::new(scenario.cache.items),
             behind: Default::default(),
-            first_cluster: (index * topology.clusters) as u8,
+            clusters: Vec::new(),
             lag: scenario.db.replication_lag,
             cut: false,
         };
@@ -109,6 +109,7 @@ impl Site {
             down: false,
         };
         self.servers.extend(caches.into_iter().map(server));
+        self.regions[id.region.index()].clusters.push(index);
         self.load.regions.push(id.region);
         self.steer_users();
     }

@@ -133,7 +133,7 @@ impl Site {
 
     #[inline(never)]
     fn serve_marker(&mut self, key: Key, region: RegionId, op: Op) -> Value {
-        let (cache, key) = match self.marker_in_pool(key, self.regions[region.index()].first_cluster) {
+        let (cache, key) = match self.marker_in_pool(key, self.regions[region.index()].clusters[0]) {
             Some((server, marker)) => (&mut self.servers[server].cache, marker),
             None => (&mut self.regions[region.index()].markers, key),
         };

@@ -9,32 +9,40 @@ use crate::measure::{Cause, StaleRead};
 use crate::node::{Key, Value, Version};
 use crate::path::Place;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub enum Audience {
     Cluster(u8),
     Everywhere,
 }
 
+impl Audience {
+    /// One word is quicker to hash and compare than a pair.
+    fn of(self, key: Key) -> u64 {
+        let number = if let Audience::Cluster(cluster) = self { cluster } else { u8::MAX };
+        u64::from(key.0) << 8 | u64::from(number)
+    }
+}
+
 /// Counts the deletes that are travelling, or that a writer has yet to send, with the version that the
 /// first of them is for.
 #[derive(Clone, Default)]
-pub struct DeletesDue(FxHashMap<(Key, Audience), (u32, Version)>);
+pub struct DeletesDue(FxHashMap<u64, (u32, Version)>);
 
 impl DeletesDue {
     pub fn add(&mut self, key: Key, audience: Audience, version: Version) {
-        self.0.entry((key, audience)).or_insert((0, version)).0 += 1;
+        self.0.entry(audience.of(key)).or_insert((0, version)).0 += 1;
     }
 
     pub fn settle(&mut self, key: Key, audience: Audience) {
-        if let Some((count @ 2.., version)) = self.0.remove(&(key, audience)) {
-            self.0.insert((key, audience), (count - 1, version));
+        if let Some((count @ 2.., version)) = self.0.remove(&audience.of(key)) {
+            self.0.insert(audience.of(key), (count - 1, version));
         }
     }
 
     /// Whether one is due for the very write that overwrote `old`.
     fn reach(&self, key: Key, cluster: u8, old: Value) -> bool {
         let due =
-            [Audience::Cluster(cluster), Audience::Everywhere].map(|audience| self.0.get(&(key, audience)));
+            [Audience::Cluster(cluster), Audience::Everywhere].map(|audience| self.0.get(&audience.of(key)));
         due.into_iter().flatten().any(|(_, first)| old.version().is_some_and(|old| first.0 <= old.0 + 1))
     }
 }

@@ -30,15 +30,6 @@ impl Site {
         self.arrivals = arrivals;
     }
 
-    /// In a loop with nothing else to do, the processor waits for all of these cache misses at once.
-    pub(super) fn prefetch_for(&mut self, arrivals: &[Arrival]) {
-        let prefetch = |arrival: &Arrival| {
-            let server = self.clusters[usize::from(arrival.cluster)].home_server(arrival.home);
-            self.servers[server].cache.prefetch(arrival.key)
-        };
-        self.prefetched = arrivals.iter().map(prefetch).fold(self.prefetched, |all, word| all ^ word);
-    }
-
     /// A client is `remote` where its database has only a replica of its key.
     #[inline(always)]
     pub(super) fn situation_of(&self, request: &Request) -> Situation {

@@ -80,7 +80,7 @@ impl Site {
 
     /// The cluster whose server holds a region's one copy of a key. It is one that the region began with.
     pub(super) fn host_of(&self, home: Home, near: &Cluster) -> usize {
-        let first = self.regions[near.id.region.index()].first_cluster;
+        let first = self.regions[near.id.region.index()].clusters[0];
         usize::from(first) + usize::from(home.slices[0]) % self.settings.topology.clusters as usize
     }
 

@@ -64,7 +64,7 @@ impl Site {
         let (cache, down) = match (store, self.server_of(store, key)) {
             (Store::Database(region), _) => return Value::of(self.row(region, key)).into(),
             (Store::Markers(region), _) => match self
-                .marker_in_pool(key, self.regions[region.index()].first_cluster)
+                .marker_in_pool(key, self.regions[region.index()].clusters[0])
             {
                 Some((server, marker)) => return self.servers[server].cache.peek(marker, self.now).0.into(),
                 None => (&self.regions[region.index()].markers, false),

@@ -60,9 +60,10 @@ impl Site {
         // A value that is computed from many rows is not the database's to push.
         let derived = notice.pushed.is_some()
             && Chance::of(self.settings.load.derived_share).comes_up(mix(!u64::from(key.0)) as u32);
-        for cluster in 0..self.clusters.len() {
+        for index in 0..self.regions[region.index()].clusters.len() {
+            let cluster = usize::from(self.regions[region.index()].clusters[index]);
             let holders = self.holders(key, home, cluster);
-            if self.clusters[cluster].id.region != region || holders.is_empty() || derived {
+            if holders.is_empty() || derived {
                 continue;
             }
             self.clusters[cluster].note(Wire::Invalidation, home);

@@ -17,6 +17,7 @@ mod invalidation;
 mod load;
 mod pages;
 mod placement;
+mod prefetch;
 mod queueing;
 mod replication;
 mod request;
@@ -174,7 +175,8 @@ struct Region {
     /// For each key whose writes a replica has not all applied: its row, and the last version on its way.
     /// Every other row is the ledger's.
     behind: rustc_hash::FxHashMap<Key, (Version, Version)>,
-    first_cluster: u8,
+    /// Their places in `Site::clusters`.
+    clusters: Vec<u8>,
     lag: Time,
     cut: bool,
 }

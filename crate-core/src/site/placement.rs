@@ -83,7 +83,7 @@ impl Site {
             Place::Fallback => self.stand_in(home, cluster),
             Place::Cache | Place::Recent => Some(cluster.first_server + u16::from(home.server)),
             Place::Warm => {
-                let warm = self.regions[cluster.id.region.index()].first_cluster;
+                let warm = self.regions[cluster.id.region.index()].clusters[0];
                 Some(self.clusters[usize::from(warm)].first_server + u16::from(home.server))
             }
             Place::Gutter if self.settings.topology.gutter_servers > 0 => {
