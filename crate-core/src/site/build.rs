@@ -10,14 +10,19 @@ use crate::path::{Program, Reach, Role, Situation, path_text};
 use crate::scenario::{ClusterId, Shape};
 use crate::{Scenario, Time};
 
+/// A full cache gets a sixteenth more space, or it would move all its items for the first lease.
+const SPARE_SHARE: usize = 16;
+/// A file can change the paths tens of thousands of times, so only the latest are looked through.
+const PROGRAMS_REUSED: usize = 64;
+
 impl Site {
     pub fn new(scenario: &Scenario) -> Site {
         let topology = scenario.topology;
         let shape = Shape::new(topology);
-        let region = |index: u32| Region {
+        let region = |_| Region {
             markers: Cache::new(scenario.cache.items),
-            rows: Default::default(),
-            first_cluster: (index * topology.clusters) as u8,
+            behind: Default::default(),
+            clusters: Vec::new(),
             lag: scenario.db.replication_lag,
             cut: false,
         };
@@ -89,9 +94,8 @@ impl Site {
             (topology.cache_servers + topology.gutter_servers) as usize,
             Cache::new(self.settings.cache.items),
         );
-        // A clone has no spare space, and would move all its items for the first lease.
         for cache in &mut caches {
-            cache.reserve(cache.used() as usize / 16);
+            cache.reserve(cache.used() as usize / SPARE_SHARE);
             cache.lease_terms = LeaseTerms {
                 lifetime: self.settings.cache.lease_lifetime,
                 interval: self.settings.cache.lease_interval,
@@ -101,11 +105,11 @@ impl Site {
             cache,
             cluster: index,
             frame: Default::default(),
-            recent: None,
             busy_until: Time::ZERO,
             down: false,
         };
         self.servers.extend(caches.into_iter().map(server));
+        self.regions[id.region.index()].clusters.push(index);
         self.load.regions.push(id.region);
         self.steer_users();
     }
@@ -127,7 +131,7 @@ impl Site {
         }
         let fill = |keys: Vec<Key>| {
             let mut server = Cache::new(cache.items);
-            server.reserve(keys.len());
+            server.reserve(keys.len() + keys.len() / SPARE_SHARE);
             keys.iter().rev().for_each(|&key| store_warm(&mut server, key, 1, cache.ttl));
             server
         };
@@ -139,13 +143,14 @@ impl Site {
         let reach = Reach::of(&self.shape);
         for role in [Role::Read, Role::Write] {
             let text = path_text(&self.settings.protocol, reach, role);
-            let known = self.programs.iter().position(|program| program.text() == text);
+            let recent = self.programs.len().saturating_sub(PROGRAMS_REUSED)..self.programs.len();
+            let known = recent.into_iter().find(|&index| self.programs[index].text() == text);
             self.paths[role as usize] = known.unwrap_or_else(|| {
                 let program =
                     Program::compile(&text, role).expect("paths are checked when a scenario is read");
                 self.programs.push(program);
                 self.programs.len() - 1
-            }) as u16;
+            }) as u32;
         }
     }
 }

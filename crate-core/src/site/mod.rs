@@ -17,6 +17,7 @@ mod invalidation;
 mod load;
 mod pages;
 mod placement;
+mod prefetch;
 mod queueing;
 mod replication;
 mod request;
@@ -70,7 +71,7 @@ pub struct Site {
     /// Every program so far, because a request ends on the one that it began with.
     programs: Vec<Program>,
     /// Which of them new reads and writes run.
-    paths: [u16; 2],
+    paths: [u32; 2],
     requests: Requests,
     pages: Pages,
     parcels: Parcels,
@@ -171,9 +172,11 @@ enum Event {
 #[derive(Clone)]
 struct Region {
     markers: Cache,
-    /// A replica's rows. The primary's are the ledger's.
-    rows: rustc_hash::FxHashMap<Key, Version>,
-    first_cluster: u8,
+    /// For each key whose writes a replica has not all applied: its row, and the last version on its way.
+    /// Every other row is the ledger's.
+    behind: rustc_hash::FxHashMap<Key, (Version, Version)>,
+    /// Their places in `Site::clusters`.
+    clusters: Vec<u8>,
     lag: Time,
     cut: bool,
 }
@@ -195,8 +198,6 @@ struct Server {
     cache: Cache,
     cluster: u8,
     frame: ServerFrame,
-    /// The values just deleted, once there are any to keep.
-    recent: Option<Box<Cache>>,
     busy_until: Time,
     down: bool,
 }
@@ -213,7 +214,7 @@ impl Site {
 
     /// The path that new requests run.
     pub fn path(&self, role: Role) -> &str {
-        self.programs[usize::from(self.paths[role as usize])].text()
+        self.programs[self.paths[role as usize] as usize].text()
     }
 
     /// Operations that have begun and not ended, and calls that servers still hold for ones that gave up.
@@ -264,12 +265,14 @@ impl Site {
 
     fn keep_house(&mut self) {
         let now = self.now;
-        self.servers
-            .iter_mut()
-            .flat_map(|server| server.recent.as_deref_mut().into_iter().chain([&mut server.cache]))
-            .for_each(|cache| cache.tidy(now));
+        self.servers.iter_mut().for_each(|server| server.cache.tidy(now));
         self.regions.iter_mut().for_each(|region| region.markers.tidy(now));
         self.ledger.tidy(now, || self.requests.earliest_beginning());
+        // Under a long timeout, the deadlines of calls that have been answered would pile up.
+        self.events.tidy(|at, event| match event {
+            Event::Deadline { request } => self.requests.times_out(request, at),
+            _ => true,
+        });
         self.end_finished_warm_ups();
     }
 }
@@ -304,7 +307,9 @@ impl Simulation for Site {
         while self.now < self.tick_end {
             self.run_script();
             let next_action = self.script.front().map_or(Time::NEVER, |event| event.0);
-            let until = (self.now + BATCH).min(self.tick_end).min(next_action);
+            // Batches that would be empty are passed over together.
+            let batches = ((self.load.next_arrival().min(self.tick_end) - self.now).0 / BATCH.0).max(1);
+            let until = (self.now + Time(batches * BATCH.0)).min(self.tick_end).min(next_action);
             self.start_arrivals(until);
             self.run_events(until);
         }
@@ -333,7 +338,8 @@ impl Simulation for Site {
     fn bytes(&self) -> usize {
         const FIXED: usize = 100_000;
         let servers = self.servers.iter().map(|server| size_of::<Server>() + server.cache.bytes());
-        let regions = self.regions.iter().map(|region| region.markers.bytes() + 9 * region.rows.capacity());
+        let regions =
+            self.regions.iter().map(|region| region.markers.bytes() + 13 * region.behind.capacity());
         let logs = self.shards.iter().map(|shard| 24 * shard.log.len());
         FIXED
             + servers.chain(regions).chain(logs).sum::<usize>()
