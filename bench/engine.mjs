@@ -24,7 +24,11 @@ export const NPM = [process.execPath, inProject("dist/embed/cli.js")];
  */
 function timing(summary, seconds, memory) {
   const operations = summary.reads + (summary.writes ?? summary.committed + summary.dropped);
-  return { opsPerSecond: operations / seconds, nanosPerCall: (1e9 * seconds) / summary.calls, megabytes: memory };
+  return {
+    opsPerSecond: operations / seconds,
+    nanosPerCall: (1e9 * seconds) / summary.calls,
+    megabytes: memory,
+  };
 }
 
 /**
@@ -34,7 +38,10 @@ function timing(summary, seconds, memory) {
  */
 export function timeProcess(program, ...words) {
   const command = ["-f", "%U %S %M", ...program, ...words];
-  const { error, status, stdout, stderr } = spawnSync("time", command, { encoding: "utf8", maxBuffer: 2 ** 30 });
+  const { error, status, stdout, stderr } = spawnSync("time", command, {
+    encoding: "utf8",
+    maxBuffer: 2 ** 30,
+  });
   if (status !== 0) throw error ?? new Error(stderr);
   const [user, system, kilobytes] = stderr.split(" ").map(Number);
   return { output: stdout, seconds: user + system, megabytes: kilobytes / 1000 };

@@ -19,7 +19,11 @@ export function instrument() {
     seen.memory = /** @type {WebAssembly.Memory} */ (source.instance.exports.memory);
     return source;
   };
-  addEventListener("ready", () => requestAnimationFrame(() => setTimeout(() => Object.assign(seen, { drawnAt: performance.now() }))), { once: true });
+  addEventListener(
+    "ready",
+    () => requestAnimationFrame(() => setTimeout(() => Object.assign(seen, { drawnAt: performance.now() }))),
+    { once: true },
+  );
   new PerformanceObserver((list) => {
     for (const task of list.getEntries().filter((task) => seen.drawnAt && task.startTime > seen.drawnAt)) {
       seen.longestTask = Math.max(seen.longestTask, task.duration);
@@ -32,7 +36,9 @@ export function instrument() {
  * @param {Page} page
  */
 export async function megabytes(page) {
-  return Number(await page.evaluate("seen.memory.buffer.byteLength + performance.memory.usedJSHeapSize")) / 1e6;
+  return (
+    Number(await page.evaluate("seen.memory.buffer.byteLength + performance.memory.usedJSHeapSize")) / 1e6
+  );
 }
 
 /**
@@ -46,7 +52,9 @@ export async function throttled(page, url, seconds) {
   await page.goto(url);
   await page.waitForFunction("seen.drawnAt", undefined, { polling: 500 });
   await page.waitForTimeout(seconds * 1000);
-  return /** @type {{ drawnAt: number, longestTask: number }} */ (await page.evaluate("({ ...seen, memory: 0 })"));
+  return /** @type {{ drawnAt: number, longestTask: number }} */ (
+    await page.evaluate("({ ...seen, memory: 0 })")
+  );
 }
 
 /**
@@ -75,10 +83,16 @@ function frameCosts(events) {
  */
 export async function frames(page, work) {
   const browser = page.context().browser();
-  await browser?.startTracing(page, { categories: ["devtools.timeline", "disabled-by-default-devtools.timeline"] });
+  await browser?.startTracing(page, {
+    categories: ["devtools.timeline", "disabled-by-default-devtools.timeline"],
+  });
   await work();
   const costs = frameCosts(JSON.parse(String(await browser?.stopTracing())).traceEvents);
-  return { count: costs.length, median: costs[Math.floor(costs.length * 0.5)], p95: costs[Math.floor(costs.length * 0.95)] };
+  return {
+    count: costs.length,
+    median: costs[Math.floor(costs.length * 0.5)],
+    p95: costs[Math.floor(costs.length * 0.95)],
+  };
 }
 
 /** @param {Page} page one that is playing at 1x */
@@ -109,5 +123,7 @@ export async function watch(page) {
 
 /** @param {string[]} names in `dist/` */
 export function gzippedKilobytes(...names) {
-  return names.reduce((sum, name) => sum + gzipSync(readFileSync(inProject(`dist/${name}`))).length, 0) / 1000;
+  return (
+    names.reduce((sum, name) => sum + gzipSync(readFileSync(inProject(`dist/${name}`))).length, 0) / 1000
+  );
 }

@@ -33,7 +33,8 @@ export async function seek(page, second) {
 function fork(page, second) {
   return thumb(page).evaluate(async (/** @type {HTMLInputElement} */ thumb, second) => {
     const root = /** @type {ShadowRoot} */ (thumb.getRootNode());
-    const press = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (root.querySelector(selector)).click();
+    const press = (/** @type {string} */ selector) =>
+      /** @type {HTMLElement} */ (root.querySelector(selector)).click();
     const now = () => Number(root.querySelector("time")?.dateTime.slice(2, -1));
     const began = performance.now();
     thumb.value = String(second);

@@ -6,13 +6,26 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { chromium } from "@playwright/test";
 import { inProject, launchOptions, serveSite } from "../scripts/browser.mjs";
-import { browserPeer, inBrowser, inProcess, NATIVE, NPM, nativePeer, slowestRace, timeInPage, timeProcess } from "./engine.mjs";
+import {
+  browserPeer,
+  inBrowser,
+  inProcess,
+  NATIVE,
+  NPM,
+  nativePeer,
+  slowestRace,
+  timeInPage,
+  timeProcess,
+} from "./engine.mjs";
 import { gzippedKilobytes, instrument, megabytes, throttled, watch } from "./page.mjs";
 import { rewind, seek } from "./rewind.mjs";
 
 /** @typedef {import("./engine.mjs").Timing} Timing */
 
-const { positionals: [peers], values: { only } } = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });
+const {
+  positionals: [peers],
+  values: { only },
+} = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });
 const site = await serveSite();
 const browser = await chromium.launch(launchOptions);
 
@@ -65,7 +78,8 @@ const show = ({ opsPerSecond, megabytes }) =>
   `${(opsPerSecond / 1e6).toFixed(2).padStart(6)}M ops/s${megabytes ? `${megabytes.toFixed(0).padStart(5)} MB` : ""}`;
 
 /** @param {{ count: number, median: number, p95: number }} frames */
-const showFrames = ({ count, median, p95 }) => `${count} frames: median ${median.toFixed(1)} ms, 95th percentile ${p95.toFixed(1)} ms`;
+const showFrames = ({ count, median, p95 }) =>
+  `${count} frames: median ${median.toFixed(1)} ms, 95th percentile ${p95.toFixed(1)} ms`;
 
 async function besidePeers() {
   if (!peers) return;
@@ -78,11 +92,15 @@ async function besidePeers() {
   ]);
   const times = (/** @type {Timing[]} */ ...[a, b]) => (a.opsPerSecond / b.opsPerSecond).toFixed(2);
   console.log(`native    ${show(ours)}   simcore ${show(simcore)}   ${times(ours, simcore)} times as fast`);
-  console.log(`Chromium  ${show(oursInBrowser)}   js      ${show(js)}   ${times(oursInBrowser, js)} times as fast`);
+  console.log(
+    `Chromium  ${show(oursInBrowser)}   js      ${show(js)}   ${times(oursInBrowser, js)} times as fast`,
+  );
 }
 
 async function loads() {
-  console.log("Natively, in Chromium and with the npm package. In brackets, the cost of a call against workload.toml's");
+  console.log(
+    "Natively, in Chromium and with the npm package. In brackets, the cost of a call against workload.toml's",
+  );
   /** @type {Timing[] | undefined} */
   let usual;
   for (const name of new Set(["workload.toml", ...readdirSync(inProject("bench/scenarios"))])) {
@@ -93,21 +111,37 @@ async function loads() {
       () => inProcess(NPM, file),
     ]);
     usual ??= timings;
-    const cost = (/** @type {number} */ index) => Number(timings[index].nanosPerCall) / Number(usual?.[index].nanosPerCall);
-    console.log(name.padEnd(31) + timings.map((it, index) => `${show(it)} (${cost(index).toFixed(1)})`).join("  "));
+    const cost = (/** @type {number} */ index) =>
+      Number(timings[index].nanosPerCall) / Number(usual?.[index].nanosPerCall);
+    console.log(
+      name.padEnd(31) + timings.map((it, index) => `${show(it)} (${cost(index).toFixed(1)})`).join("  "),
+    );
   }
   const workload = inProject("bench/scenarios/workload.toml");
-  const [short, long] = ["20s", "200s"].map((time) => timeProcess(NATIVE, "run", workload, "--set", `duration=${time}`));
-  console.log(`Ten times the duration: ${(long.seconds / short.seconds).toFixed(1)} times as long, in ${long.megabytes.toFixed(0)} MB against ${short.megabytes.toFixed(0)}`);
-  console.log(`A sweep of incast: ${timeProcess(NATIVE, "sweep", "incast").seconds.toFixed(1)} s of CPU time`);
+  const [short, long] = ["20s", "200s"].map((time) =>
+    timeProcess(NATIVE, "run", workload, "--set", `duration=${time}`),
+  );
+  console.log(
+    `Ten times the duration: ${(long.seconds / short.seconds).toFixed(1)} times as long, in ${long.megabytes.toFixed(0)} MB against ${short.megabytes.toFixed(0)}`,
+  );
+  console.log(
+    `A sweep of incast: ${timeProcess(NATIVE, "sweep", "incast").seconds.toFixed(1)} s of CPU time`,
+  );
 }
 
 async function search() {
   const known = inProject("crate-core/tests/search/known/whole-protocol.toml");
-  const stateright = execFileSync("cargo", "bench --quiet --locked --package lookaside-core --bench search".split(" "));
-  console.log(`${String(stateright).trim()}, in ${timeProcess(NATIVE, "check", known).megabytes.toFixed(0)} MB`);
+  const stateright = execFileSync(
+    "cargo",
+    "bench --quiet --locked --package lookaside-core --bench search".split(" "),
+  );
+  console.log(
+    `${String(stateright).trim()}, in ${timeProcess(NATIVE, "check", known).megabytes.toFixed(0)} MB`,
+  );
   const inPage = await whilePaused((page) => timeInPage(page, "check", known));
-  console.log(`The same in Chromium: ${inPage.seconds.toFixed(2)} s. With the npm package: ${timeProcess(NPM, "check", known).seconds.toFixed(2)} s`);
+  console.log(
+    `The same in Chromium: ${inPage.seconds.toFixed(2)} s. With the npm package: ${timeProcess(NPM, "check", known).seconds.toFixed(2)} s`,
+  );
   const slowest = await whilePaused(slowestRace);
   console.log(`Slowest named race in Chromium: ${slowest.name}, ${slowest.ms.toFixed(1)} ms`);
 }
@@ -116,7 +150,9 @@ async function playing() {
   for (const name of ["steady-site", "production-scale"]) {
     await onPage(`?scenario=${name}`, async (page) => {
       const watched = await watch(page);
-      console.log(`${name} at 1x: ${(100 * watched.drift).toFixed(1)}% off the clock, in ${(await megabytes(page)).toFixed(0)} MB. ${showFrames(watched)}`);
+      console.log(
+        `${name} at 1x: ${(100 * watched.drift).toFixed(1)}% off the clock, in ${(await megabytes(page)).toFixed(0)} MB. ${showFrames(watched)}`,
+      );
     });
   }
   for (const [query, seconds] of Object.entries({ "": 0, "?scenario=steady-site": 20 })) {
@@ -134,8 +170,12 @@ async function playing() {
 async function rewinding() {
   await onPage("?scenario=steady-site", async (page) => {
     const { scrubbing, forks, memory } = await rewind(page);
-    console.log(`steady-site with a twin, after ten minutes, in ${memory.toFixed(0)} MB. Scrubbing, ${showFrames(scrubbing)}`);
-    console.log(`${forks.length} forks resume after ${forks[forks.length >> 1].toFixed(0)} ms at the median, and ${forks.at(-1)?.toFixed(0)} ms at worst`);
+    console.log(
+      `steady-site with a twin, after ten minutes, in ${memory.toFixed(0)} MB. Scrubbing, ${showFrames(scrubbing)}`,
+    );
+    console.log(
+      `${forks.length} forks resume after ${forks[forks.length >> 1].toFixed(0)} ms at the median, and ${forks.at(-1)?.toFixed(0)} ms at worst`,
+    );
     await seek(page, 3_600);
     console.log(`After an hour: ${(await megabytes(page)).toFixed(0)} MB`);
   });

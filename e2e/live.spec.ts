@@ -80,7 +80,9 @@ test("a written key goes stale, and deletes and replication mend it", async ({ a
   const copies = page.getByRole("list", { name: /^Copies of key/ }).getByRole("listitem");
   await expect(copies).toHaveText(Array(6).fill("v0"));
   await app.step(0.1);
-  await expect(page.locator(".advice").getByRole("status")).toHaveText(/commits v1\. 5 copies of key \d+ are stale/);
+  await expect(page.locator(".advice").getByRole("status")).toHaveText(
+    /commits v1\. 5 copies of key \d+ are stale/,
+  );
   await app.step(0.1);
   await expect(page.locator(".advice").getByRole("status")).toContainText("a delete removes v0 from A");
   await app.step(3);

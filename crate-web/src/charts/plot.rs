@@ -70,11 +70,11 @@ fn thinned(mut points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
 /// Each label stands at the end of its line, or as little above it as clears the one below.
 fn place_labels(lines: &mut [Line]) {
     let end = |line: &Line| line.points.last().map_or(0.0, |end| end.1);
-    let labelled = lines.iter_mut().filter(|line| !line.label.is_empty());
+    let labelled = lines.iter().enumerate().filter(|it| !it.1.label.is_empty()).map(|it| (it.0, end(it.1)));
     let mut floor = 0.04;
-    for line in sorted_by_key(labelled, |line| end(line).to_bits()) {
-        line.label_at = end(line).max(floor);
-        floor = line.label_at + LABEL_HEIGHT;
+    for (index, end) in sorted_by_key(labelled, |it| it.1.to_bits()) {
+        lines[index].label_at = end.max(floor);
+        floor = lines[index].label_at + LABEL_HEIGHT;
     }
 }
 

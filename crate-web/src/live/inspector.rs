@@ -69,7 +69,9 @@ pub fn inspect(session: &Session, part: Part) -> Inspection {
 
 fn inside(frame: &SiteFrame, part: Part) -> Vec<Part> {
     match part {
-        Part::Cluster(id) => frame.cluster(id).iter().flat_map(|it| it.all_servers()).map(|it| it.0).collect(),
+        Part::Cluster(id) => {
+            frame.cluster(id).iter().flat_map(|it| it.all_servers()).map(|it| it.0).collect()
+        }
         Part::Database(id) => frame.regions[id.index()].all_shards().map(|it| it.0).collect(),
         _ => Vec::new(),
     }

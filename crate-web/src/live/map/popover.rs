@@ -40,7 +40,8 @@ pub fn Popover(PopoverProps { anchor, room, inspection, send }: &PopoverProps) -
     let height =
         60.0 + 19.0 * inspection.figures.len() as f64 + 38.0 * inspection.offers.len().div_ceil(2) as f64;
     let (x, y) = corner(*anchor, *room, height + if inspection.inside.is_empty() { 0.0 } else { 38.0 });
-    let (names, inside) = (Vec::from_iter(inspection.inside.iter().map(ToString::to_string)), inspection.inside.clone());
+    let (names, inside) =
+        (Vec::from_iter(inspection.inside.iter().map(ToString::to_string)), inspection.inside.clone());
     html! {
         <div class="popover" ref={node} role="dialog" aria-label={inspection.title.clone()} tabindex="-1"
             style={format!("left:{x:.0}px;top:{y:.0}px;width:{WIDTH}px")} onkeydown={move |event| _ = onkeydown.emit(event)}>
