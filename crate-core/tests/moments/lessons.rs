@@ -61,3 +61,12 @@ fn saved_moments_open_as_a_lecture() {
     let lecture = Lesson::parse(&lecture_file("Mine", &slides)).unwrap();
     assert_eq!(Vec::from_iter(lecture.steps.into_iter().map(|step| (step.title, step.moment))), slides);
 }
+
+#[test]
+fn the_manual_s_example_passes_its_rehearsal() {
+    let example =
+        include_str!("../../../docs/lessons.md").split("```").nth(1).unwrap().strip_prefix("toml").unwrap();
+    for step in Lesson::parse(example).unwrap().steps {
+        step.rehearse(step.task.as_ref().unwrap()).unwrap();
+    }
+}

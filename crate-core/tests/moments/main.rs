@@ -3,6 +3,7 @@
 mod lessons;
 mod links;
 mod rewind;
+mod stored;
 
 use lookaside_core::node::Key;
 use lookaside_core::scenario::{Change, Contents, Design, Event, Knob, RegionId, Switch};

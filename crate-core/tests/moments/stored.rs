@@ -1,0 +1,51 @@
+//! What users have stored. These must open, whole, in every later release, so never change them.
+
+use lookaside_core::lesson::Lesson;
+use lookaside_core::{Moment, Time};
+
+#[test]
+fn a_version_1_link_to_a_run_opens() {
+    let moment = Moment::from_link("#v1.eNoVjM0KwjAMgO99jJy7uoETL7n4GmNI7MIo1LakqUPEd7eev5_HG2F0kxtP12kGUz0nkpARfI7b4GOrygJGj5BwgSJZcyfuIHneW0GVxrAafnFSXD6kCGc3V7BbX0TaB-ESgycNOYFVkp27cgPbGUIXv6v5R5cK5geGcy1q").unwrap();
+    assert_eq!((moment.at(), &moment.twin[..]), (Time::secs(6), &["protocol.warm_up=true".to_owned()][..]));
+    let events = moment.scenario.events.iter().map(|(at, action)| format!("{at} {action}"));
+    assert_eq!(Vec::from_iter(events), ["3s Added a cluster to A", "4.5s Lagged B by 5s"]);
+}
+
+#[test]
+fn the_moves_in_version_1_links_keep_their_meaning() {
+    let cases = [
+        (
+            "#v1.eNoBTACz_2J5PSIwLjEuMC83NDQiCnNjZW5hcmlvPSJjb2xkLWNvcHkiCnN0YXJ0PTAKbW92ZXM9WzAsIDAsIDEsIDEsIDI1NiwgMjU3LCAwXQpHYBRO",
+            7,
+            "stuck",
+        ),
+        (
+            "#v1.eNoBQQC-_2J5PSIwLjEuMC85NDQiCnNjZW5hcmlvPSJ3cml0ZXItY3Jhc2hlcyIKc3RhcnQ9MAptb3Zlcz1bMCwgMjU2MF0KjbATzQ",
+            2,
+            "stuck",
+        ),
+        (
+            "#v1.eNoBQAC__2J5PSIwLjEuMC8zOCIKc2NlbmFyaW89Imxvc3QtdXBkYXRlIgpzdGFydD0wCm1vdmVzPVswLCAxLCAwLCAxXQpxwxKz",
+            4,
+            "lost_update",
+        ),
+    ];
+    for (link, steps, anomaly) in cases {
+        let marking = Moment::from_link(link).unwrap().marking().unwrap();
+        assert!(marking.steps.len() == steps && marking.reached.contains(&anomaly), "{marking:?}");
+    }
+}
+
+#[test]
+fn a_link_from_another_release_opens_and_says_so() {
+    use base64::Engine;
+    let table = miniz_oxide::deflate::compress_to_vec_zlib(b"by='0.0.1/1'\nscenario='collapse'", 6);
+    let link = format!("#v1.{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(table));
+    assert!(Moment::from_link(&link).unwrap().remark.unwrap().contains("another release"));
+}
+
+#[test]
+fn a_format_1_lesson_opens() {
+    let lesson = Lesson::parse(include_str!("stored/lesson-format-1.toml")).unwrap();
+    assert_eq!(lesson.steps.iter().filter_map(|step| step.rehearse(step.task.as_ref()?).ok()).count(), 2);
+}
