@@ -22,7 +22,8 @@ build() {
     need_node_modules
     local mode=normal
     find_wasm_opt && mode=no-install
-    wasm wasm-pack --log-level warn build crate-web --mode "$mode" --target web --profile page \
+    # Panic messages name source files, and should not name this machine's folders.
+    RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=crates" wasm wasm-pack --log-level warn build crate-web --mode "$mode" --target web --profile page \
         --out-dir ../target/pack --out-name lookaside-web --locked
     node scripts/bundle.mjs
 }

@@ -1,8 +1,10 @@
 // <lookaside-sim>: gives the app a shadow root, its options, and what only the browser can do.
-import { fonts, script } from "./assets.js";
+import { fonts } from "./assets.js";
+import { serve } from "./controls.js";
 import { engine, panics } from "./engine.js";
-import { copy, fetchText, save, savePicture, textOf } from "./files.js";
+import { fetchText, save } from "./files.js";
 import { serveParent, tellParent } from "./frame.js";
+import { optionOf } from "./options.js";
 
 /**
  * What the app asks of its element.
@@ -14,8 +16,6 @@ import { serveParent, tellParent } from "./frame.js";
 /** @typedef {import("./lookaside-web.js").Widget} Widget */
 
 const CONTENT = ["scenario", "race", "lesson", "link", "src", "set", "twin", "panels", "controls"];
-/** A narrower element, or a lower frame, is compact unless it says otherwise. */
-const [ROOMY_WIDTH, ROOMY_HEIGHT] = [900, 500];
 
 export function defineElement() {
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -69,7 +69,7 @@ export function defineElement() {
         this.addEventListener(kind, (event) => event.stopPropagation(), options);
       }
       for (const kind of ["click", "pointerdown", "change", "dragover", "drop"]) {
-        this.#shadow.addEventListener(kind, (event) => this.#serve(event), options);
+        this.#shadow.addEventListener(kind, (event) => serve(event, this.#widget), options);
       }
       if (!this.#isPage) return;
       addEventListener("hashchange", () => this.#open(), options);
@@ -112,43 +112,7 @@ export function defineElement() {
     }
 
     async link() {
-      return `${this.#option("site")}${(await this.#start()).link() ?? ""}`;
-    }
-
-    /**
-     * @param {string} name
-     * @returns {string | undefined}
-     */
-    #option(name) {
-      const query = new URLSearchParams(location.search);
-      const given = (this.#isPage ? query.get(name) : this.getAttribute(name)) ?? undefined;
-      switch (name) {
-        case "script":
-          return script;
-        case "site":
-          if (this.#isPage) return location.href.split(/[?#]/)[0];
-          return new URL(given ?? (script ? new URL("index.html", script) : location.pathname), location.href)
-            .href;
-        case "link":
-          return this.#isPage ? location.hash || undefined : given;
-        // The page asks no other site for anything, whatever its address says.
-        case "src":
-          return this.#isPage && given && new URL(given, location.href).origin !== location.origin
-            ? undefined
-            : given;
-        case "theme":
-          return given === "dark" || (given !== "light" && prefersDark.matches) ? "dark" : "light";
-        case "autoplay":
-          return given === undefined && this.#isPage
-            ? undefined
-            : String(given !== undefined && given !== "false");
-        case "layout":
-          if (given) return given;
-          if (this.#isPage) return parent !== window && innerHeight < ROOMY_HEIGHT ? "compact" : "page";
-          return this.clientWidth < ROOMY_WIDTH && !this.hasAttribute("panels") ? "compact" : "full";
-        default:
-          return given;
-      }
+      return `${optionOf(this, "site")}${(await this.#start()).link() ?? ""}`;
     }
 
     #start() {
@@ -168,7 +132,7 @@ export function defineElement() {
       this.#shadow.replaceChildren(root);
       const send = (/** @type {string} */ kind, /** @type {object} */ detail) =>
         queueMicrotask(() => this.#send(kind, detail));
-      const widget = new Widget(root, { option: (name) => this.#option(name), send, save });
+      const widget = new Widget(root, { option: (name) => optionOf(this, name), send, save });
       this.#widget = widget;
       this.#refresh();
       await new Promise((resolve) => {
@@ -179,7 +143,7 @@ export function defineElement() {
     }
 
     async #open() {
-      const [widget, src] = [this.#widget, this.#option("src")];
+      const [widget, src] = [this.#widget, optionOf(this, "src")];
       if (!widget) return;
       const inside = this.#isPage || !this.textContent?.trim() ? undefined : this.textContent;
       try {
@@ -203,35 +167,10 @@ export function defineElement() {
       if (this.#isPage) tellParent({ lookaside: kind, ...detail });
     }
 
-    /**
-     * The controls whose work is the browser's: files, pictures, the clipboard and the way out.
-     * @param {Event} event
-     */
-    async #serve(event) {
-      const target = /** @type {HTMLElement} */ (event.target);
-      if (event instanceof DragEvent && event.dataTransfer?.types.includes("Files")) event.preventDefault();
-      const picked = target instanceof HTMLInputElement && event.type === "change" ? target.files : undefined;
-      const file = (picked ?? (event instanceof DragEvent ? event.dataTransfer?.files : undefined))?.[0];
-      if (file) {
-        if (picked) /** @type {HTMLInputElement} */ (target).value = "";
-        return textOf(file.name, file).then(
-          (text) => this.#widget?.drop(text),
-          (error) => this.#widget?.complain(error.message),
-        );
-      }
-      if (target instanceof HTMLAnchorElement && this.#widget) target.hash = this.#widget.link() ?? "";
-      if (event.type !== "click") return;
-      const picture = target.closest("dialog")?.querySelector("svg.picture");
-      if (target.dataset.picture && picture instanceof SVGSVGElement)
-        savePicture(target.dataset.picture, picture);
-      const source = "copy" in target.dataset && target.parentElement?.querySelector("textarea");
-      if (source) target.dataset.copy = target.ariaLabel = await copy(source);
-    }
-
     /** @param {{ message: string, link?: string }} panic */
     #mourn({ message, link }) {
       this.#widget = undefined;
-      const href = `${this.#option("site")}${link ?? ""}`;
+      const href = `${optionOf(this, "site")}${link ?? ""}`;
       const anchor = Object.assign(document.createElement("a"), {
         href,
         target: "_blank",

@@ -8,7 +8,7 @@ pub fn hint<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
 }
 
 pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let unknown = unknown.to_lowercase();
+    let unknown = unknown.to_ascii_lowercase();
     known
         .into_iter()
         .map(|word| {

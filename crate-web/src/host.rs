@@ -55,7 +55,7 @@ impl Widget {
     }
 
     pub fn complain(&self, message: String) {
-        self.0.send_message(Message::Open(Err(message)));
+        self.0.send_message(Message::Complain(message));
     }
 
     /// To be called when the size, the theme or the visibility has changed.

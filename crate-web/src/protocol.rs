@@ -20,7 +20,7 @@ const SWITCHES: [(Switch, &str); 8] = [
 pub fn spoken(switch: Switch) -> String {
     match switch {
         Switch::Gutter | Switch::DbInvalidation | Switch::DbPushes => switch.name().into(),
-        _ => switch.name().to_lowercase(),
+        _ => switch.name().to_ascii_lowercase(),
     }
 }
 

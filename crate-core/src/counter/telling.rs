@@ -90,7 +90,7 @@ impl CounterRace {
     fn describe(&self, world: &World, client: usize, did: &Did) -> (Option<Party>, (String, Mark), String) {
         let who = self.name(Party::Client(client));
         let party = did.entity.and_then(|entity| self.party_of(world, entity));
-        let place = party.map_or("receipt".into(), |party| self.name(party).to_lowercase());
+        let place = party.map_or("receipt".into(), |party| self.name(party).to_ascii_lowercase());
         let value = if let Answer::Number(value) = did.answer { value } else { None };
         let (number, sum) = (shown(value), world.stores.shard_sum());
         let now = did.entity.and_then(|entity| world.stores.datastore.current(entity));

@@ -37,7 +37,8 @@ pub enum Message {
     /// With whether the app can be seen.
     Refresh(bool),
     Load(Option<String>),
-    Open(Result<Moment, String>),
+    Open(Box<Moment>),
+    Complain(String),
     Teach(Lesson),
     Tab(Tab),
     Theme(bool),
@@ -148,9 +149,10 @@ impl App {
                 self.host.emit("ready", &[]);
             }
             Message::Open(moment) => {
-                let outcome = moment.and_then(|moment| self.open(moment, true));
+                let outcome = self.open(*moment, true);
                 self.report(outcome);
             }
+            Message::Complain(message) => self.report(Err(message)),
             Message::Teach(lesson) => self.teach(lesson),
             Message::Tab(Tab::Lessons) if self.tab == Tab::Lessons => {
                 self.guide_command(guide::Command::Leave)
@@ -181,6 +183,7 @@ impl App {
         if let Err(message) = outcome {
             self.host.emit("error", &[("message", message.as_str().into())]);
             self.notice = Some(message);
+            self.tool_command(tools::Command::Close);
         }
     }
 

@@ -66,7 +66,7 @@ impl App {
             (Some(text), _) if Lesson::is_in(text) => {
                 Some(Lesson::parse(text).map_err(|error| error.to_string())?)
             }
-            (None, Some(name)) => Some(Lesson::of(Lesson::built_in(&name)?)),
+            (None, Some(name)) if host.option("link").is_none() => Some(Lesson::of(Lesson::built_in(&name)?)),
             _ => None,
         };
         if let Some(lesson) = lesson {

@@ -36,7 +36,9 @@ impl App {
             way_out: if options.is_page || guide.is_some() { Html::default() } else { self.way_out() },
             control: send.reform(|control| Message::Order(Order::Control(control))),
             tool: send.reform(|tool| Message::Tools(tools::Command::Open(tool))),
-            open: send.reform(Message::Open),
+            open: send.reform(|moment: Result<_, _>| {
+                moment.map(Box::new).map_or_else(Message::Complain, Message::Open)
+            }),
         };
         let class = classes!(
             "app",

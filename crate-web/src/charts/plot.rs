@@ -83,10 +83,11 @@ impl Plots {
     pub fn new<S: Simulation>(player: &Player<S>, mut specs: Vec<ChartSpec>, shown: &Shown) -> Plots {
         if !shown.charts.is_empty() {
             let (figures, mut own) = (player.shown().window.figures(), std::mem::take(&mut specs));
-            specs.extend(shown.charts.iter().map(|&name| {
+            // A measure of another view has no chart in this one.
+            specs.extend(shown.charts.iter().filter_map(|&name| {
                 match own.iter().position(|spec| spec.measure == name) {
-                    Some(index) => own.remove(index),
-                    None => ChartSpec::of_measure(&super::title_of(name), name, figures[name]),
+                    Some(index) => Some(own.remove(index)),
+                    None => Some(ChartSpec::of_measure(&super::title_of(name), name, figures.get(name)?)),
                 }
             }));
         }

@@ -109,7 +109,7 @@ fn invitation(session: &Session) -> Advice {
         ),
         Some((stage, name)) if broke_something => Advice::new(
             "The next stage has more parts, and more ways to break.",
-            [Offer::new(format!("Grow to {}", name.to_lowercase()), Command::Open(stage.built_in()))],
+            [Offer::new(format!("Grow to {}", name.to_ascii_lowercase()), Command::Open(stage.built_in()))],
         ),
         _ => Advice::new(&format!("{} Click any part for more.", session.settings().about), []),
     }

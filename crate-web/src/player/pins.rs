@@ -7,6 +7,7 @@ use lookaside_core::{Action, Simulation, Time};
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::undo::is_among;
 use super::{Axis, Control, Player, minutes};
 use crate::ui::{button, flag};
 
@@ -32,8 +33,7 @@ impl<S: Simulation> Player<S> {
         let mut pins =
             Vec::from_iter(events.iter().enumerate().map(|(index, &event)| pin(event, Some(index))));
         for happened in self.run.happened().iter().filter(|event| matches!(event.1, Action::Fail(_))) {
-            let mut then = events[events.partition_point(|event| event.0 < happened.0)..].iter();
-            if then.find(|event| event.0 > happened.0 || *event == happened) != Some(happened) {
+            if !is_among(events, happened) {
                 insert_by_key(&mut pins, pin(*happened, None), |pin| pin.at);
             }
         }

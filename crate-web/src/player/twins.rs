@@ -21,7 +21,7 @@ pub fn twins(moment: &Moment) -> Vec<Twin> {
     }
     if let Some(experiment) = &scenario.experiment {
         let others = (0..experiment.choices.len()).map(|index| Twin {
-            name: format!("{} ({})", experiment.name.to_lowercase(), experiment.choices[index].0),
+            name: format!("{} ({})", experiment.name.to_ascii_lowercase(), experiment.choices[index].0),
             overrides: moment.overrides_for_choice(index),
         });
         twins.extend(others);

@@ -30,6 +30,12 @@ fn insert(events: &mut Vec<Event>, event: Event) {
     insert_by_key(events, event, |event| event.0);
 }
 
+/// The events are in order of time.
+pub fn is_among(events: &[Event], event: &Event) -> bool {
+    let later = &events[events.partition_point(|other| other.0 < event.0)..];
+    later.iter().take_while(|other| other.0 == event.0).any(|other| other == event)
+}
+
 impl<S: Simulation> Player<S> {
     pub fn can_undo(&self) -> bool {
         !self.undone_by.is_empty()
@@ -38,7 +44,7 @@ impl<S: Simulation> Player<S> {
     /// Acts at the playhead. What the user did later belongs to the old future, and is set aside.
     pub(super) fn act(&mut self, action: Action) -> Result<(), String> {
         let at = self.moment.at();
-        let stays = |event: &&Event| event.0 <= at || self.script.contains(event);
+        let stays = |event: &&Event| event.0 <= at || is_among(&self.script, event);
         let (mut events, later): (Vec<Event>, _) = self.moment.scenario.events.iter().partition(stays);
         insert(&mut events, (at, action));
         self.change_events(events)?;
@@ -61,7 +67,7 @@ impl<S: Simulation> Player<S> {
         let (old, new) = (events.remove(index), to.map(|to| (to.min(Time::LONGEST), action)));
         new.into_iter().for_each(|new| insert(&mut events, new));
         self.change_events(events)?;
-        if self.script.contains(&old) {
+        if is_among(&self.script, &old) {
             self.script.retain(|&event| event != old);
             new.into_iter().for_each(|new| insert(&mut self.script, new));
         }

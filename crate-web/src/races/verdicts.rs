@@ -87,7 +87,8 @@ fn verdict(workshop: &Workshop, findings: &Findings, answer: &Answer, send: &Cal
 
 fn attack(workshop: &Workshop, breaker: &Breaker, send: &Callback<Command>) -> Html {
     let Some(breach) = &breaker.breach else {
-        let goals: Vec<String> = workshop.goals().iter().map(|goal| goal.title.to_lowercase()).collect();
+        let goals: Vec<String> =
+            workshop.goals().iter().map(|goal| goal.title.to_ascii_lowercase()).collect();
         let cut = match breaker.cut_short {
             0 => String::new(),
             some => format!(" {some} of them were too large to search to the end."),
@@ -103,7 +104,7 @@ fn attack(workshop: &Workshop, breaker: &Breaker, send: &Callback<Command>) -> H
     html! {
         <>
             {format!("With {}: ", breach.change)}
-            {Tone::Stale.text(breach.answer.question.title.to_lowercase())}
+            {Tone::Stale.text(breach.answer.question.title.to_ascii_lowercase())}
             {format!(", in {}. ", counted(steps, "step"))}
             <button class="link" onclick={Command::Adopt.on_click(send)}>{"Show it"}</button>
         </>

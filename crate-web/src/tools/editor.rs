@@ -35,7 +35,7 @@ fn read(text: &str) -> Result<Message, ScenarioError> {
         location: Location::in_text(text, text.find("[topology]").unwrap_or(0)),
     };
     fits_page(&moment.scenario).map_err(too_large)?;
-    Ok(Message::Open(Ok(moment)))
+    Ok(Message::Open(Box::new(moment)))
 }
 
 impl Editor {
@@ -95,7 +95,7 @@ impl Editor {
                 </div>
                 <div>
                     {typing("Find a setting", "ttl", wanted, None, send)}
-                    <dl class="reference" tabindex="0">{settings(is_counter, &wanted.trim().to_lowercase())}</dl>
+                    <dl class="reference" tabindex="0">{settings(is_counter, &wanted.trim().to_ascii_lowercase())}</dl>
                 </div>
             </div>
         }
@@ -122,7 +122,7 @@ fn settings(of_counter: bool, wanted: &str) -> Html {
         .map(setting)
         .chain(event_kinds(of_counter).into_iter().map(event));
     let found =
-        all.filter(|(term, meaning)| term.contains(wanted) || meaning.to_lowercase().contains(wanted));
+        all.filter(|(term, meaning)| term.contains(wanted) || meaning.to_ascii_lowercase().contains(wanted));
     found.flat_map(|(term, meaning)| [tag("dt", "", term), tag("dd", "quiet", meaning)]).collect()
 }
 

@@ -18,7 +18,7 @@ pub fn icon_button(icon: Icon, label: &'static str, onclick: Callback<MouseEvent
 
 /// The element saves the picture in the same dialog, when one of these is pressed.
 pub fn picture_buttons(name: &'static str) -> Html {
-    let save = |kind: &'static str| html! { <button data-picture={format!("{name}.{}", kind.to_lowercase())}>{"Save as "}{kind}</button> };
+    let save = |kind: &'static str| html! { <button data-picture={format!("{name}.{}", kind.to_ascii_lowercase())}>{"Save as "}{kind}</button> };
     ["SVG", "PNG"].map(save).into_iter().collect()
 }
 

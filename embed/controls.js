@@ -1,0 +1,42 @@
+// The app's controls whose work is the browser's: files, pictures, the clipboard, the way out and the focus.
+import { copy, savePicture, textOf } from "./files.js";
+
+/**
+ * A button often goes once it has been pressed. The focus then stays on what held it, and so do the keys.
+ * @param {HTMLElement} pressed
+ */
+function keepFocusNear(pressed) {
+  const holders = [".guide, [role=group]", ".desk"].map((selector) => pressed.closest(selector));
+  setTimeout(() => {
+    const holder = holders.find((it) => it?.isConnected);
+    if (document.activeElement !== document.body || !(holder instanceof HTMLElement)) return;
+    holder.tabIndex = -1;
+    holder.focus({ preventScroll: true });
+  }, 100);
+}
+
+/**
+ * @param {Event} event
+ * @param {import("./lookaside-web.js").Widget | undefined} widget
+ */
+export async function serve(event, widget) {
+  const target = /** @type {HTMLElement} */ (event.target);
+  if (event instanceof DragEvent && event.dataTransfer?.types.includes("Files")) event.preventDefault();
+  const picked = target instanceof HTMLInputElement && event.type === "change" ? target.files : undefined;
+  const file = (picked ?? (event instanceof DragEvent ? event.dataTransfer?.files : undefined))?.[0];
+  if (file) {
+    if (picked) /** @type {HTMLInputElement} */ (target).value = "";
+    return textOf(file.name, file).then(
+      (text) => widget?.drop(text),
+      (error) => widget?.complain(error.message),
+    );
+  }
+  if (target instanceof HTMLAnchorElement && widget) target.hash = widget.link() ?? "";
+  if (event.type !== "click") return;
+  keepFocusNear(target);
+  const picture = target.closest("dialog")?.querySelector("svg.picture");
+  if (target.dataset.picture && picture instanceof SVGSVGElement)
+    savePicture(target.dataset.picture, picture);
+  const source = "copy" in target.dataset && target.parentElement?.querySelector("textarea");
+  if (source) target.dataset.copy = target.ariaLabel = await copy(source);
+}

@@ -1,0 +1,41 @@
+// The value of each option: from an element's attributes, or for the whole page from its address.
+import { script } from "./assets.js";
+
+/** A narrower element, or a lower frame, is compact unless it says otherwise. */
+const [ROOMY_WIDTH, ROOMY_HEIGHT] = [900, 500];
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} name
+ * @returns {string | undefined}
+ */
+export function optionOf(element, name) {
+  const isPage = element.hasAttribute("page");
+  const query = new URLSearchParams(location.search);
+  const given = (isPage ? query.get(name) : element.getAttribute(name)) ?? undefined;
+  switch (name) {
+    case "script":
+      return script;
+    case "site":
+      if (isPage) return location.href.split(/[?#]/)[0];
+      return new URL(given ?? (script ? new URL("index.html", script) : location.pathname), location.href)
+        .href;
+    case "link":
+      return isPage ? location.hash.match(/^#v.*/)?.[0] : given;
+    // The page asks no other site for anything, whatever its address says.
+    case "src":
+      return isPage && given && new URL(given, location.href).origin !== location.origin ? undefined : given;
+    case "theme":
+      return given === "dark" || (given !== "light" && matchMedia("(prefers-color-scheme: dark)").matches)
+        ? "dark"
+        : "light";
+    case "autoplay":
+      return given === undefined && isPage ? undefined : String(given !== undefined && given !== "false");
+    case "layout":
+      if (given) return given;
+      if (isPage) return parent !== window && innerHeight < ROOMY_HEIGHT ? "compact" : "page";
+      return element.clientWidth < ROOMY_WIDTH && !element.hasAttribute("panels") ? "compact" : "full";
+    default:
+      return given;
+  }
+}
