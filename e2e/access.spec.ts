@@ -11,6 +11,18 @@ test("a server can be inspected and failed by keyboard alone", async ({ app, pag
   await expect(app.button("Cache server A1.3, down")).toBeFocused();
 });
 
+test("the focus stays near a button that goes, and the timeline takes it without a scroll", async ({
+  app,
+  page,
+}) => {
+  await app.open("?scenario=server-failure");
+  await app.button(/^Compare with/).press("Enter");
+  await expect(page.getByRole("group", { name: "Charts" }).and(page.locator(":focus-within"))).toHaveCount(1);
+  await app.button("Pause").press("Tab");
+  await expect(app.button("Step")).toBeFocused();
+  expect(await page.evaluate(() => scrollY)).toBe(0);
+});
+
 test("a small part of the map can be reached through a menu", async ({ app, page }) => {
   await app.open("?scenario=one-cluster");
   await app.button(/^Cluster A1/).press("Enter");

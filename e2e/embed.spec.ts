@@ -129,7 +129,15 @@ test("an element has methods, sends events, and names what is wrong with it", as
   await lesson.evaluate((it: LookasideSim) => it.act({ do: "fail", target: "A1.3" }));
   await expect
     .poll(() => page.evaluate("done"))
-    .toEqual([{ lesson: "Failure and collapse", step: 1, task: "Fail a server.", helped: false }]);
+    .toEqual([
+      {
+        lesson: "Failure and collapse",
+        step: 1,
+        task: "Fail a server.",
+        helped: false,
+        link: expect.stringContaining("#v1."),
+      },
+    ]);
   await lesson.evaluate((it: LookasideSim) => it.pause());
   await expect(lesson.getByRole("button", { name: "Play" })).toBeVisible();
   const link = await lesson.evaluate((it: LookasideSim) => it.link());

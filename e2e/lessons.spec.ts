@@ -39,13 +39,17 @@ for (const name of names) {
   });
 }
 
-test("a student predicts, acts and sees, and Back always works", async ({ app, page }) => {
+test("a student predicts, acts and sees, and can always go back", async ({ app, page }) => {
   await app.open();
   for (const name of ["Lessons", /^5\. /]) await app.press(name);
   await expect(page.getByRole("group", { name: "Task" })).toHaveCount(0);
+  await page.locator(".app").press("Shift+ArrowRight");
+  await app.press("Keys");
+  await page.keyboard.press("Escape");
+  expect(await app.seconds()).toBe(0.1);
   await app.press("It doubles");
   await expect(page.getByRole("switch")).toHaveCount(0);
-  for (const name of ["Next", "Back"]) await app.press(name);
+  for (const name of ["Next", "Previous"]) await app.press(name);
   await expect(app.button("Step 1")).toBeVisible();
   await app.press("Fail a server");
   await expect(page.getByRole("group", { name: "Predict" })).toContainText(

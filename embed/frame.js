@@ -12,6 +12,7 @@ export function serveParent(element) {
     try {
       if (data?.lookaside === "play") await element.play();
       if (data?.lookaside === "pause") await element.pause();
+      if (data?.lookaside === "link") tellParent({ lookaside: "link", link: await element.link() });
       if (data?.lookaside === "act") await element.act(data.action);
     } catch (error) {
       tellParent({ lookaside: "error", message: /** @type {Error} */ (error).message });
@@ -19,5 +20,9 @@ export function serveParent(element) {
   });
   // Canvas and other course systems then fit the frame to us.
   const resize = () => tellParent({ subject: "lti.frameResize", height: element.offsetHeight });
-  new ResizeObserver(resize).observe(element);
+  element.addEventListener(
+    "ready",
+    () => requestAnimationFrame(() => new ResizeObserver(resize).observe(element)),
+    { once: true },
+  );
 }

@@ -65,7 +65,7 @@ declare global {
   }
 
   interface HTMLElementEventMap {
-    "task-done": CustomEvent<{ lesson: string; step: number; task: string; helped: boolean }>;
+    "task-done": CustomEvent<{ lesson: string; step: number; task: string; helped: boolean; link: string }>;
     "anomaly-found": CustomEvent<{ anomaly: string; link: string }>;
   }
 }

@@ -4,7 +4,7 @@ use super::shown::actions_of;
 use crate::explore::{self, Findings, Marking};
 use crate::recording::DETAIL;
 use crate::scenario::Event;
-use crate::{Figures, Moment, Position, Recording, Simulation, Time, suggest};
+use crate::{Figures, Moment, Recording, Simulation, Time, suggest};
 
 /// All of these conditions at once.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +45,7 @@ impl Test {
         let split = SIGNS.iter().find_map(|&(sign, passes)| Some((text.split_once(sign)?, passes)));
         let ((name, bound), passes) = split.unwrap_or(((text, "0"), [false, false, true]));
         let (name, bound) = (name.trim(), bound.trim());
-        Ok(Test {
+        let test = Test {
             name: suggest::among(name, known, "measure or verdict")?,
             passes,
             bound: bound
@@ -53,7 +53,13 @@ impl Test {
                 .ok()
                 .filter(|bound: &f64| bound.is_finite())
                 .ok_or(format!("`{bound}` is not a number"))?,
-        })
+        };
+        match test.name.ends_with("_rate") && test.bound > 1.0 {
+            true => {
+                Err(format!("`{name}` is a share from 0 to 1: for {bound}%, write {}", test.bound / 100.0))
+            }
+            false => Ok(test),
+        }
     }
 
     fn passes(&self, value: f64) -> bool {
@@ -63,7 +69,7 @@ impl Test {
 
 impl Condition {
     pub(super) fn parse(text: &str, moment: &Moment) -> Result<Condition, String> {
-        let (scenario, is_race) = (&moment.scenario, matches!(moment.position, Position::Race(_)));
+        let (scenario, is_race) = (&moment.scenario, moment.is_race());
         let known: Vec<_> = match is_race {
             true => explore::model_of(scenario)?.questions().iter().map(|question| question.name).collect(),
             false => scenario.measure_names().into_iter().chain(["t_s"]).collect(),

@@ -16,7 +16,7 @@ impl Lesson {
     /// Whether a file is a lesson and not a scenario.
     pub fn is_in(text: &str) -> bool {
         File::new(text).is_ok_and(|file| match file.document() {
-            Ok(document) => document.get_ref().contains_key("step"),
+            Ok(document) => ["step", "steps"].iter().any(|&key| document.get_ref().contains_key(key)),
             Err(_) => file.text().contains("[[step]]"),
         })
     }
@@ -68,7 +68,10 @@ fn step(table: &Field, previous: Option<&Step>, in_lecture: bool) -> Read<Step> 
     };
     let mut shown = Shown::default();
     if let Some(list) = keys.get("show") {
-        shown.set_panels(&keys.texts("show")?, &moment.scenario).map_err(|message| list.flaw(message))?;
+        shown
+            .set_panels(&keys.texts("show")?, &moment.scenario)
+            .and_then(|()| shown.check_for(moment.is_race()))
+            .map_err(|message| list.flaw(message))?;
     }
     if let Some(list) = keys.get("controls") {
         shown

@@ -24,6 +24,9 @@ impl Step {
                 ));
             }
         }
+        if self.moment.is_race() && task.goal.sought().is_some() && !self.shown.has("diagram") {
+            return Err("the task needs the panel `diagram`, which has the moves".into());
+        }
         if self.done_after(&task.goal, &self.moment).is_some() {
             return Err("the task is done without doing anything".into());
         }

@@ -4,24 +4,9 @@ use crate::Scenario;
 use crate::scenario::event_kinds;
 use crate::suggest::among;
 
-const PANELS: &[&str] = &[
-    "sentence",
-    "advice",
-    "actions",
-    "map",
-    "charts",
-    "twin",
-    "switches",
-    "sliders",
-    "stale-reads",
-    "paths",
-    "timeline",
-    "races",
-    "diagram",
-    "verdicts",
-    "fix",
-    "clients",
-];
+const SHARED_PANELS: &[&str] = &["sentence", "switches", "sliders", "paths"];
+const RUN_PANELS: &[&str] = &["advice", "actions", "map", "charts", "twin", "stale-reads", "timeline"];
+const RACE_PANELS: &[&str] = &["races", "diagram", "verdicts", "fix", "clients"];
 const OTHER_CONTROLS: &[&str] = &["choice", "cache_servers", "db_shards", "clusters", "regions"];
 
 /// With no list, everything is shown.
@@ -35,12 +20,24 @@ pub struct Shown {
 
 impl Shown {
     pub fn set_panels(&mut self, names: &[&str], scenario: &Scenario) -> Result<(), String> {
-        let known = Vec::from_iter(PANELS.iter().copied().chain(scenario.measure_names()));
+        let measures = scenario.measure_names();
+        let known = [SHARED_PANELS, RUN_PANELS, RACE_PANELS, &measures].concat();
         let panels: Vec<_> =
             names.iter().map(|name| among(name, &known, "panel or measure")).collect::<Result<_, _>>()?;
-        self.charts = panels.iter().copied().filter(|name| !PANELS.contains(name)).collect();
+        self.charts = panels.iter().copied().filter(|name| measures.contains(name)).collect();
         self.panels = Some(panels);
         Ok(())
+    }
+
+    /// Checks that each panel is one that a race has, or one that a run has.
+    pub(super) fn check_for(&self, is_race: bool) -> Result<(), String> {
+        let misfit = |panel: &&&str| !SHARED_PANELS.contains(panel) && RACE_PANELS.contains(panel) != is_race;
+        let kind = if is_race { "race" } else { "run" };
+        self.panels
+            .iter()
+            .flatten()
+            .find(misfit)
+            .map_or(Ok(()), |panel| Err(format!("a {kind} has no panel `{panel}`")))
     }
 
     pub fn set_controls(&mut self, names: &[&str], scenario: &Scenario) -> Result<(), String> {

@@ -20,7 +20,9 @@ fn parts(link: &str) -> Option<(u32, &str)> {
 impl Moment {
     /// Whether the text is a URL or a fragment that claims to hold a moment.
     pub fn is_link(text: &str) -> bool {
-        text.contains('#') && !text.trim().contains('\n') && parts(text).is_some()
+        // With no `#`, a file named v1.toml is still a file.
+        !text.trim().contains('\n')
+            && parts(text).is_some_and(|(_, packed)| text.contains('#') || packed.len() > 40)
     }
 
     /// The release, and a fingerprint of the built-in scenario, which may change in a later one.

@@ -106,6 +106,10 @@ impl Moment {
         self.to_file(self.duration())
     }
 
+    pub fn is_race(&self) -> bool {
+        matches!(self.position, Position::Race(_))
+    }
+
     pub fn at(&self) -> Time {
         if let Position::At(at) = self.position { at } else { Time::ZERO }
     }

@@ -165,6 +165,7 @@ impl<S: Simulation> Recording<S> {
     /// Works for one tick towards a multiple of [`FRAME`]. `on_frame` gets the frame that ends there.
     pub fn approach(&mut self, goal: Time, on_frame: &mut dyn FnMut(&S::Frame)) {
         if let Some(start) = self.restart_for(goal) {
+            self.drop_head();
             (self.head, self.head_began) = (self.replay_from(start), Some(start));
             self.status = (self.head().actions().len(), Rc::new(self.head().status()));
             self.recent.clear();
@@ -184,6 +185,19 @@ impl<S: Simulation> Recording<S> {
         }
     }
 
+    /// Frees the head's memory, by putting a run with nothing in it in its place.
+    fn drop_head(&mut self) {
+        let mut empty = Scenario::default();
+        empty.cache.items = 0;
+        (self.head.simulation, self.head_began) = (S::start(&empty), None);
+    }
+
+    /// Frees what is large, to make room for the run that will replace this one.
+    pub fn release(&mut self) {
+        self.drop_head();
+        self.checkpoints.split_off(Time::ZERO);
+    }
+
     fn end_frame(&mut self) {
         let simulation = &mut self.head.simulation;
         if self.recent.len() as u64 == WINDOW.0 / FRAME.0 {
@@ -191,10 +205,8 @@ impl<S: Simulation> Recording<S> {
         }
         self.recent.push_back(simulation.take_frame());
         if self.checkpoints.wants(simulation.now()) {
-            // While the head begins again there are two of it.
             let (bytes, room) = (simulation.bytes(), self.budget.simulations);
-            self.checkpoints
-                .keep(simulation.now(), bytes, room.saturating_sub(2 * bytes), || simulation.clone());
+            self.checkpoints.keep(simulation.now(), bytes, room.saturating_sub(bytes), || simulation.clone());
         }
     }
 

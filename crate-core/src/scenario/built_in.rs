@@ -74,6 +74,11 @@ impl BuiltIn {
         name: &str,
     ) -> Result<&'static BuiltIn, String> {
         known.clone().into_iter().find(|built_in| built_in.name == name).ok_or_else(|| {
+            if LESSONS.iter().chain(LECTURES).any(|lesson| lesson.name == name) {
+                return format!(
+                    "`{name}` is a lesson, not a scenario: the page opens it with ?lesson={name}"
+                );
+            }
             let hint = crate::suggest::hint(name, known.into_iter().map(|built_in| built_in.name));
             format!("no built-in scenario is named `{name}`: {hint}")
         })

@@ -94,7 +94,19 @@ fn syntax_flaw(error: &toml::de::Error, text: &str) -> Flaw {
         Location::File { text, .. } if text.contains('\u{a0}') => {
             ": replace the no-break spaces with plain ones"
         }
+        Location::File { text, .. } if is_number_with(&text, '%') => {
+            ": write a share as a number, such as 0.05"
+        }
+        Location::File { text, .. } if is_number_with(&text, ',') => {
+            ": write a number with no comma, as 10_000 or 0.5"
+        }
         _ => "",
     };
     Flaw { offset, message: format!("{}{advice}", error.message()) }
+}
+
+/// Whether a line's value would be a number but for this mark.
+fn is_number_with(line: &str, mark: char) -> bool {
+    let value = line.split(['=', '#']).nth(1).unwrap_or_default().trim();
+    value.contains(mark) && value.replace([mark, ' '], "").parse::<f64>().is_ok()
 }

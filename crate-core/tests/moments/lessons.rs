@@ -40,6 +40,8 @@ fn an_error_in_a_lesson_names_its_line_and_cause() {
     let cases = [
         ("txet = 'a'", 4, "did you mean `text`?"),
         ("show = ['mpa']", 4, "did you mean `map`?"),
+        ("show = ['diagram']", 4, "a run has no panel `diagram`"),
+        ("[step.task]\ntext = 'a'\ngoal = ['hit_rate < 80']", 6, "write 0.8"),
         ("controls = ['shards']", 4, "no control `shards`"),
         ("set = ['load.rate=-1']", 4, "a number from 0"),
         ("event = [{ at = '1s', do = 'fail', target = 'B1' }]", 4, "there is no B1"),

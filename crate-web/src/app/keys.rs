@@ -4,7 +4,7 @@ use lookaside_core::Time;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
-use super::{App, Message, Tab};
+use super::{App, Message};
 use crate::guide;
 use crate::player::Control;
 use crate::screen::Order;
@@ -41,7 +41,7 @@ impl App {
         }
         let (control, leap) =
             (|control| Message::Order(Order::Control(control)), if event.shift_key() { 10.0 } else { 1.0 });
-        let guide = self.guide.as_ref().filter(|_| self.tab == Tab::Lessons);
+        let guide = self.guide();
         let message = match key.as_str() {
             " " | "k" => control(Control::Toggle),
             "ArrowLeft" => control(Control::Skip(-leap)),

@@ -128,6 +128,11 @@ impl App {
         self.screens[self.tab as usize].as_deref()
     }
 
+    /// The lesson, while it is on screen.
+    fn guide(&self) -> Option<&Guide> {
+        self.guide.as_ref().filter(|_| self.tab == Tab::Lessons)
+    }
+
     fn screen_mut(&mut self) -> Option<&mut Box<dyn Screen>> {
         self.screens[self.tab as usize].as_mut()
     }
@@ -141,12 +146,11 @@ impl App {
                 self.options.follow(&self.host);
             }
             Message::Load(text) => {
-                let outcome = self.load(text);
+                let outcome = self.load(text).inspect(|()| self.host.emit("ready", &[]));
                 self.report(outcome);
                 if self.screen().is_none() && self.options.is_page && self.tab != Tab::Lessons {
                     self.show(self.tab);
                 }
-                self.host.emit("ready", &[]);
             }
             Message::Open(moment) => {
                 let outcome = self.open(*moment, true);
@@ -162,6 +166,7 @@ impl App {
                 self.show(tab);
             }
             Message::Theme(dark) => self.dark = Some(dark),
+            Message::Order(_) if self.guide().is_some_and(Guide::awaits_prediction) => {}
             Message::Order(order) => self.order(order),
             Message::Guide(command) => self.guide_command(command),
             Message::Tools(command) => self.tool_command(command),
@@ -200,7 +205,7 @@ impl App {
     }
 
     fn put(&mut self, tab: Tab, moment: Moment, plays: bool) -> Result<(), String> {
-        let is_run = matches!(moment.position, Position::At(_));
+        let is_run = !moment.is_race();
         let mut screen = screen_for(moment, &self.send.reform(Message::Order))?;
         screen.obey(Order::Control(Control::Play(plays && is_run)));
         (self.tab, self.screens[tab as usize], self.shown) = (tab, Some(screen), self.shown + 1);
@@ -257,7 +262,8 @@ impl App {
         };
         if let Some(detail) = guide.judge(&**screen) {
             self.shelf.note(guide);
-            self.host.emit("task-done", &detail);
+            let link = self.options.site.clone() + &screen.moment().to_link();
+            self.host.emit("task-done", &[&detail[..], &[("link", link.into())]].concat());
         }
     }
 
@@ -289,8 +295,7 @@ impl App {
 
     /// For a script: the actions that an event's keys stand for, if they can be done now.
     pub fn read_actions(&self, keys: &str) -> Result<Vec<Action>, String> {
-        let moment =
-            self.screen().map(|screen| screen.moment()).filter(|it| matches!(it.position, Position::At(_)));
+        let moment = self.screen().map(|screen| screen.moment()).filter(|it| !it.is_race());
         let moment = moment.ok_or("there is no run to act on")?;
         let actions = moment.scenario.read_actions(keys)?;
         let earlier = moment.scenario.events.iter().copied().filter(|event| event.0 <= moment.at());

@@ -86,7 +86,9 @@ impl App {
                 Vec::from_iter(list.split(';').map(str::trim).filter(|it| !it.is_empty()).map(String::from))
             })
         };
-        moment = overrides("set").map_or(Ok(moment.clone()), |overrides| moment.with(&overrides))?;
+        moment = overrides("set")
+            .map_or(Ok(moment.clone()), |overrides| moment.with(&overrides))
+            .map_err(|cause| format!("in `set`, whose settings are separated by semicolons: {cause}"))?;
         moment.twin = overrides("twin").unwrap_or(moment.twin);
         self.options.choose_parts(&host, &moment)?;
         self.open(moment, self.options.autoplay || host.option("autoplay").is_none())

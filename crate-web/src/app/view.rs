@@ -28,12 +28,12 @@ const TABS: [(Tab, &str); 4] =
 impl App {
     pub(super) fn page(&self) -> Html {
         let (options, send) = (&self.options, &self.send);
-        let guide = self.guide.as_ref().filter(|_| self.tab == Tab::Lessons);
+        let guide = self.guide();
         let (dark, is_large) = (self.dark.unwrap_or(options.dark), guide.is_some_and(|guide| guide.is_large));
         let framing = Framing {
             shown: guide.map_or(options.shown(), |guide| guide.shown()),
             compact: options.compact && guide.is_none(),
-            way_out: if options.is_page || guide.is_some() { Html::default() } else { self.way_out() },
+            way_out: if options.is_page { Html::default() } else { self.way_out() },
             control: send.reform(|control| Message::Order(Order::Control(control))),
             tool: send.reform(|tool| Message::Tools(tools::Command::Open(tool))),
             open: send.reform(|moment: Result<_, _>| {

@@ -15,7 +15,7 @@ use crate::ui::Tone;
 const MOST_CHARTS: usize = 4;
 /// A turn smaller than this share of the plot is about a pixel high.
 const FINEST: f64 = 0.01;
-const LABEL_HEIGHT: f64 = 0.15;
+const LABEL_HEIGHT: f64 = 0.17;
 
 #[derive(Clone, PartialEq)]
 pub struct Line {

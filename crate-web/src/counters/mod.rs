@@ -200,7 +200,11 @@ impl Screen for Counters {
                 (parts::view(&self.layout, frame, settings), self.layout.wires(frame, settings));
             html! { <section class="map-and-legend" role="group" aria-label="Map">{self.board.view(self.layout.height, boxes, wires, Html::default())}</section> }
         };
-        let legend = if self.player.twin.is_none() { measures::legend() } else { Html::default() };
+        let legend = if self.player.twin.is_none() && shown.charts.is_empty() {
+            measures::legend()
+        } else {
+            Html::default()
+        };
         let parts = RunParts {
             class: "counters",
             buttons: self.buttons(shown),

@@ -3,8 +3,8 @@
 mod shelf;
 mod view;
 
+use lookaside_core::Moment;
 use lookaside_core::lesson::{Lesson, Shown, Step};
-use lookaside_core::{Moment, Position};
 pub use shelf::Shelf;
 pub use view::marked;
 use wasm_bindgen::JsValue;
@@ -86,7 +86,7 @@ impl Guide {
             }
             Command::Again => return self.stage(),
             Command::Predict(choice) => {
-                let is_run = matches!(step.moment.position, Position::At(_));
+                let is_run = !step.moment.is_race();
                 if progress.predicted.get_or_insert(choice) == &choice && step.plays && is_run {
                     return Effect::Play;
                 }

@@ -53,10 +53,10 @@ impl Guide {
                 {tag("p", "quiet place", format!("{} · {} of {count}", self.lesson.title, self.step + 1))}
                 <div class="dots">{for self.progress.iter().enumerate().map(dot)}</div>
                 <div class="words" aria-live="polite">{tag("h2", "", &step.title)}{prose(&step.text)}</div>
-                {for step.prediction.iter().map(|asked| prediction(asked, progress.predicted, reveals, send))}
-                {for step.task.iter().filter(|_| !self.awaits_prediction()).map(|set| task(set, progress, send))}
+                {step.prediction.as_ref().map(|asked| prediction(asked, progress.predicted, reveals, send)).unwrap_or_default()}
+                {step.task.as_ref().filter(|_| !self.awaits_prediction()).map(|set| task(set, progress, send)).unwrap_or_default()}
                 <div class="row turns">
-                    <button disabled={self.step == 0} onclick={send.reform(|_| Command::Back)}>{"Back"}</button>
+                    <button disabled={self.step == 0} onclick={send.reform(|_| Command::Back)}>{"Previous"}</button>
                     {next}
                     {last}
                 </div>
@@ -69,7 +69,10 @@ fn prediction(asked: &Prediction, chosen: Option<usize>, reveals: bool, send: &C
     let choice = |(index, text): (usize, &String)| {
         html! {
             <button aria-pressed={flag(chosen == Some(index))} aria-disabled={flag(chosen.is_some())}
-                onclick={send.reform(move |_| Command::Predict(index))}>{tag("span", "", marked(text))}</button>
+                onclick={send.reform(move |_| Command::Predict(index))}>
+                {tag("span", "", marked(text))}
+                if reveals && chosen.is_some() && index == asked.answer { {Icon::Tick.view()} }
+            </button>
         }
     };
     let answer = chosen.filter(|_| reveals).map(|chosen| {

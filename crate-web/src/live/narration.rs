@@ -128,6 +128,9 @@ fn cause(session: &Session, totals: &Totals) -> Cause {
         Action::Flush(_) => Some(Cause::Misses).filter(|_| totals.hit_rate() < 1.0 - MANY_MISSES),
         _ => None,
     });
+    // With several clusters and nobody to tell them of a write, an old copy stays, however seldom it is read.
+    let are_stuck = totals.stale_items > 0 && frame.clusters.len() > 1 && !settings.protocol.tells_caches();
+    let is_stale = totals.of_reads(totals.tally.stale_reads) > if are_stuck { 0.0 } else { MANY_STALE };
     match latest.or(cold) {
         _ if settings.load.rate == 0.0 => Cause::Idle,
         None | Some(Cause::Misses)
@@ -136,9 +139,7 @@ fn cause(session: &Session, totals: &Totals) -> Cause {
             Cause::Collapse
         }
         Some(cause) => cause,
-        None if totals.db_load <= 1.0 && totals.of_reads(totals.tally.stale_reads) > MANY_STALE => {
-            Cause::StaleCopies
-        }
+        None if totals.db_load <= 1.0 && is_stale => Cause::StaleCopies,
         None if totals.tally.reads > 0 && totals.hit_rate() < 1.0 - MANY_MISSES => Cause::Misses,
         None if totals.busiest_shard_load > 1.0 => Cause::Overload,
         None => Cause::Nothing,

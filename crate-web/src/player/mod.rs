@@ -112,6 +112,8 @@ impl<S: Simulation> Player<S> {
 
     /// Starts another run, as fast as this one and playing.
     pub fn load(&mut self, moment: Moment) {
+        self.twin = None;
+        self.run.release();
         *self = Player { speed: self.speed, jumps: self.jumps + 1, ..Player::new(moment) };
     }
 

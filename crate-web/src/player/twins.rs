@@ -21,7 +21,7 @@ pub fn twins(moment: &Moment) -> Vec<Twin> {
     }
     if let Some(experiment) = &scenario.experiment {
         let others = (0..experiment.choices.len()).map(|index| Twin {
-            name: format!("{} ({})", experiment.name.to_ascii_lowercase(), experiment.choices[index].0),
+            name: format!("{}: {}", experiment.name.to_ascii_lowercase(), experiment.choices[index].0),
             overrides: moment.overrides_for_choice(index),
         });
         twins.extend(others);
@@ -47,6 +47,8 @@ fn in_words(overrides: &[String]) -> String {
         match (switch, value.trim()) {
             (Some(switch), "true") => spoken(switch) + " on",
             (Some(switch), "false") => spoken(switch) + " off",
+            (_, items) if name.trim() == "cache.items" => format!("room for {items} items"),
+            (_, "1") if name.trim() == "topology.cache_servers" => "one cache server".into(),
             (_, value) => format!("{} = {}", name.trim(), value.trim_matches('"')),
         }
     };

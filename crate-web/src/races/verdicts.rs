@@ -20,6 +20,7 @@ fn chip(findings: &Findings, answer: &Answer) -> Html {
 pub fn check(
     workshop: &Workshop,
     send: &Callback<Command>,
+    may_recast: bool,
     run_under_load: Option<Callback<MouseEvent>>,
 ) -> Html {
     let broken = workshop.drafts.iter().any(Option::is_some);
@@ -53,8 +54,10 @@ pub fn check(
                 <p class="quiet">{"“Not here” means not with these clients and faults. "}{workshop.model.assumptions()}</p>
             }
             <div class="more">
-                <button disabled={findings.is_none() || workshop.job.is_some() || workshop.goals().is_empty()}
-                    onclick={Command::Break.on_click(send)}>{"Try to break it"}</button>
+                if may_recast {
+                    <button disabled={findings.is_none() || workshop.job.is_some() || workshop.goals().is_empty()}
+                        onclick={Command::Break.on_click(send)}>{"Try to break it"}</button>
+                }
                 if let Some(onclick) = run_under_load { <button disabled={broken} {onclick}>{"Run under load"}</button> }
             </div>
             <div class="attack" role="status">

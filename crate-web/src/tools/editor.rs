@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::{Command, Subject, typing};
 use crate::app::Message;
+use crate::guide::marked;
 use crate::screen::fits_page;
 use crate::ui::{button, flag, tag};
 
@@ -123,7 +124,7 @@ fn settings(of_counter: bool, wanted: &str) -> Html {
         .chain(event_kinds(of_counter).into_iter().map(event));
     let found =
         all.filter(|(term, meaning)| term.contains(wanted) || meaning.to_ascii_lowercase().contains(wanted));
-    found.flat_map(|(term, meaning)| [tag("dt", "", term), tag("dd", "quiet", meaning)]).collect()
+    found.flat_map(|(term, meaning)| [tag("dt", "", term), tag("dd", "quiet", marked(&meaning))]).collect()
 }
 
 impl Subject {

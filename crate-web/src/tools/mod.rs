@@ -58,8 +58,8 @@ struct Subject {
     moment: Moment,
     saved: Saved,
     link: String,
-    /// The name of the built-in lesson that it is in.
-    lesson: Option<&'static str>,
+    /// The lesson that it is in, with its name if it is a built-in one.
+    lesson: Option<Option<&'static str>>,
 }
 
 #[derive(Default)]
@@ -88,7 +88,7 @@ impl Tools {
                 let name_of = |lesson: &Lesson| {
                     LESSONS.iter().chain(LECTURES).find(|it| Lesson::of(it) == *lesson).map(|it| it.name)
                 };
-                let lesson = lesson.filter(|_| tool == Tool::Embed).and_then(name_of);
+                let lesson = lesson.map(|lesson| if tool == Tool::Embed { name_of(lesson) } else { None });
                 self.subject = screen.map(|it| Subject {
                     link: it.moment().to_link(),
                     moment: it.moment(),
@@ -121,7 +121,12 @@ impl Tools {
             }
             Command::Compact(on) => self.embeds_whole = !on,
             Command::AddSlide => {
-                self.slides.push((std::mem::take(&mut self.typed), self.subject.as_ref()?.moment.clone()))
+                let (moment, typed) =
+                    (self.subject.as_ref()?.moment.clone(), std::mem::take(&mut self.typed));
+                self.slides.push((
+                    if typed.trim().is_empty() { moment.scenario.title.clone() } else { typed },
+                    moment,
+                ));
             }
             Command::RemoveSlide(index) => _ = self.slides.remove(index),
             Command::Teach(lesson) => {

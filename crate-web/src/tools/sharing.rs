@@ -18,6 +18,12 @@ fn to_copy(label: &'static str, text: String) -> Html {
     }
 }
 
+fn hosting_note(site: &str) -> Html {
+    let note =
+        "This address is on your own disk. For others to open it, put Lookaside on a web server first.";
+    Html::from_iter(site.starts_with("file:").then(|| tag("p", "", note)))
+}
+
 pub(super) fn share(subject: &Subject, site: &str, send: &Callback<Command>) -> Html {
     let about = match &subject.saved.run {
         Some((_, digest)) => format!(
@@ -29,6 +35,8 @@ pub(super) fn share(subject: &Subject, site: &str, send: &Callback<Command>) -> 
     let parts = [
         to_copy("Link", format!("{site}{}", subject.link)),
         tag("p", "", crate::guide::marked(&about)),
+        hosting_note(site),
+        Html::from_iter(subject.lesson.map(|_| tag("p", "", "The lesson's text and ticks are not in it."))),
         tag("p", "quiet", "The link holds everything itself. Nothing is sent to any server."),
         tag("div", "row", subject.save_button(send)),
     ];
@@ -39,7 +47,8 @@ pub(super) fn share(subject: &Subject, site: &str, send: &Callback<Command>) -> 
 fn attribute(Subject { moment, lesson, link, .. }: &Subject) -> (&'static str, String) {
     let at_start = Moment { position: Position::At(Time::ZERO), ..moment.clone() };
     match (lesson, &moment.source, &moment.position) {
-        (Some(name), ..) => ("lesson", (*name).into()),
+        (Some(Some(name)), ..) => ("lesson", (*name).into()),
+        (Some(None), ..) => ("src", "my-lesson.toml".into()),
         (_, &Source::BuiltIn(built_in), Position::At(_)) if at_start == built_in.into() => {
             ("scenario", built_in.name.into())
         }
@@ -49,9 +58,9 @@ fn attribute(Subject { moment, lesson, link, .. }: &Subject) -> (&'static str, S
 
 pub(super) fn embed(subject: &Subject, compact: bool, host: &Host, send: &Callback<Command>) -> Html {
     let (name, value) = attribute(subject);
-    let (layout, height) = if compact && name != "lesson" { ("compact", 420) } else { ("full", 900) };
+    let (layout, height) = if compact && subject.lesson.is_none() { ("compact", 420) } else { ("full", 900) };
     let address = |option| host.option(option).map(|url| url.replace('"', "%22"));
-    let mut parts = Vec::from_iter((name != "lesson").then(|| {
+    let mut parts = Vec::from_iter((subject.lesson.is_none()).then(|| {
         tag(
             "div",
             "row",
@@ -77,6 +86,11 @@ pub(super) fn embed(subject: &Subject, compact: bool, host: &Host, send: &Callba
         address("site").unwrap_or_default()
     );
     parts.push(to_copy("For Canvas, Moodle and others that do not", frame));
+    parts.push(hosting_note(&address("site").unwrap_or_default()));
+    if name == "src" {
+        parts.push(tag("p", "", "Put your lesson's file beside your page, or for the frame beside Lookaside, and give its name in place of my-lesson.toml."));
+        return parts.into_iter().collect();
+    }
     let of = |wanted| Some(value.clone()).filter(|_| name == wanted);
     parts.push(html! {
         <lookaside-sim key={layout} class="preview" scenario={of("scenario")} lesson={of("lesson")} link={of("link")} {layout} autoplay=true />

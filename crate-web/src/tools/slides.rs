@@ -30,8 +30,8 @@ impl Tools {
                 .map(|_| typing("Caption", "The database is overloaded", &self.typed, add.clone(), send)),
         );
         let slides = self.slides.iter().enumerate().map(|(index, (caption, moment))| {
-            let place =
-                tag("span", "quiet", format!(" {}, {} ", moment.scenario.title, minutes(moment.at())));
+            let at = if moment.is_race() { String::new() } else { format!(", {}", minutes(moment.at())) };
+            let place = tag("span", "quiet", format!(" {}{at} ", moment.scenario.title));
             tag(
                 "li",
                 "",
