@@ -57,8 +57,14 @@ impl Cache {
     }
 
     /// Serves `op`. An item that it stores takes `weight` of the room, which is at most 8,191.
-    #[inline(always)]
+    #[inline(never)]
     pub fn serve(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
+        self.serve_inline(key, weight, op, now)
+    }
+
+    /// The same, for the one caller whose speed is worth a copy of the code.
+    #[inline(always)]
+    pub(crate) fn serve_inline(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
         let place = match self.entries.find(key.0) {
             Some(place) => place,
             None => self.entries.insert(key.0, Entry::BLANK),

@@ -95,7 +95,7 @@ impl Site {
             return self.delete(index, key, hold_off);
         }
         let weight = self.weight_of(key);
-        self.servers[usize::from(index)].cache.serve(key, weight, op, self.now)
+        self.servers[usize::from(index)].cache.serve_inline(key, weight, op, self.now)
     }
 
     #[inline(never)]
@@ -128,7 +128,7 @@ impl Site {
         if watched.is_some() {
             self.trace_call(&request, watched, value, self.now);
         }
-        self.reply(request, value.into(), false);
+        self.reply_with(request, value, false);
     }
 
     #[inline(never)]
@@ -151,7 +151,7 @@ impl Site {
         if watched.is_some() {
             self.trace_call(&request, watched, reply, self.now);
         }
-        self.reply(request, reply.into(), false);
+        self.reply_with(request, reply, false);
     }
 
     pub(super) fn clear_marker(&mut self, key: Key, region: RegionId) {

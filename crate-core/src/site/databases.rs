@@ -58,7 +58,7 @@ impl Site {
     #[inline(never)]
     fn refuse_query(&mut self, request: Box<Request>, shard: u16) {
         let far = self.region_of(&request) != self.shards[usize::from(shard)].region;
-        self.reply(request, Value::DOWN.into(), far);
+        self.reply_with(request, Value::DOWN, far);
     }
 
     #[inline(always)]

@@ -115,7 +115,7 @@ impl Site {
         self.deliver(Notice { key, pushed: Some(version) }, server);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn deliver(&mut self, notice @ Notice { key, pushed }: Notice, index: u16) {
         let watched = self.watch(key, || self.store_of(index));
         let (cluster, down) =

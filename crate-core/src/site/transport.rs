@@ -112,6 +112,12 @@ impl Site {
         self.run(request, arrives);
     }
 
+    /// The same, for the less common replies: each inlined copy adds kilobytes to the page.
+    #[inline(never)]
+    pub(super) fn reply_with(&mut self, request: Box<Request>, value: Value, far: bool) {
+        self.reply(request, value.into(), far);
+    }
+
     /// The call gets no reply in time, so its client waits out the timeout.
     #[inline(never)]
     pub(super) fn stay_silent(&mut self, request: Box<Request>) {
