@@ -1,3 +1,6 @@
+/// No known word is near this long, and comparing takes time for each letter.
+const LONGEST_WORD: usize = 100;
+
 /// The end of an error about an unknown word: the nearest known word, or else all of them.
 pub fn hint<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
@@ -8,7 +11,7 @@ pub fn hint<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
 }
 
 pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let unknown = unknown.to_ascii_lowercase();
+    let unknown = unknown[..unknown.floor_char_boundary(LONGEST_WORD)].to_ascii_lowercase();
     known
         .into_iter()
         .map(|word| {

@@ -255,6 +255,7 @@ impl Action {
                 check_key(key).and(shape.check(Part::Cluster(from)))
             }
             Action::HotKey { key, .. } => check_key(key),
+            Action::Set(Change::Rate(rate)) => limits::check_rate(rate, scenario),
             Action::Set(_) | Action::Increment(_) | Action::Evict => Ok(()),
             Action::Flush(part @ (Part::Database(_) | Part::Shard(..))) => {
                 Err(format!("{part} is a database, and only caches can be flushed"))

@@ -7,6 +7,8 @@ use super::field::{Field, Flaw, Read};
 use super::{Location, ScenarioError, limits};
 
 const FORMAT: u64 = 1;
+/// Bytes, at each end.
+const KEPT_OF_MESSAGE: usize = 1_000;
 
 pub(crate) struct File(String);
 
@@ -24,7 +26,7 @@ impl File {
     }
 
     pub fn error(&self, flaw: Flaw) -> ScenarioError {
-        ScenarioError { message: flaw.message, location: Location::in_text(&self.0, flaw.offset) }
+        ScenarioError { message: shortened(flaw.message), location: Location::in_text(&self.0, flaw.offset) }
     }
 
     pub fn document(&self) -> Result<Spanned<DeTable<'_>>, ScenarioError> {
@@ -73,6 +75,18 @@ impl<'a> Keys<'a> {
     }
 }
 
+/// A message quotes what was written, which may be most of the file.
+fn shortened(mut message: String) -> String {
+    if message.len() > 2 * KEPT_OF_MESSAGE {
+        message.replace_range(
+            message.floor_char_boundary(KEPT_OF_MESSAGE)
+                ..message.floor_char_boundary(message.len() - KEPT_OF_MESSAGE),
+            "…",
+        );
+    }
+    message
+}
+
 fn check_format(field: Option<&Field>) -> Read {
     let Some(field) = field else {
         return Err(Flaw { offset: 0, message: format!("the file must start with `format = {FORMAT}`") });
@@ -100,6 +114,8 @@ fn syntax_flaw(error: &toml::de::Error, text: &str) -> Flaw {
         Location::File { text, .. } if is_number_with(&text, ',') => {
             ": write a number with no comma, as 10_000 or 0.5"
         }
+        Location::File { text, .. } if text.starts_with("```") => ": remove this Markdown fence",
+        _ if error.message().contains("recurse") => ": lists and tables may be nested 80 deep",
         _ => "",
     };
     Flaw { offset, message: format!("{}{advice}", error.message()) }

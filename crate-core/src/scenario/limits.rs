@@ -48,3 +48,11 @@ pub fn check_items(scenario: &Scenario, clusters: u32) -> Result<(), String> {
         grouped(ITEMS.into())
     ))
 }
+
+/// Checks that this many pages a second stay within [`RATE`] keys.
+pub fn check_rate(rate: f64, scenario: &Scenario) -> Result<(), String> {
+    match rate * f64::from(scenario.load.fan_out) <= RATE {
+        true => Ok(()),
+        false => Err("`load.rate` times `load.fan_out` may be at most 10 million".into()),
+    }
+}

@@ -63,12 +63,7 @@ impl Scenario {
         };
         limits::check_items(self, self.topology.regions * self.topology.clusters)
             .map_err(|message| blame(["cache", "topology", "load"].into_iter().find_map(named), message))?;
-        if self.load.rate * f64::from(self.load.fan_out) > limits::RATE {
-            return Err(blame(
-                named("load"),
-                "`load.rate` times `load.fan_out` may be at most 10 million".into(),
-            ));
-        }
+        limits::check_rate(self.load.rate, self).map_err(|message| blame(named("load"), message))?;
         self.check_pools().map_err(|(list, index, message)| {
             let table = named(list).and_then(|list| list.tables().ok()?.into_iter().nth(index));
             table.map_or(blame(named(list), message.clone()), |table| table.flaw(message))

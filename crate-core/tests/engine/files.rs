@@ -31,6 +31,8 @@ fn an_error_names_its_line_column_and_cause() {
         ("duration = “10s”".into(), (2, 12), "curly quotes"),
         ("[load]\nwrite_share = 5%".into(), (3, 15), "such as 0.05"),
         ("[load]\nrate = 10,000".into(), (3, 10), "no comma"),
+        ("```toml".into(), (2, 8), "Markdown fence"),
+        (event("do = 'set'\nrate = 1e6\n[load]\nfan_out = 100"), (2, 1), "at most 10 million"),
         ("load = 5".into(), (2, 8), "write [load]"),
         ("[load]\nkeys = 1e8\n[cache]\nitems = 1e7".into(), (4, 2), "over the limit of 20,000,000"),
         (
