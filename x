@@ -33,6 +33,8 @@ lint() {
     need_shellcheck
     cargo fmt --all --check
     cargo clippy --locked --workspace --all-targets -- -D warnings
+    cargo fmt --manifest-path fuzz/Cargo.toml --check
+    cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
     wasm cargo clippy --locked --package lookaside-web --all-targets --target "$WASM_TARGET" -- -D warnings
     shellcheck --external-sources x .ci/run scripts/*.sh
     npx biome ci --error-on-warnings

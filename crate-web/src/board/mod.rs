@@ -32,6 +32,7 @@ pub struct Board {
     shapes: Vec<Path2d>,
     reduced_motion: MediaQueryList,
     dots: Vec<Dot>,
+    is_blank: bool,
     /// For each wire, how near its next dot is. That is due at 1.
     credit: Vec<f64>,
     /// How long the dots have moved since the last sample.
@@ -75,6 +76,7 @@ impl Board {
             shapes: Tone::ALL.iter().flat_map(|tone| Path2d::new_with_path_string(tone.shape())).collect(),
             reduced_motion: media_query("(prefers-reduced-motion)"),
             dots: Vec::new(),
+            is_blank: true,
             credit: Vec::new(),
             moved_ms: 0.0,
         }
@@ -117,8 +119,12 @@ impl Board {
         self.draw_dots();
     }
 
-    fn draw_dots(&self) -> Option<()> {
-        let (Surface { context, scale, .. }, palette) = (Surface::of(&self.canvas, 1.0)?, &self.palette);
+    fn draw_dots(&mut self) -> Option<()> {
+        // Touching a canvas costs a copy of it, even when it stays blank.
+        if std::mem::replace(&mut self.is_blank, self.dots.is_empty()) && self.is_blank {
+            return None;
+        }
+        let (Surface { context, scale, .. }, palette) = (Surface::of(&self.canvas)?, &self.palette);
         context.set_line_cap("round");
         context.set_line_join("round");
         for dot in &self.dots {

@@ -9,7 +9,7 @@ use super::Tone;
 /// Safari draws nothing on a canvas with more pixels than this.
 const MOST_PIXELS: f64 = 16e6;
 
-/// A cleared canvas with a pixel for each of the screen's, or more.
+/// A cleared canvas with a pixel for each of the screen's.
 pub struct Surface {
     pub canvas: HtmlCanvasElement,
     pub context: CanvasRenderingContext2d,
@@ -19,14 +19,13 @@ pub struct Surface {
 
 impl Surface {
     /// Gives nothing while the canvas is hidden.
-    pub fn of(node: &NodeRef, least_scale: f64) -> Option<Surface> {
+    pub fn of(node: &NodeRef) -> Option<Surface> {
         let canvas: HtmlCanvasElement = node.cast()?;
         let (width, height) = (f64::from(canvas.client_width()), f64::from(canvas.client_height()));
         if width * height == 0.0 {
             return None;
         }
-        let scale =
-            window().device_pixel_ratio().max(least_scale).min((MOST_PIXELS / (width * height)).sqrt());
+        let scale = window().device_pixel_ratio().min((MOST_PIXELS / (width * height)).sqrt());
         let size = ((width * scale) as u32, (height * scale) as u32);
         if (canvas.width(), canvas.height()) != size {
             canvas.set_width(size.0);
