@@ -18,7 +18,7 @@ END
 
 build() {
     need_wasm_tools
-    need_rust_tool wasm-pack "$WASM_PACK"
+    need_wasm_pack
     need_node_modules
     local mode=normal
     find_wasm_opt && mode=no-install
@@ -53,7 +53,7 @@ shift || true
 case $command in
 serve)
     need_wasm_tools
-    need_rust_tool trunk "$TRUNK"
+    need_trunk
     wasm trunk serve --release "$@"
     ;;
 build) build ;;

@@ -72,6 +72,10 @@ need_rust_tool() {
     fi
 }
 
+need_trunk() { need_rust_tool trunk "$TRUNK"; }
+
+need_wasm_pack() { need_rust_tool wasm-pack "$WASM_PACK"; }
+
 # Where this finds none, wasm-pack downloads its own.
 find_wasm_opt() {
     wasm_has wasm-opt || { conda_install binaryen binaryen && wasm_path=$TOOLS/binaryen/bin:$wasm_path; }
