@@ -53,8 +53,9 @@ impl Ledger {
     /// Forgets old commits, but none made since the oldest running read began: verdicts stay exact.
     pub fn tidy(&mut self, now: Time, oldest_read: impl FnOnce() -> Time) {
         if self.current.overwritten.len() >= CHAPTER && self.current.began <= oldest_read() {
-            self.previous =
-                std::mem::replace(&mut self.current, Chapter { began: now, ..Chapter::default() });
+            std::mem::swap(&mut self.previous, &mut self.current);
+            self.current.began = now;
+            self.current.overwritten.clear();
         }
     }
 }

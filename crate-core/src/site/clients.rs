@@ -16,6 +16,9 @@ impl Site {
         let mut arrivals = std::mem::take(&mut self.arrivals);
         self.load.draw(until, &self.placement, &mut arrivals);
         self.prefetch_for(&arrivals);
+        if arrivals.len() > self.shards.len() {
+            self.prefetch_for_replicas(until);
+        }
         for arrival in &arrivals {
             let keys = if arrival.operation == Operation::Read { self.settings.load.fan_out } else { 1 };
             if self.clusters[usize::from(arrival.cluster)].down || self.requests.len() > MOST_IN_FLIGHT {

@@ -3,6 +3,7 @@
 
 use super::Site;
 use super::load::{Arrival, Operation};
+use crate::Time;
 
 impl Site {
     pub(super) fn prefetch_for(&mut self, arrivals: &[Arrival]) {
@@ -19,6 +20,23 @@ impl Site {
         for write in arrivals.iter().filter(|arrival| arrival.operation != Operation::Read) {
             for cluster in &self.clusters {
                 words ^= self.servers[cluster.home_server(write.home)].cache.prefetch_entry(write.key);
+            }
+            words ^= self.ledger.latest(write.key).0;
+        }
+        self.prefetched = words;
+    }
+
+    /// A replica that applies a write deletes its key in each of its clusters, long after it was last touched.
+    pub(super) fn prefetch_for_replicas(&mut self, until: Time) {
+        let mut words = self.prefetched;
+        for shard in self.shards.iter().filter(|shard| shard.log.is_due_by(until)) {
+            let region = &self.regions[shard.region.index()];
+            for key in shard.log.keys_due_by(until, region.lag) {
+                let home = self.placement.home(key);
+                words ^= region.behind.get(&key).map_or(0, |row| row.0.0);
+                for cluster in region.clusters.iter().map(|&index| &self.clusters[usize::from(index)]) {
+                    words ^= self.servers[cluster.home_server(home)].cache.prefetch_entry(key);
+                }
             }
         }
         self.prefetched = words;

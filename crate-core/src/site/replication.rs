@@ -27,6 +27,14 @@ impl Log {
         self.writes.len()
     }
 
+    pub fn is_due_by(&self, moment: Time) -> bool {
+        self.alarm.is_some_and(|due| due <= moment)
+    }
+
+    pub fn keys_due_by(&self, moment: Time, lag: Time) -> impl Iterator<Item = Key> {
+        self.writes.iter().take_while(move |write| write.committed + lag <= moment).map(|write| write.key)
+    }
+
     pub fn lag(&self, now: Time) -> Time {
         self.writes.front().map_or(Time::ZERO, |write| now - write.committed)
     }
