@@ -30,7 +30,8 @@ pub trait Screen {
     fn obey(&mut self, order: Order);
     /// Whether there is anything to do in the next animation frame.
     fn is_busy(&self) -> bool;
-    fn animate(&mut self, elapsed_ms: f64);
+    /// Gives whether a replay has just ended, which is shown without waiting for the next refresh.
+    fn animate(&mut self, elapsed_ms: f64) -> bool;
     /// Lays the map out again if it needs that, and gives whether it did.
     fn fit(&mut self) -> bool {
         false

@@ -158,6 +158,11 @@ impl<S: Simulation> Recording<S> {
         goal - self.restart_for(goal).unwrap_or(self.head().now())
     }
 
+    /// Whether the head has recorded `goal`, or the frame before it.
+    pub fn is_near(&self, goal: Time) -> bool {
+        self.latest_holds && self.latest.at <= goal && goal <= self.latest.at + FRAME
+    }
+
     pub fn is_at(&self, goal: Time) -> bool {
         self.latest_holds && self.latest.at == goal && self.distance_to(goal) == Time::ZERO
     }

@@ -178,8 +178,7 @@ impl App {
         let elapsed = self.animated_at.replace(time).map_or(0.0, |before| time - before);
         self.animation = None;
         let Some(screen) = self.screens[self.tab as usize].as_mut() else { return false };
-        screen.animate(elapsed);
-        let due = time >= self.refreshed_at + REFRESH_MS || !screen.is_busy();
+        let due = screen.animate(elapsed) || time >= self.refreshed_at + REFRESH_MS || !screen.is_busy();
         self.refreshed_at = if due { time } else { self.refreshed_at };
         due
     }

@@ -151,9 +151,11 @@ impl Screen for Counters {
         self.player.is_busy()
     }
 
-    fn animate(&mut self, elapsed_ms: f64) {
+    fn animate(&mut self, elapsed_ms: f64) -> bool {
+        let was_away = self.player.is_away();
         self.player.play(elapsed_ms, clock, &mut |frame| self.layout.sample(&mut self.board, frame));
         self.board.animate(elapsed_ms, self.player.speed);
+        was_away && !self.player.is_away()
     }
 
     fn fit(&mut self) -> bool {

@@ -175,16 +175,24 @@ impl<S: Simulation> Player<S> {
         self.moment.position = Position::At(Time(at.0 - at.0 % FRAME.0).clamp(FRAME, Time::LONGEST));
     }
 
+    /// Whether what is on screen is from before a replay, and not just a frame behind.
+    pub fn is_away(&self) -> bool {
+        !self.run.is_near(self.moment.at())
+    }
+
+    fn is_replaying(&self) -> bool {
+        self.run.distance_to(self.moment.at()) > WINDOW
+    }
+
     /// Runs what `elapsed_ms` of real time call for, or as much of it as fits in a slice of the thread.
     pub fn play(&mut self, elapsed_ms: f64, clock: impl Fn() -> f64, on_frame: &mut dyn FnMut(&S::Frame)) {
         crash::note(&self.moment);
-        let is_far = |run: &Recording<S>, at| run.distance_to(at) > WINDOW;
         self.replaying =
             if self.distance() > WINDOW { self.replaying.max(self.distance()) } else { Time::ZERO };
         let slice =
             if self.replaying > Time::ZERO { REPLAY_SLICE_MS } else { (elapsed_ms * 0.4).clamp(6.0, 30.0) };
         let slice_end = clock() + slice;
-        if self.playing && !is_far(&self.run, self.moment.at()) {
+        if self.playing && !self.is_replaying() {
             self.pace.owe(elapsed_ms, self.speed);
         }
         while clock() < slice_end {
@@ -193,7 +201,7 @@ impl<S: Simulation> Player<S> {
             // The run comes first, and does not wait for a twin that has far to go.
             if !self.run.is_at(at) {
                 self.run.approach(at, on_frame);
-            } else if twin.as_ref().is_none_or(|twin| is_far(twin, at))
+            } else if twin.as_ref().is_none_or(|twin| twin.distance_to(at) > WINDOW)
                 && self.playing
                 && self.pace.pay(FRAME)
             {

@@ -63,9 +63,10 @@ impl Screen for Races {
         self.workshop.is_busy()
     }
 
-    fn animate(&mut self, elapsed_ms: f64) {
+    fn animate(&mut self, elapsed_ms: f64) -> bool {
         let end = clock() + SLICE_MS;
         self.workshop.work(elapsed_ms, || clock() < end);
+        false
     }
 
     fn meets(&self, goal: &Goal, _: &Moment) -> bool {
