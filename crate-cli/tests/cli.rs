@@ -172,3 +172,23 @@ fn a_bad_sweep_is_refused_before_anything_runs() {
         assert!(code == 2 && output.is_empty() && errors.contains(cause), "{errors}");
     }
 }
+
+#[test]
+fn a_rehearsal_fails_for_a_task_that_its_solution_does_not_do() {
+    let lesson = Folder::new().output("show races-and-leases");
+    assert!(
+        Folder::with("mine.toml", &lesson).output("rehearse mine.toml").contains("mend the code: solved")
+    );
+    let spoiled = lesson.replace("protocol.leases=true", "protocol.leases=false");
+    let (code, output, _) = Folder::with("mine.toml", spoiled).run("rehearse mine.toml");
+    assert!(code == 1 && output.contains("the solution does not do the task"), "{output}");
+}
+
+#[test]
+fn a_link_s_schedule_is_marked_and_a_damaged_link_is_bad_input() {
+    let link = "https://example.org/#v1.eNoBQQC-_2J5PSIwLjEuMC85NDQiCnNjZW5hcmlvPSJ3cml0ZXItY3Jhc2hlcyIKc3RhcnQ9MAptb3Zlcz1bMCwgMjU2MF0KjbATzQ";
+    let (code, output, _) = Folder::new().run(&format!("check {link} --deny stuck"));
+    assert!(code == 1 && output.contains("reaches: stuck stale value"), "{output}");
+    let (code, _, errors) = Folder::new().run(&format!("run {}", &link[..60]));
+    assert!(code == 2 && errors.contains("damaged or cut short"), "{errors}");
+}

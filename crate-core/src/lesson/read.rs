@@ -6,7 +6,7 @@ use crate::explore::{self, Schedule};
 use crate::moment::KEYS;
 use crate::recording::DETAIL;
 use crate::scenario::field::{Field, Flaw, Read};
-use crate::scenario::{BuiltIn, File, Keys, LECTURES, LESSONS, ScenarioError};
+use crate::scenario::{BuiltIn, File, Keys, LECTURES, LESSONS, ScenarioError, limits};
 use crate::{Moment, Position, Time, suggest};
 
 const MOST_STEPS: usize = 100;
@@ -49,8 +49,16 @@ fn read(fields: Vec<Field>) -> Read<Lesson> {
             message: format!("a lesson has from 1 to {MOST_STEPS} [[step]] tables"),
         });
     }
+    let mut bytes = 0;
     for table in tables {
-        steps.push(step(&table, steps.last(), is_lecture)?);
+        let step = step(&table, steps.last(), is_lecture)?;
+        bytes += step.moment.source.text().len();
+        if bytes > limits::FILE_BYTES {
+            return Err(table.flaw(
+                "the steps' scenarios may be at most 1 MiB together, each counted once for each step",
+            ));
+        }
+        steps.push(step);
     }
     Ok(Lesson { title: keys.text("title")?, about: keys.text("about")?, is_lecture, steps })
 }

@@ -57,6 +57,14 @@ fn an_error_in_a_lesson_names_its_line_and_cause() {
 }
 
 #[test]
+fn steps_may_not_repeat_a_large_scenario_without_end() {
+    let first = format!("format = 1\n[[step]]\ntoml = 'format = 1 #{}'\n", "x".repeat(400_000));
+    assert!(
+        Lesson::parse(&(first + &"[[step]]\n".repeat(99))).unwrap_err().message.contains("1 MiB together")
+    );
+}
+
+#[test]
 fn saved_moments_open_as_a_lecture() {
     let slides = ["collapse", "stale-set"]
         .map(|name| (format!("\"{name}\""), Moment::from(BuiltIn::named(name).unwrap())));

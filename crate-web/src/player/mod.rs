@@ -230,7 +230,9 @@ impl<S: Simulation> Player<S> {
     }
 
     pub fn obey(&mut self, control: Control, on_frame: &mut dyn FnMut(&S::Frame)) {
-        let (at, mut outcome) = (self.moment.at(), Ok(()));
+        // A refusal stays through the Play or Pause with which a run is opened.
+        let kept = self.notice.take().filter(|_| matches!(control, Control::Play(_)));
+        let (at, mut outcome) = (self.moment.at(), kept.map_or(Ok(()), Err));
         self.dragged_to = if let Control::Drag(to) = control { Some(to) } else { None };
         match control {
             Control::Play(on) => (self.playing, self.resumes) = (on, false),

@@ -2,6 +2,7 @@
 
 use lookaside_core::lesson::Lesson;
 use lookaside_core::scenario::{Entry, Location, ScenarioError, event_kinds, reference};
+use lookaside_core::words::grouped;
 use lookaside_core::{Moment, Position};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
@@ -11,6 +12,9 @@ use crate::app::Message;
 use crate::guide::marked;
 use crate::screen::fits_page;
 use crate::ui::{button, flag, tag};
+
+/// A browser takes seconds to lay out many more.
+const MOST_LINES: usize = 10_000;
 
 #[derive(Default)]
 pub struct Editor {
@@ -81,11 +85,15 @@ impl Editor {
         html! {
             <div class="file-editor">
                 <div>
-                    <div class="source" style={format!("--lines:{lines};--wrong:{wrong}")}>
-                        <pre aria-hidden="true">{String::from_iter((1..=lines).map(|line| format!("{line}\n")))}</pre>
-                        <textarea aria-label="The scenario as TOML" aria-invalid={flag(wrong > 0)} wrap="off" spellcheck="false"
-                            autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
-                    </div>
+                    if lines > MOST_LINES {
+                        {tag("p", "", format!("With over {} lines, this is too long to edit here.", grouped(MOST_LINES as u64)))}
+                    } else {
+                        <div class="source" style={format!("--lines:{lines};--wrong:{wrong}")}>
+                            <pre aria-hidden="true">{String::from_iter((1..=lines).map(|line| format!("{line}\n")))}</pre>
+                            <textarea aria-label="The scenario as TOML" aria-invalid={flag(wrong > 0)} wrap="off" spellcheck="false"
+                                autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
+                        </div>
+                    }
                     <p class="error" role="alert">{error}</p>
                     <div class="row">
                         <button class="primary" disabled={wrong > 0} onclick={send.reform(|_| Command::Apply)}>{"Run it"}</button>

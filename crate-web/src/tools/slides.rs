@@ -10,10 +10,8 @@ use crate::ui::{button, tag};
 
 impl Tools {
     pub(super) fn slides_view(&self, send: &Callback<Command>) -> Html {
-        let shipped = LECTURES.iter().map(|built_in| {
-            let title = built_in.text.lines().find_map(|line| line.strip_prefix("title = ")).unwrap_or_default();
-            html! { <button onclick={send.reform(|_| Command::Teach(Lesson::of(built_in)))}>{title.trim_matches('"')}</button> }
-        });
+        let shipped =
+            LECTURES.iter().map(Lesson::of).map(|it| button("", &it.title, send, Command::Teach(it.clone())));
         let mut parts = vec![
             tag(
                 "p",
