@@ -20,7 +20,7 @@ use self::undo::Past;
 use crate::crash;
 use crate::screen::fits_page;
 
-const BUDGET: Budget = Budget { simulations: 125_000_000, stills: 20_000_000 };
+const BUDGET: Budget = Budget { simulations: 165_000_000, stills: 20_000_000 };
 const TWIN_BUDGET: Budget = Budget { simulations: 50_000_000, stills: 0 };
 /// How long a replay may hold the thread in each animation frame.
 const REPLAY_SLICE_MS: f64 = 40.0;
