@@ -184,14 +184,13 @@ impl Moment {
         }
         let extended =
             self.added_to(&own.events).map(|added| lines.join("\n") + "\n" + &events::as_tables(&added));
-        let whole = wanted.to_toml();
         let says_the_same = |text: &String| {
             Scenario::parse(text)
                 .is_ok_and(|read| read.events == wanted.events && read.overrides_to(&wanted).is_empty())
         };
         extended.filter(says_the_same).unwrap_or_else(|| {
             let comments = text.lines().take_while(|line| line.starts_with('#'));
-            comments.map(|line| format!("{line}\n")).collect::<String>() + &whole
+            comments.map(|line| format!("{line}\n")).collect::<String>() + &wanted.to_toml()
         })
     }
 }

@@ -6,6 +6,7 @@ use lookaside_core::{Moment, Position};
 
 use super::App;
 use crate::host::Host;
+use crate::tools::settings_in;
 
 const COMPACT_PANELS: &[&str] = &["sentence", "map", "charts", "diagram"];
 
@@ -81,14 +82,12 @@ impl App {
             }
             _ => BuiltIn::named(host.option("scenario").as_deref().unwrap_or("one-cache"))?.into(),
         };
-        let overrides = |name| {
-            host.option(name).map(|list| {
-                Vec::from_iter(list.split(';').map(str::trim).filter(|it| !it.is_empty()).map(String::from))
-            })
-        };
-        moment = overrides("set")
-            .map_or(Ok(moment.clone()), |overrides| moment.with(&overrides))
-            .map_err(|cause| format!("in `set`, whose settings are separated by semicolons: {cause}"))?;
+        let overrides =
+            |name| host.option(name).map(|list| Vec::from_iter(settings_in(&list).map(String::from)));
+        if let Some(overrides) = overrides("set") {
+            let explain = |cause| format!("in `set`, whose settings are separated by semicolons: {cause}");
+            moment = moment.with(&overrides).map_err(explain)?;
+        }
         moment.twin = overrides("twin").unwrap_or(moment.twin);
         self.options.choose_parts(&host, &moment)?;
         self.open(moment, self.options.autoplay || host.option("autoplay").is_none())

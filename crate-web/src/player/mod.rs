@@ -104,7 +104,9 @@ impl<S: Simulation> Player<S> {
             moment,
         };
         player.put_playhead(FRAME);
-        player.notice = player.set_twin(twin).err();
+        if !twin.is_empty() {
+            player.notice = player.set_twin(twin).err();
+        }
         player.settle(&mut |_| {});
         player.put_playhead(at);
         player

@@ -8,8 +8,7 @@ mod twin;
 
 use lookaside_core::Moment;
 use lookaside_core::lesson::Lesson;
-use lookaside_core::scenario::LECTURES;
-use lookaside_core::scenario::LESSONS;
+use lookaside_core::scenario::{LECTURES, LESSONS};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -89,14 +88,14 @@ impl Tools {
                     LESSONS.iter().chain(LECTURES).find(|it| Lesson::of(it) == *lesson).map(|it| it.name)
                 };
                 let lesson = lesson.map(|lesson| if tool == Tool::Embed { name_of(lesson) } else { None });
-                self.subject = screen.map(|it| Subject {
-                    link: it.moment().to_link(),
-                    moment: it.moment(),
-                    saved: it.saved(),
-                    lesson,
+                self.subject = screen.map(|screen| {
+                    let moment = screen.moment();
+                    Subject { link: moment.to_link(), moment, saved: screen.saved(), lesson }
                 });
                 (self.open, self.typed) = (Some(tool), String::new());
-                self.editor.show(self.subject.as_ref().map(|subject| &subject.moment));
+                if tool == Tool::Edit {
+                    self.editor.show(self.subject.as_ref().map(|subject| &subject.moment));
+                }
             }
             Command::Close => (self.open, self.subject) = (None, None),
             Command::Typed(text) => self.typed = text,
@@ -158,6 +157,11 @@ impl Tools {
         };
         html! { <Dialog key={title} {title} on_close={send.reform(|()| Command::Close)}>{content}</Dialog> }
     }
+}
+
+/// The settings in a list such as `load.rate=500; cache.ttl=5s`.
+pub fn settings_in(list: &str) -> impl Iterator<Item = &str> {
+    list.split(';').map(str::trim).filter(|setting| !setting.is_empty())
 }
 
 fn export(saved: &Saved, send: &Callback<Command>) -> Html {

@@ -9,6 +9,7 @@ use lookaside_core::{Figures, Report, Source, Ticker};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use super::settings_in;
 use crate::screen::fits_page;
 use crate::ui::{clock, picture_buttons};
 
@@ -43,8 +44,7 @@ struct Job {
 impl Job {
     /// Empty inputs mean the scenario's own experiment.
     fn new(source: &Source, varied: &str, names: &str) -> Result<Job, String> {
-        let varied: Vec<&str> =
-            varied.split(';').map(str::trim).filter(|setting| !setting.is_empty()).collect();
+        let varied = Vec::from_iter(settings_in(varied));
         let sweep = Sweep::new(source.text(), &[], &varied, SEEDS).map_err(|error| error.to_string())?;
         sweep.points.iter().try_for_each(|point| fits_page(&point.1))?;
         let measures = sweep.measures(names.split([',', ' ']).filter(|name| !name.is_empty()))?;

@@ -4,7 +4,7 @@ use lookaside_core::Moment;
 use lookaside_core::scenario::{Action, Switch};
 use yew::prelude::*;
 
-use super::{Command, Tools, typing};
+use super::{Command, Tools, settings_in, typing};
 use crate::player::{Twin, twins};
 use crate::protocol::{has_effect, spoken};
 use crate::ui::{button, tag};
@@ -43,9 +43,7 @@ impl Tools {
             .map(|twin| button("", &format!("With {}", twin.name), send, Command::Twin(twin.overrides)));
         let none =
             (!moment.twin.is_empty()).then(|| button("link", "No twin", send, Command::Twin(Vec::new())));
-        let typed = Vec::from_iter(
-            self.typed.split(';').map(str::trim).filter(|it| !it.is_empty()).map(String::from),
-        );
+        let typed = Vec::from_iter(settings_in(&self.typed).map(String::from));
         let example = if moment.scenario.is_counter {
             "counter.shards=8; counter.attempts=5"
         } else {
