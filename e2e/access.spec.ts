@@ -32,7 +32,7 @@ test("a small part of the map can be reached through a menu", async ({ app, page
 
 /** Goes through every view and dialog, and calls `look` in each. */
 async function tour(app: App, look: (place: string) => Promise<void>): Promise<void> {
-  await app.open("?scenario=cold-cluster");
+  await app.openPaused("?scenario=cold-cluster");
   await app.press(/^Compare with/);
   await app.seek(5);
   await app.press(/^Pin 1/);
@@ -96,7 +96,7 @@ test("at 360 px no view or dialog scrolls sideways", async ({ app, page }) => {
 });
 
 test("the map and the charts have a text form, and a change is announced", async ({ app, page }) => {
-  await app.open("?scenario=one-cluster");
+  await app.openPaused("?scenario=one-cluster");
   await app.press("Fail a server");
   await app.step(2);
   await expect(page.getByRole("list", { name: "Traffic" })).toContainText(
@@ -110,7 +110,7 @@ test("the map and the charts have a text form, and a change is announced", async
 
 test("at 360 px nothing scrolls sideways, and the values pick the chart", async ({ app, page }) => {
   await page.setViewportSize({ width: 360, height: 740 });
-  await app.open();
+  await app.openPaused();
   for (const stage of ["One cache", "A cluster", "A region", "The world"]) {
     await app.press(stage);
     await app.step(1);

@@ -1,7 +1,7 @@
 import { expect, test } from "./fixtures.js";
 
 test("one hot entity drops increments, and more shards stop that", async ({ app, page }) => {
-  await app.open();
+  await app.openPaused();
   await app.press("Counters");
   await app.step(3);
   await expect(app.sentence).toHaveText(/^1 shard is not enough: of \d+ increments a second, 1\d commit/);
@@ -18,7 +18,7 @@ test("an increment reaches the true total first and the query's later, and a bur
   app,
   page,
 }) => {
-  await app.open("?scenario=stale-total");
+  await app.openPaused("?scenario=stale-total");
   await app.step(0.1);
   await page.getByRole("slider", { name: "Increment rate" }).press("Home");
   await app.step(3);
@@ -36,14 +36,14 @@ test("an increment reaches the true total first and the query's later, and a bur
 });
 
 test("adaptive shards answer sudden popularity", async ({ app }) => {
-  await app.open("?scenario=sudden-popularity");
+  await app.openPaused("?scenario=sudden-popularity");
   await app.step(15);
   expect(await app.value("Shards")).toBeGreaterThan(200);
   await expect(app.sentence).toContainText("shards keep up");
 });
 
 test("an eviction wipes the overcount, and the fix keeps it away", async ({ app, page }) => {
-  await app.open("?scenario=overcount");
+  await app.openPaused("?scenario=overcount");
   await app.step(5);
   await expect(app.sentence).toHaveText(/the cached total is \d+ ahead/);
   await app.press("Evict the total");

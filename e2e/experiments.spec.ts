@@ -1,7 +1,7 @@
 import { expect, test } from "./fixtures.js";
 
 test("flipping an experiment's choice changes its answer", async ({ app, page }) => {
-  await app.open();
+  await app.openPaused();
   await app.choose("Partition or replicate?");
   await app.step(3);
   expect(await app.value("Busiest server")).toBeGreaterThan(1.2);
@@ -31,7 +31,7 @@ test("a sweep draws the U-curve, and then whatever is typed", async ({ app, page
 });
 
 test("less locality makes partitioned users wait", async ({ app, page }) => {
-  await app.open("?scenario=partitioned-users");
+  await app.openPaused("?scenario=partitioned-users");
   await app.step(2);
   expect(await app.value("Read time")).toBeLessThan(3);
   await page.getByRole("slider", { name: "Locality" }).press("Home");

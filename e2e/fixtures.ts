@@ -5,6 +5,27 @@ import { cli, serveSite } from "../scripts/browser.mjs";
 export const lookaside = (...words: string[]) =>
   execFileSync(cli, words, { encoding: "utf8", maxBuffer: 2 ** 28 });
 
+declare global {
+  interface Window {
+    yields?: number;
+  }
+}
+
+/** Yew, once it has been busy for a frame, puts off the rest of its work with a timer of no delay. */
+function countYields() {
+  const later = window.setTimeout.bind(window);
+  const count = (by: number) => Object.assign(window, { yields: (window.yields ?? 0) + by });
+  Object.assign(window, {
+    setTimeout(work: () => void, delay?: number) {
+      if (delay === 0) {
+        count(1);
+        queueMicrotask(() => later(() => count(-1), 0));
+      }
+      return later(work, delay);
+    },
+  });
+}
+
 /** The page, driven as a person drives it: by what its controls say. */
 export class App {
   readonly sentence: Locator;
@@ -21,37 +42,54 @@ export class App {
     await expect(this.sentence).toBeVisible();
   }
 
+  /** Opens at the first frame, so that what follows does not depend on the speed of the machine. */
+  openPaused(query = "?"): Promise<void> {
+    return this.open(`${query}&autoplay=false`);
+  }
+
+  /** Waits until the page shows all that has been done to it. A read that is not retried needs this first. */
+  drawn(): Promise<void> {
+    return this.page.evaluate(async () => {
+      while (window.yields) await new Promise((resolve) => setTimeout(resolve, 1));
+    });
+  }
+
   button(name: string | RegExp): Locator {
     return this.page.getByRole("button", { name, exact: true });
   }
 
-  press(name: string | RegExp): Promise<void> {
-    return this.button(name).click();
+  async press(name: string | RegExp): Promise<void> {
+    await this.button(name).click();
+    await this.drawn();
   }
 
-  flip(name: string): Promise<void> {
-    return this.page.getByRole("switch", { name }).click();
+  async flip(name: string): Promise<void> {
+    await this.page.getByRole("switch", { name }).click();
+    await this.drawn();
   }
 
   async choose(scenario: string): Promise<void> {
     await this.page.getByRole("combobox", { name: "Scenario" }).selectOption(scenario);
   }
 
-  /** Pauses and steps, so that what follows does not depend on the speed of the machine. */
   async step(seconds: number): Promise<void> {
+    await this.drawn();
     await this.button("Step").evaluate(async (step: HTMLElement, times) => {
       for (let pressed = 0; pressed < times; pressed++) step.click();
     }, seconds * 10);
+    await this.drawn();
   }
 
   /** The number at the head of a chart. */
   async value(chart: string): Promise<number> {
+    await this.drawn();
     const figure = this.page.getByRole("figure", { name: chart, exact: true });
     return Number.parseFloat(await figure.locator(".value").innerText());
   }
 
   /** Goes to a second, as a drag of the timeline's thumb would, and waits for any replay. */
   async seek(second: number): Promise<void> {
+    await this.drawn();
     await this.page.getByRole("slider", { name: "Time", exact: true }).fill(String(second));
     await expect(this.page.locator("time")).toHaveAttribute("datetime", `PT${second}S`);
     await expect(this.page.getByRole("progressbar")).toHaveCount(0);
@@ -78,11 +116,13 @@ export class App {
   }
 
   /** The sentence, the heads of the charts, and all that the map says. */
-  figures(): Promise<string[]> {
+  async figures(): Promise<string[]> {
+    await this.drawn();
     return this.page.locator(".sentence, .chart figcaption, .map").allInnerTexts();
   }
 
   async seconds(): Promise<number> {
+    await this.drawn();
     return Number((await this.page.locator("time").getAttribute("datetime"))?.slice(2, -1));
   }
 }
@@ -105,6 +145,7 @@ export const test = base.extend<{ app: App }, { site: string }>({
       (request) =>
         request.url().startsWith(site) || /^(data|blob):/.test(request.url()) || trouble.push(request.url()),
     );
+    await page.context().addInitScript(countYields);
     await use(new App(page, site));
     expect(trouble).toEqual([]);
   },

@@ -16,6 +16,7 @@ for (const name of names) {
     const leap = async () => {
       if ((await page.locator("time").count()) === 0) return;
       await page.locator(".app").press("Shift+ArrowRight");
+      await app.drawn();
       await expect(app.button("Play")).toBeVisible();
       await expect(page.getByRole("progressbar")).toHaveCount(0);
     };

@@ -19,7 +19,7 @@ test("the first screen is the simplest site, running, and the whole site is one 
 });
 
 test("a cold cluster raises database load, and warm-up removes the rise", async ({ app, page }) => {
-  await app.open("?scenario=steady-site");
+  await app.openPaused("?scenario=steady-site");
   await app.step(2);
   expect(await app.value("DB load")).toBeLessThan(0.2);
   await app.flip("Warm-up");
@@ -43,7 +43,7 @@ test("a cold cluster raises database load, and warm-up removes the rise", async 
 });
 
 test("a failed server overloads the database without Gutter, and not with it", async ({ app }) => {
-  await app.open("?scenario=one-cluster");
+  await app.openPaused("?scenario=one-cluster");
   await app.flip("Gutter");
   await app.press("Fail a server");
   await app.step(3);
@@ -62,7 +62,7 @@ test("a failed server overloads the database without Gutter, and not with it", a
 test("a hot key brings a herd without leases, and none with them", async ({ app, page }) => {
   const readsForEachWrite = async () =>
     Number((await app.sentence.innerText()).match(/are ([\d.]+)× the writes/)?.[1]);
-  await app.open("?scenario=one-cluster");
+  await app.openPaused("?scenario=one-cluster");
   await app.press("Make a key hot");
   await app.step(3);
   expect(await readsForEachWrite()).toBeLessThan(1.2);
@@ -74,7 +74,7 @@ test("a hot key brings a herd without leases, and none with them", async ({ app,
 });
 
 test("a written key goes stale, and deletes and replication mend it", async ({ app, page }) => {
-  await app.open("?scenario=steady-site");
+  await app.openPaused("?scenario=steady-site");
   await app.step(0.1);
   await app.press("Write a key");
   const copies = page.getByRole("list", { name: /^Copies of key/ }).getByRole("listitem");
@@ -106,9 +106,9 @@ test("pause holds time, step moves it, and restart begins again", async ({ app }
   const paused = await app.seconds();
   await app.step(0.5);
   expect((await app.seconds()) - paused).toBeCloseTo(0.45, 0);
-  await app.step(5);
+  await app.step(20);
   await app.press("Restart");
-  expect(await app.seconds()).toBeLessThan(4);
+  expect(await app.seconds()).toBeLessThan(20);
 });
 
 test("sliders change the load and the topology", async ({ app, page }) => {

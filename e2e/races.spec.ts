@@ -38,6 +38,7 @@ test("for each named race, the fix on screen changes the verdict on screen", asy
   expect(races.length).toBeGreaterThan(13);
   for (const race of races) {
     await menu.selectOption(race);
+    await app.drawn();
     const title = (await page.locator(".outcome b").innerText()).slice(0, -1);
     await expect(verdict(page, `${title}:`), race).toContainText(title === "Herd" ? "Herd3" : "Possible");
     await app.flip("Fix it with");

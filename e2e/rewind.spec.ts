@@ -5,7 +5,7 @@ import { App, expect, lookaside, test } from "./fixtures.js";
 const digestOf = (source: string) => JSON.parse(lookaside("run", source, "--json")).digest;
 
 test("act, rewind, fork and undo", async ({ app, page }) => {
-  await app.open("?scenario=one-cluster");
+  await app.openPaused("?scenario=one-cluster");
   await app.seek(4);
   const healthy = await app.figures();
   await app.seek(6);
@@ -34,7 +34,7 @@ test("act, rewind, fork and undo", async ({ app, page }) => {
 });
 
 test("a pin can be dragged, nudged and removed", async ({ app, page }) => {
-  await app.open("?scenario=server-failure");
+  await app.openPaused("?scenario=server-failure");
   await app.seek(8);
   await expect(app.sentence).toContainText("is down");
   await app.button(/^Pin 1/).hover();
@@ -60,7 +60,7 @@ for (const [scenario, action, chart] of [
     page,
     context,
   }) => {
-    await app.open(`?scenario=${scenario}`);
+    await app.openPaused(`?scenario=${scenario}`);
     await app.press(/^Compare with/);
     await app.seek(4);
     await app.press(action);
@@ -81,7 +81,7 @@ for (const [scenario, action, chart] of [
 }
 
 test("any setting makes a twin, and a wrong one is refused", async ({ app, page }) => {
-  await app.open("?scenario=one-cache");
+  await app.openPaused("?scenario=one-cache");
   await app.seek(5);
   await app.press("Another twin");
   const settings = page.getByRole("textbox", { name: "any settings" });
@@ -130,7 +130,7 @@ test("a damaged or oversized link gets a message and a working page", async ({ a
 });
 
 test("a bad edit loses neither the text nor the run, and a good one runs", async ({ app, page }) => {
-  await app.open();
+  await app.openPaused();
   await app.seek(3);
   await app.press("Edit");
   await page.getByRole("textbox", { name: "Find a setting" }).fill("ttl");
@@ -171,7 +171,7 @@ test("a file opens by picker or drop, as people save it, and UTF-16 is named", a
 
 test("text stays text in the page, the SVG and the CSV", async ({ app, page }) => {
   const text = "=1+<img src=x onerror=alert(1)>&";
-  await app.open();
+  await app.openPaused();
   await app.pick(`format = 1\ntitle = '${text}'\nabout = '${text}'\nload.rate = 500
     [[family]]\nname = '${text}'\n[experiment]\nname = '${text}'
     choices = [['${text}'], ['b', 'load.rate=9']]\nmeasures = [['${text}', 'hit_rate']]`);
@@ -217,7 +217,7 @@ test("the keyboard plays, rewinds and lists itself", async ({ app, page }) => {
 });
 
 test("saved moments are presented in large type, and saved as a file that opens", async ({ app, page }) => {
-  await app.open("?scenario=collapse");
+  await app.openPaused("?scenario=collapse");
   for (const [second, caption] of [
     [2, "Before"],
     [6, "<b>After</b>"],
