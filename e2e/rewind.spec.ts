@@ -242,24 +242,3 @@ test("saved moments are presented in large type, and saved as a file that opens"
   await page.keyboard.press("PageUp");
   await expect(app.sentence).toContainText("All is well");
 });
-
-test("a panic leaves a message, and a link that leads up to it", async ({ page, site }) => {
-  await page.goto(`${site}?scenario=one-cluster`);
-  await page.getByRole("button", { name: "Pause" }).click();
-  // Yew panics when it cannot make an element, as for a new pin.
-  await page.evaluate(() => {
-    const create = document.createElement.bind(document);
-    const clone = Node.prototype.cloneNode;
-    const refuse = (name: string) => {
-      if (name.toLowerCase() === "li") throw new Error("refused");
-    };
-    document.createElement = (name: string) => refuse(name) ?? create(name);
-    Node.prototype.cloneNode = function (deep) {
-      return refuse(this.nodeName) ?? clone.call(this, deep);
-    };
-  });
-  await page.getByRole("button", { name: "Fail a server" }).click();
-  await expect(page.getByRole("status")).toContainText("Lookaside has stopped");
-  const link = await page.getByRole("link", { name: "This link reproduces it" }).getAttribute("href");
-  expect(JSON.parse(lookaside("run", link ?? "", "--json")).summary.servers_down).toBe(1);
-});

@@ -26,5 +26,6 @@ async function load() {
   bindings.onPanic((/** @type {string} */ message, /** @type {string | undefined} */ link) =>
     panics.dispatchEvent(new CustomEvent("panic", { detail: { message, link } })),
   );
+  globalThis.addEventListener?.("error", ({ message }) => bindings.windowError(String(message)));
   return bindings;
 }

@@ -137,7 +137,7 @@ fn run(arguments: &RunArguments) -> Result<String, String> {
     }
     let mut scenario = arguments.source.load(arguments.fixed)?;
     scenario.seed = arguments.seed.unwrap_or(scenario.seed);
-    let report = simulate(&scenario);
+    let report = simulate(&scenario).map_err(|cause| format!("{}: {cause}", arguments.source.name()))?;
     Ok(if arguments.json {
         report.to_json() + "\n"
     } else if arguments.csv {
@@ -172,7 +172,7 @@ fn check(arguments: &CheckArguments) -> Result<Output, String> {
 }
 
 /// Shows a progress bar on a terminal, once the run has proved to be a long one.
-fn simulate(scenario: &Scenario) -> Report {
+fn simulate(scenario: &Scenario) -> Result<Report, String> {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} simulated seconds, {eta} left");
     let seconds = scenario.duration.as_secs().ceil() as u64;
     let bar = ProgressBar::with_draw_target(Some(seconds), ProgressDrawTarget::stderr())

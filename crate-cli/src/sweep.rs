@@ -37,8 +37,9 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
         arguments.source.read(|text, overrides| Sweep::new(text, overrides, &varied, arguments.seeds))?;
     let measures = sweep.measures(arguments.measure.iter().map(String::as_str))?;
 
-    let summary = |index| Report::of(&sweep.run(index)).summary;
-    let summaries: Vec<Figures> = (0..sweep.runs()).into_par_iter().progress().map(summary).collect();
+    let summary = |index| sweep.summary(index, Report::of(&sweep.run(index)));
+    let summaries: Vec<Figures> =
+        (0..sweep.runs()).into_par_iter().progress().map(summary).collect::<Result<_, _>>()?;
     let outcomes = sweep.outcomes(&summaries);
     Ok(if arguments.svg {
         sweep.svg(&outcomes, &measures, 720.0) + "\n"

@@ -13,6 +13,7 @@
 //! 3. The scenario, its seed and the timed actions decide a run, bit for bit, on every platform.
 //!    Taking frames, following a key and cloning change nothing.
 
+mod allowance;
 pub mod counter;
 pub mod explore;
 mod kernel;
@@ -34,6 +35,7 @@ pub mod trace;
 mod why;
 pub mod words;
 
+pub use allowance::Allowance;
 pub use counter::Counter;
 pub use moment::{Moment, Position, Source};
 pub use recording::Recording;

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::counter::CounterFrame;
 use crate::measure::SiteFrame;
-use crate::{Counter, Figures, Frame, Scenario, Simulation, Site, Time, suggest};
+use crate::{Allowance, Counter, Figures, Frame, Scenario, Simulation, Site, Time, suggest};
 
 /// What a whole run measured.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,13 +22,14 @@ fn as_map<S: Serializer>(parts: &[(String, Figures)], serializer: S) -> Result<S
 }
 
 impl Report {
-    pub fn of(scenario: &Scenario) -> Report {
+    /// It fails only for a run that passes its [`Allowance`].
+    pub fn of(scenario: &Scenario) -> Result<Report, String> {
         Report::with_progress(scenario, &mut |_| {})
     }
 
     /// Tells `progress` the time reached after each tick.
-    pub fn with_progress(scenario: &Scenario, progress: &mut dyn FnMut(Time)) -> Report {
-        let mut tick = Report::tick_by_tick(scenario);
+    pub fn with_progress(scenario: &Scenario, progress: &mut dyn FnMut(Time)) -> Result<Report, String> {
+        let mut tick = Report::tick_by_tick(scenario, Allowance::BATCH);
         loop {
             match tick() {
                 ControlFlow::Continue(reached) => progress(reached),
@@ -37,10 +38,10 @@ impl Report {
         }
     }
 
-    pub fn tick_by_tick(scenario: &Scenario) -> Ticker {
+    pub fn tick_by_tick(scenario: &Scenario, allowance: Allowance) -> Ticker {
         match scenario.is_counter {
-            true => ticker(Counter::new(scenario), scenario.duration),
-            false => ticker(Site::new(scenario), scenario.duration),
+            true => ticker(Counter::start(scenario, allowance), scenario.duration),
+            false => ticker(Site::start(scenario, allowance), scenario.duration),
         }
     }
 
@@ -50,12 +51,15 @@ impl Report {
 }
 
 /// Runs one tick at each call, and gives the time reached, or at the end the report.
-pub type Ticker = Box<dyn FnMut() -> ControlFlow<Report, Time>>;
+pub type Ticker = Box<dyn FnMut() -> ControlFlow<Result<Report, String>, Time>>;
 
 fn ticker(mut simulation: impl Simulation + 'static, end: Time) -> Ticker {
     let (mut whole, mut series) = (simulation.take_frame(), Vec::new());
     Box::new(move || {
         simulation.advance();
+        if let Some(cause) = simulation.overrun() {
+            return ControlFlow::Break(Err(cause.into()));
+        }
         let (now, start) = (simulation.now(), Time::secs(series.len() as u64));
         if now == end.min(start + Time::secs(1)) {
             let frame = simulation.take_frame();
@@ -66,12 +70,12 @@ fn ticker(mut simulation: impl Simulation + 'static, end: Time) -> Ticker {
             return ControlFlow::Continue(now);
         }
         let (series, digest) = (std::mem::take(&mut series), format!("{:016x}", simulation.digest()));
-        ControlFlow::Break(Report {
+        ControlFlow::Break(Ok(Report {
             summary: row(Time::ZERO, whole.figures()),
             series,
             parts: whole.parts(),
             digest,
-        })
+        }))
     })
 }
 

@@ -1,7 +1,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::scenario::Event;
-use crate::{Action, Scenario, Time};
+use crate::{Action, Allowance, Scenario, Time};
 
 /// The step by which a simulation advances.
 pub const TICK: Time = Time::millis(10);
@@ -12,7 +12,7 @@ pub trait Simulation: Clone {
     /// What only actions change, such as the settings.
     type Status: 'static;
 
-    fn start(scenario: &Scenario) -> Self;
+    fn start(scenario: &Scenario, allowance: Allowance) -> Self;
 
     fn status(&self) -> Self::Status;
 
@@ -20,6 +20,9 @@ pub trait Simulation: Clone {
 
     /// Runs for one [`TICK`].
     fn advance(&mut self);
+
+    /// Why the run has stopped, if it has passed its allowance. From then on, only its clock advances.
+    fn overrun(&self) -> Option<&str>;
 
     /// Acts now, exactly as an `[[event]]` at this time would. A refused action changes nothing.
     fn act(&mut self, action: Action) -> Result<(), String>;

@@ -32,7 +32,7 @@ fn answer(given: &str, job: fn(&Scenario) -> Result<String, String>) -> Result<S
 /// The JSON that `lookaside run --json` prints.
 #[wasm_bindgen]
 pub fn run(given: &str) -> Result<String, JsError> {
-    answer(given, |scenario| Ok(Report::of(scenario).to_json()))
+    answer(given, |scenario| Ok(Report::of(scenario)?.to_json()))
 }
 
 /// The JSON that `lookaside check --json` prints.

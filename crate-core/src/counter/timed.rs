@@ -8,10 +8,11 @@ use super::adaptive::{SAMPLE, wanted_shards};
 use super::client::{Answer, COUNT, Client, Did, Ending, MOST, Stores, Turn};
 use super::program::{Op, Program, Target};
 use super::{Accounts, CasOutcome, CounterFrame, Prediction, ShardState, Sums};
+use crate::allowance::{Meter, Pile, total};
 use crate::kernel::{Chance, Purpose, Random, Slab, Wheel, mix};
 use crate::node::Entity;
 use crate::scenario::{Change, CounterSettings, Knob, Shape, Task, limits};
-use crate::{Action, Scenario, Simulation, TICK, Time};
+use crate::{Action, Allowance, Scenario, Simulation, TICK, Time};
 
 /// Past this, new operations fail at once.
 const MOST_IN_FLIGHT: usize = 200_000;
@@ -23,6 +24,7 @@ pub struct Counter {
     scenario: Scenario,
     now: Time,
     events: Wheel<Event>,
+    meter: Meter,
     script: VecDeque<(Time, Action)>,
     actions: Vec<(Time, Action)>,
     /// For increments and for readers: when the next arrives, in microseconds, and the stream that says so.
@@ -66,6 +68,7 @@ impl Counter {
             scenario: scenario.clone(),
             now: Time::ZERO,
             events: Wheel::new(Event::Call(0)),
+            meter: Meter::new(Allowance::BATCH),
             script: scenario.events.iter().copied().collect(),
             actions: Vec::new(),
             arrivals: [Purpose::Arrivals, Purpose::Keys]
@@ -93,6 +96,20 @@ impl Counter {
 
     pub fn settings(&self) -> &CounterSettings {
         &self.scenario.counter
+    }
+
+    fn piles(&self) -> [Pile; 2] {
+        [
+            (
+                "writes that the index or a snapshot lacks",
+                self.stores.datastore.bytes() + self.events.bytes(),
+            ),
+            ("operations in flight", self.operations.len() * 2 * size_of::<Operation>()),
+        ]
+    }
+
+    fn may_step(&mut self) -> bool {
+        !self.meter.count(1) || self.meter.check(self.now, &self.piles())
     }
 
     fn draw_arrival(&mut self, stream: usize, after: f64) {
@@ -299,8 +316,8 @@ impl Simulation for Counter {
     type Frame = CounterFrame;
     type Status = CounterSettings;
 
-    fn start(scenario: &Scenario) -> Counter {
-        Counter::new(scenario)
+    fn start(scenario: &Scenario, allowance: Allowance) -> Counter {
+        Counter { meter: Meter::new(allowance), ..Counter::new(scenario) }
     }
 
     fn status(&self) -> CounterSettings {
@@ -327,7 +344,9 @@ impl Simulation for Counter {
                     self.draw_arrival(stream, at);
                 }
             }
-            while let Some((now, event)) = self.events.pop_before(until) {
+            while self.may_step()
+                && let Some((now, event)) = self.events.pop_before(until)
+            {
                 self.now = now;
                 match event {
                     Event::Begin(task) => self.begin(task, 0),
@@ -341,6 +360,10 @@ impl Simulation for Counter {
             }
             self.now = until;
         }
+    }
+
+    fn overrun(&self) -> Option<&str> {
+        self.meter.overrun.as_deref()
     }
 
     fn act(&mut self, action: Action) -> Result<(), String> {
@@ -386,6 +409,6 @@ impl Simulation for Counter {
 
     fn bytes(&self) -> usize {
         const FIXED: usize = 150_000;
-        FIXED + self.stores.datastore.bytes() + self.operations.len() * 2 * size_of::<Operation>()
+        FIXED + total(&self.piles())
     }
 }

@@ -1,5 +1,7 @@
 use std::hint::select_unpredictable;
 
+use rustc_hash::FxHashMap;
+
 use super::Slab;
 use crate::Time;
 
@@ -8,6 +10,8 @@ const NEAR: usize = 1 << 13;
 /// Later events wait in lists that each cover this long, and move to the buckets a list at a time.
 const EPOCH: u64 = NEAR as u64 / 2;
 const FAR_LISTS: usize = 512;
+/// Events more than a turn of those lists ahead wait by their turn, or every turn would handle them again.
+const TURN: u64 = EPOCH * FAR_LISTS as u64;
 const WORTH_TIDYING: usize = 100_000;
 /// Ends a list. It is also a real node, which takes the link that a push to an empty bucket writes.
 const NIL: u32 = 0;
@@ -21,6 +25,7 @@ pub struct Wheel<E> {
     cursor: u64,
     near_end: u64,
     far: Vec<Vec<(Time, E)>>,
+    later_turns: FxHashMap<u64, Vec<(Time, E)>>,
     far_when_tidied: usize,
 }
 
@@ -48,6 +53,7 @@ impl<E: Copy> Wheel<E> {
             cursor: 0,
             near_end: NEAR as u64,
             far: vec![Vec::new(); FAR_LISTS],
+            later_turns: FxHashMap::default(),
             far_when_tidied: 0,
         }
     }
@@ -100,17 +106,29 @@ impl<E: Copy> Wheel<E> {
 
     #[inline(never)]
     fn push_far(&mut self, at: Time, event: E) {
-        if !at.is_never() {
+        if at.0 / TURN <= self.near_end / TURN + 1 {
             self.far[(at.0 / EPOCH) as usize % FAR_LISTS].push((at, event));
+        } else if !at.is_never() {
+            self.later_turns.entry(at.0 / TURN).or_default().push((at, event));
         }
+    }
+
+    fn count_far(&self) -> usize {
+        self.far.iter().chain(self.later_turns.values()).map(Vec::len).sum()
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.nodes.places()) + self.count_far() * size_of::<(Time, E)>()
     }
 
     /// Drops the distant events that are not `wanted`, once there are enough to be worth a look.
     pub fn tidy(&mut self, wanted: impl Fn(Time, E) -> bool) {
-        let count = |far: &[Vec<_>]| far.iter().map(Vec::len).sum::<usize>();
-        if count(&self.far) > 2 * self.far_when_tidied + WORTH_TIDYING {
-            self.far.iter_mut().for_each(|list| list.retain(|&(at, event)| wanted(at, event)));
-            self.far_when_tidied = count(&self.far);
+        if self.count_far() > 2 * self.far_when_tidied + WORTH_TIDYING {
+            for list in self.far.iter_mut().chain(self.later_turns.values_mut()) {
+                list.retain(|&(at, event)| wanted(at, event));
+                list.shrink_to(2 * list.len());
+            }
+            self.far_when_tidied = self.count_far();
         }
     }
 
@@ -118,7 +136,9 @@ impl<E: Copy> Wheel<E> {
     fn open_epoch(&mut self) {
         let waiting = std::mem::take(&mut self.far[(self.near_end / EPOCH) as usize % FAR_LISTS]);
         self.near_end += EPOCH;
-        for (at, event) in waiting {
+        let next_turn =
+            self.near_end.is_multiple_of(TURN).then(|| self.later_turns.remove(&(self.near_end / TURN + 1)));
+        for (at, event) in waiting.into_iter().chain(next_turn.flatten().unwrap_or_default()) {
             self.push(at, event);
         }
     }

@@ -16,6 +16,8 @@ pub struct Cache {
     entries: Table<Entry>,
     /// When each ends. Few keys have one, so an entry has no space for it.
     hold_offs: FxHashMap<Key, Time>,
+    /// When it is next worth looking for those that have ended.
+    sweep_hold_offs_at: Time,
     room: u32,
     pub lease_terms: LeaseTerms,
     used: u32,
@@ -39,6 +41,7 @@ impl Cache {
         Cache {
             entries: Table::new(Entry::BLANK),
             hold_offs: FxHashMap::default(),
+            sweep_hold_offs_at: Time::ZERO,
             room,
             lease_terms: LeaseTerms::USUAL,
             used: 0,
@@ -220,7 +223,11 @@ impl Cache {
             self.evict(self.entries[ENDS].newer, now);
         }
         self.count_outdated(now);
-        self.hold_offs.retain(|_, until| *until > now);
+        if self.sweep_hold_offs_at <= now && !self.hold_offs.is_empty() {
+            self.hold_offs.retain(|_, until| *until > now);
+            let left: f64 = self.hold_offs.values().map(|&until| (until - now).0 as f64).sum();
+            self.sweep_hold_offs_at = now + Time((left / (2 * self.hold_offs.len() + 1) as f64) as u64);
+        }
         if self.entries.len() > self.sweep_above {
             for place in self.entries.places() {
                 if self.entries[place].weight() == 0 {
@@ -245,6 +252,10 @@ impl Cache {
     }
 
     pub fn flush(&mut self) {
+        // A file can flush thousands of servers thousands of times.
+        if self.entries.len() == 0 && self.hold_offs.is_empty() && self.recent.is_none() {
+            return;
+        }
         // Tokens go on from where they were, so that one from before the flush matches nothing.
         *self = Cache { last_token: self.last_token, lease_terms: self.lease_terms, ..Cache::new(self.room) };
     }

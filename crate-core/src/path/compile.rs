@@ -109,7 +109,7 @@ impl Program {
         for (at, offset) in compiler.calls {
             lines[at] = text[..offset].matches('\n').count() as u16 + 1;
         }
-        Ok(Program::new(compiler.code, lines, text))
+        Ok(Program::new(compiler.code, lines, text, compiler.steps as usize))
     }
 }
 

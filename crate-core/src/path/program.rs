@@ -123,11 +123,18 @@ pub struct Program {
     pub(super) live: Arc<[u32]>,
     /// How many names and depths of repeat are ever live.
     pub(super) extent: (usize, usize),
+    /// The most statements that one run can take.
+    pub(crate) longest_run: usize,
 }
 
 impl Program {
     /// A test goes straight past the jumps and further tests of the same name that it leads to.
-    pub(super) fn new(mut code: Vec<Instruction>, lines: Vec<u16>, text: &str) -> Program {
+    pub(super) fn new(
+        mut code: Vec<Instruction>,
+        lines: Vec<u16>,
+        text: &str,
+        longest_run: usize,
+    ) -> Program {
         for at in (0..code.len()).rev() {
             let Instruction::IfName { name, mut next } = code[at] else { continue };
             for (kind, to) in next.iter_mut().enumerate() {
@@ -149,6 +156,7 @@ impl Program {
             lines: lines.into(),
             live: live.into(),
             extent,
+            longest_run,
         }
     }
 

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use self::kept::Kept;
 pub(crate) use self::replay::Replay;
 use crate::scenario::Event;
-use crate::{Figures, Frame, Scenario, Simulation, Time};
+use crate::{Allowance, Figures, Frame, Scenario, Simulation, Time};
 
 /// A recording can stop at the multiples of this, from the first.
 pub const FRAME: Time = Time::millis(100);
@@ -63,13 +63,15 @@ pub struct Recording<S: Simulation> {
     /// Each from before the events of its moment.
     checkpoints: Kept<S>,
     known: Future<S>,
+    /// The frame in which the run passed its allowance, and the cause. No goal is past it.
+    overrun: Option<(Time, String)>,
 }
 
 impl<S: Simulation> Recording<S> {
     pub fn new(scenario: &Scenario, budget: Budget) -> Self {
         let (events, scenario) =
             (scenario.events[..].into(), Scenario { events: Vec::new(), ..scenario.clone() });
-        let mut head = Replay::new(S::start(&scenario), events);
+        let mut head = Replay::new(S::start(&scenario, Allowance::LIVE), events);
         let (window, status) = (head.simulation.take_frame(), Rc::new(head.simulation.status()));
         Recording {
             latest: Rc::new(Still { at: Time::ZERO, window, status: status.clone(), digest: 0 }),
@@ -80,6 +82,7 @@ impl<S: Simulation> Recording<S> {
             head_began: Some(Time::ZERO),
             recent: VecDeque::new(),
             status: (0, status),
+            overrun: None,
             checkpoints: Kept::new(Time::secs(2), Time::ZERO),
             known: Future {
                 stills: Kept::new(FRAME, Time::ZERO),
@@ -93,6 +96,14 @@ impl<S: Simulation> Recording<S> {
     /// How far the run has been recorded.
     pub fn reached(&self) -> Time {
         self.known.reached
+    }
+
+    pub fn overrun(&self) -> Option<&(Time, String)> {
+        self.overrun.as_ref()
+    }
+
+    fn within_reach(&self, goal: Time) -> Time {
+        self.overrun.as_ref().map_or(goal, |overrun| overrun.0.min(goal))
     }
 
     pub fn events(&self) -> &[Event] {
@@ -138,8 +149,10 @@ impl<S: Simulation> Recording<S> {
 
     /// The run again, from the latest checkpoint that is no later than `at`.
     pub(crate) fn replay_from(&self, at: Time) -> Replay<S> {
-        let simulation =
-            self.checkpoints.by(at).map_or_else(|| S::start(&self.scenario), |kept| kept.1.clone());
+        let simulation = self
+            .checkpoints
+            .by(at)
+            .map_or_else(|| S::start(&self.scenario, Allowance::LIVE), |kept| kept.1.clone());
         Replay::new(simulation, self.head.events.clone())
     }
 
@@ -155,6 +168,7 @@ impl<S: Simulation> Recording<S> {
 
     /// How much must be simulated to be at `goal`.
     pub fn distance_to(&self, goal: Time) -> Time {
+        let goal = self.within_reach(goal);
         goal - self.restart_for(goal).unwrap_or(self.head().now())
     }
 
@@ -164,11 +178,12 @@ impl<S: Simulation> Recording<S> {
     }
 
     pub fn is_at(&self, goal: Time) -> bool {
-        self.latest_holds && self.latest.at == goal && self.distance_to(goal) == Time::ZERO
+        self.latest_holds && self.latest.at == self.within_reach(goal) && self.distance_to(goal) == Time::ZERO
     }
 
     /// Works for one tick towards a multiple of [`FRAME`]. `on_frame` gets the frame that ends there.
     pub fn approach(&mut self, goal: Time, on_frame: &mut dyn FnMut(&S::Frame)) {
+        let mut goal = self.within_reach(goal);
         if let Some(start) = self.restart_for(goal) {
             self.drop_head();
             (self.head, self.head_began) = (self.replay_from(start), Some(start));
@@ -183,6 +198,7 @@ impl<S: Simulation> Recording<S> {
             self.head.advance();
             if self.head().now().0.is_multiple_of(FRAME.0) {
                 self.end_frame();
+                goal = self.within_reach(goal);
                 self.recent.back().filter(|_| self.head().now() == goal).into_iter().for_each(on_frame);
                 self.act();
                 self.record(goal);
@@ -194,7 +210,7 @@ impl<S: Simulation> Recording<S> {
     fn drop_head(&mut self) {
         let mut empty = Scenario::default();
         empty.cache.items = 0;
-        (self.head.simulation, self.head_began) = (S::start(&empty), None);
+        (self.head.simulation, self.head_began) = (S::start(&empty, Allowance::LIVE), None);
     }
 
     /// Frees what is large, to make room for the run that will replace this one.
@@ -209,7 +225,9 @@ impl<S: Simulation> Recording<S> {
             self.recent.pop_front();
         }
         self.recent.push_back(simulation.take_frame());
-        if self.checkpoints.wants(simulation.now()) {
+        if let Some(cause) = simulation.overrun() {
+            self.overrun = Some((simulation.now(), cause.into()));
+        } else if self.checkpoints.wants(simulation.now()) {
             let (bytes, room) = (simulation.bytes(), self.budget.simulations);
             self.checkpoints.keep(simulation.now(), bytes, room.saturating_sub(bytes), || simulation.clone());
         }
@@ -264,6 +282,7 @@ impl<S: Simulation> Recording<S> {
             self.head_began = None;
         }
         self.latest_holds &= self.latest.at < from;
+        self.overrun.take_if(|overrun| from < overrun.0);
         self.checkpoints.split_off(from + Time(1));
         let known = &mut self.known;
         let (happened, reached) = (known.happened.clone(), known.reached);

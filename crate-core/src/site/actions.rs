@@ -148,7 +148,18 @@ impl Site {
     }
 
     fn servers_in(&self, part: Part) -> Vec<usize> {
-        (0..self.servers.len()).filter(|&index| part.contains(self.server_part(index as u16))).collect()
+        let (mains, spares) =
+            (self.settings.topology.cache_servers as usize, self.settings.topology.gutter_servers as usize);
+        let (around, numbers) = match part {
+            Part::Server(id, number) => (Part::Cluster(id), usize::from(number)..usize::from(number) + 1),
+            Part::Gutter(id, number) => {
+                (Part::Cluster(id), mains + usize::from(number)..mains + usize::from(number) + 1)
+            }
+            _ => (part, 0..mains + spares),
+        };
+        let firsts =
+            self.clusters_in(around).into_iter().map(|index| usize::from(self.clusters[index].first_server));
+        firsts.flat_map(|first| first + numbers.start..first + numbers.end).collect()
     }
 
     fn shards_in(&self, part: Part) -> Vec<u16> {

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::{Cluster, Event, Load, Pages, Parcels, Placement, Region, Requests, Server, Shard, Site, WarmUp};
+use crate::allowance::Meter;
 use crate::kernel::{Delays, Purpose, Random, Wheel};
 use crate::measure::{Ledger, Traffic};
 use crate::node::{Cache, Condition, Key, LeaseTerms, Op, Token, Value, Version};
 use crate::path::{Program, Reach, Role, Situation, path_text};
 use crate::scenario::{ClusterId, Shape};
-use crate::{Scenario, Time};
+use crate::{Allowance, Scenario, Time};
 
 /// A full cache gets a sixteenth more space, or it would move all its items for the first lease.
 const SPARE_SHARE: usize = 16;
@@ -33,6 +34,7 @@ impl Site {
             now: Time::ZERO,
             tick_end: Time::ZERO,
             events: Wheel::new(Event::Replicate { shard: 0 }),
+            meter: Meter::new(Allowance::BATCH),
             script: scenario.events.iter().copied().collect(),
             actions: Vec::new(),
             load: Load::new(scenario),

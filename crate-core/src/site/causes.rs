@@ -39,6 +39,10 @@ impl DeletesDue {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        17 * self.0.capacity()
+    }
+
     /// Whether one is due for the very write that overwrote `old`.
     fn reach(&self, key: Key, cluster: u8, old: Value) -> bool {
         let due =
@@ -63,6 +67,7 @@ impl Site {
         }
         // Any server may have stood in for the key's own.
         if self.stand_ins_used {
+            self.meter.count(self.servers.len() / 8);
             (0..self.servers.len() as u16).for_each(|server| self.mark(writer.key, server, Cause::Gutter));
         }
         if writer.stage != Stage::Abandoned && writer.will_delete.is_none() {

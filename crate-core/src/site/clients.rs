@@ -10,11 +10,18 @@ use crate::scenario::Masters;
 
 /// Past this, the web tier turns new operations away. It is what bounds memory under any overload.
 const MOST_IN_FLIGHT: usize = 1_000_000;
+/// A path can loop without a call. About this many statements cost what one event does.
+const STATEMENTS_IN_A_STEP: usize = 128;
 
 impl Site {
     pub(super) fn start_arrivals(&mut self, until: Time) {
         let mut arrivals = std::mem::take(&mut self.arrivals);
         self.load.draw(until, &self.placement, &mut arrivals);
+        let statements = self.paths.iter().map(|&path| self.programs[path as usize].longest_run).max();
+        let steps = self.settings.load.fan_out as usize * statements.unwrap_or(0) / STATEMENTS_IN_A_STEP;
+        if !self.may_take(arrivals.len() * steps) {
+            arrivals.clear();
+        }
         self.prefetch_for(&arrivals);
         if arrivals.len() > self.shards.len() {
             self.prefetch_for_replicas(until);

@@ -29,6 +29,12 @@ pub struct Pipeline {
     held: Vec<(Notice, u16)>,
 }
 
+impl Pipeline {
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.batch[..]) + size_of_val(&self.held[..])
+    }
+}
+
 /// The messages that are too large for an event.
 #[derive(Clone)]
 pub struct Parcels {
@@ -39,6 +45,11 @@ pub struct Parcels {
 impl Parcels {
     pub fn new() -> Parcels {
         Parcels { batches: Slab::new(), pushes: Slab::new() }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let batches = self.batches.places().iter().map(|batch| size_of_val(batch) + size_of_val(&batch[..]));
+        batches.sum::<usize>() + size_of_val(self.pushes.places())
     }
 }
 
@@ -55,6 +66,7 @@ impl Site {
         if !self.settings.protocol.tells_caches() {
             return;
         }
+        self.meter.count(self.regions[region.index()].clusters.len());
         let far = self.database_for(region, key) != region;
         let notice = Notice { key, pushed: self.settings.protocol.db_pushes.then_some(version) };
         // A value that is computed from many rows is not the database's to push.

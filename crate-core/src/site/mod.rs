@@ -15,6 +15,7 @@ mod follow;
 mod frames;
 mod invalidation;
 mod load;
+mod memory;
 mod pages;
 mod placement;
 mod prefetch;
@@ -37,12 +38,13 @@ use self::pages::{Leg, Pages};
 use self::placement::Placement;
 use self::request::{Request, Requests};
 use self::warm_up::WarmUp;
+use crate::allowance::{Meter, total};
 use crate::kernel::{Delays, Wheel};
 use crate::measure::{Cause, Flow, Ledger, ServerFrame, SiteFrame, StaleRead, Traffic, Wire};
 use crate::node::{Cache, Key, Version};
 use crate::path::{Program, Role, Situation};
 use crate::scenario::{ClusterId, RegionId, Shape};
-use crate::{Action, Scenario, Simulation, TICK, Time};
+use crate::{Action, Allowance, Scenario, Simulation, TICK, Time};
 
 /// Arrivals are drawn this far ahead at a time, in a loop of their own.
 const BATCH: Time = Time(500);
@@ -58,6 +60,7 @@ pub struct Site {
     now: Time,
     tick_end: Time,
     events: Wheel<Event>,
+    meter: Meter,
     script: VecDeque<(Time, Action)>,
     actions: Vec<(Time, Action)>,
 
@@ -223,7 +226,9 @@ impl Site {
     }
 
     fn run_events(&mut self, until: Time) {
-        while let Some((now, event)) = self.events.pop_before(until) {
+        while self.may_take(1)
+            && let Some((now, event)) = self.events.pop_before(until)
+        {
             self.now = now;
             match event {
                 Event::AtCache { request, server } => {
@@ -281,8 +286,8 @@ impl Simulation for Site {
     type Frame = SiteFrame;
     type Status = SiteStatus;
 
-    fn start(scenario: &Scenario) -> Site {
-        Site::new(scenario)
+    fn start(scenario: &Scenario, allowance: Allowance) -> Site {
+        Site { meter: Meter::new(allowance), ..Site::new(scenario) }
     }
 
     fn status(&self) -> SiteStatus {
@@ -318,6 +323,10 @@ impl Simulation for Site {
         }
     }
 
+    fn overrun(&self) -> Option<&str> {
+        self.meter.overrun.as_deref()
+    }
+
     fn act(&mut self, action: Action) -> Result<(), String> {
         self.run_script();
         self.perform(action)
@@ -337,13 +346,6 @@ impl Simulation for Site {
 
     fn bytes(&self) -> usize {
         const FIXED: usize = 100_000;
-        let servers = self.servers.iter().map(|server| size_of::<Server>() + server.cache.bytes());
-        let regions =
-            self.regions.iter().map(|region| region.markers.bytes() + 13 * region.behind.capacity());
-        let logs = self.shards.iter().map(|shard| 24 * shard.log.len());
-        FIXED
-            + servers.chain(regions).chain(logs).sum::<usize>()
-            + self.ledger.bytes()
-            + self.requests.bytes()
+        FIXED + total(&self.piles())
     }
 }

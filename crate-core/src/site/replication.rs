@@ -27,6 +27,10 @@ impl Log {
         self.writes.len()
     }
 
+    pub fn bytes(&self) -> usize {
+        self.len() * size_of::<Write>()
+    }
+
     pub fn is_due_by(&self, moment: Time) -> bool {
         self.alarm.is_some_and(|due| due <= moment)
     }
@@ -70,6 +74,7 @@ impl Site {
     pub(super) fn replicate(&mut self, index: u16) {
         self.shards[usize::from(index)].log.alarm.take_if(|&mut set| set == self.now);
         while self.next_due(index) == Some(self.now)
+            && self.may_take(1)
             && let Some(write) = self.shards[usize::from(index)].log.writes.pop_front()
         {
             let region = self.shards[usize::from(index)].region;

@@ -4,7 +4,7 @@ mod plot;
 
 use crate::scenario::{Location, ScenarioError};
 use crate::words::grouped;
-use crate::{Figures, Scenario};
+use crate::{Figures, Report, Scenario};
 
 const MOST_RUNS: usize = 10_000;
 const MOST_POINTS: usize = 500;
@@ -111,6 +111,12 @@ impl Sweep {
     pub fn run(&self, index: usize) -> Scenario {
         let scenario = &self.points[index / self.seeds].1;
         Scenario { seed: scenario.seed.wrapping_add((index % self.seeds) as u64), ..scenario.clone() }
+    }
+
+    /// Of the run with this index. An error names its point.
+    pub fn summary(&self, index: usize, report: Result<Report, String>) -> Result<Figures, String> {
+        let point = || self.points[index / self.seeds].0.join(", ");
+        report.map(|report| report.summary).map_err(|cause| format!("at {}, {cause}", point()))
     }
 
     /// The outcome of each point whose runs are all in `summaries`, which is in the order of the runs.

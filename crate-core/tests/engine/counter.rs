@@ -129,7 +129,7 @@ fn each_built_in_shows_its_point_within_ten_seconds_and_not_with_its_fix() {
             let scenario =
                 Scenario::parse_with(built_in.text, &[&format!("seed={seed}"), "duration=10s"]).unwrap();
             let [broken, fixed] = [&scenario, &scenario.fix.as_ref().unwrap().scenario]
-                .map(|it| mean(&Report::of(it), measure, 3..10));
+                .map(|it| mean(&Report::of(it).unwrap(), measure, 3..10));
             assert!(broken > harm && fixed < harm / 5.0, "{} {seed}: {broken} {fixed}", built_in.name);
         }
     }

@@ -15,6 +15,7 @@ use lookaside_core::{Report, Scenario};
 /// Runs a scenario with overrides, which are separated by spaces.
 fn run(text: &str, overrides: &str) -> Report {
     Report::of(&Scenario::parse_with(text, &overrides.split_whitespace().collect::<Vec<_>>()).unwrap())
+        .unwrap()
 }
 
 fn mean(report: &Report, name: &str, seconds: std::ops::Range<usize>) -> f64 {

@@ -1,6 +1,6 @@
 use std::cell::Cell;
 
-use lookaside_core::{Counter, Frame, Scenario, Simulation, Site};
+use lookaside_core::{Allowance, Counter, Frame, Scenario, Simulation, Site};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{RngSeed, TestRunner};
@@ -26,7 +26,7 @@ fn ends(of_counter: bool) -> Vec<String> {
 }
 
 fn run_for<S: Simulation>(ticks: u32, scenario: &Scenario) {
-    let mut simulation = S::start(scenario);
+    let mut simulation = S::start(scenario, Allowance::BATCH);
     let mut whole = simulation.take_frame();
     for _ in 0..ticks {
         simulation.advance();

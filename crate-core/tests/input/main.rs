@@ -1,5 +1,6 @@
 //! Input at its limits and past them. Tests run with overflow checks, so a sum that wraps is a failure.
 
+mod allowance;
 mod extremes;
 mod refusals;
 

@@ -1,6 +1,6 @@
 use lookaside_core::recording::{Budget, FRAME};
 use lookaside_core::scenario::Event;
-use lookaside_core::{Counter, Recording, Report, Scenario, Simulation, Site, Time};
+use lookaside_core::{Allowance, Counter, Recording, Report, Scenario, Simulation, Site, Time};
 use proptest::prelude::*;
 
 use crate::{add, events, seeded};
@@ -18,14 +18,15 @@ fn go<S: Simulation>(recording: &mut Recording<S>, goal: Time) -> String {
 }
 
 fn straight(scenario: &Scenario, duration: Time) -> Report {
-    Report::of(&Scenario { duration, ..scenario.clone() })
+    Report::of(&Scenario { duration, ..scenario.clone() }).unwrap()
 }
 
 /// Goes to each stop in turn, and there forks the run by adding an event.
 fn wander<S: Simulation>(text: &str, events: &[Event], stops: &[u64], forks: &[Event], checkpoints: usize) {
     let mut scenario = Scenario::parse(text).unwrap();
     add(&mut scenario, events);
-    let budget = Budget { simulations: checkpoints * S::start(&scenario).bytes(), stills: 100_000 };
+    let budget =
+        Budget { simulations: checkpoints * S::start(&scenario, Allowance::LIVE).bytes(), stills: 100_000 };
     let mut recording = Recording::<S>::new(&scenario, budget);
     assert_eq!(go(&mut recording, END), straight(&scenario, END).digest);
     for (index, stop) in stops.iter().map(|frames| Time(frames * FRAME.0)).enumerate() {

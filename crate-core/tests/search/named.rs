@@ -69,7 +69,7 @@ fn timed_runs_reach_the_races_and_less_so_with_their_fixes() {
                     let stop = lookaside_core::Action::Set(lookaside_core::scenario::Change::Rate(0.0));
                     timed.events.push((Time::millis(1_300), stop));
                 }
-                Report::of(&timed).summary[measure]
+                Report::of(&timed).unwrap().summary[measure]
             });
             over_seeds.sum::<f64>()
         });

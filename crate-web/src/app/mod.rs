@@ -15,9 +15,9 @@ use self::options::Options;
 use crate::guide::{self, Guide, Shelf};
 use crate::host::Host;
 use crate::player::Control;
-use crate::races;
 use crate::screen::{Order, REFRESH_MS, Screen, screen_for};
 use crate::tools::{self, Tool, Tools};
+use crate::{crash, races};
 
 #[derive(Properties, PartialEq)]
 pub struct AppProps {
@@ -95,7 +95,7 @@ impl Component for App {
     }
 
     fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
-        let changed = self.receive(message);
+        let changed = crash::watched(|| self.receive(message));
         if changed {
             self.judge();
             self.screen_mut().map(|screen| screen.fit());

@@ -216,6 +216,23 @@ impl<S: Simulation> Player<S> {
                 break;
             }
         }
+        self.heed_overruns();
+    }
+
+    /// Where and why the run has stopped, once the playhead is there.
+    fn overrun(&self) -> Option<&(Time, String)> {
+        self.run.overrun().filter(|overrun| overrun.0 <= self.moment.at())
+    }
+
+    /// A run that has passed its allowance ends there, and such a twin is dropped.
+    fn heed_overruns(&mut self) {
+        if let Some(&(end, _)) = self.overrun() {
+            self.playing = false;
+            self.put_playhead(end);
+        } else if let Some((_, cause)) = self.twin.as_ref().and_then(Recording::overrun).cloned() {
+            self.set_twin(Vec::new()).ok();
+            self.notice = Some(format!("the twin is gone, since {cause}"));
+        }
     }
 
     /// Brings whatever is near the playhead to it at once, so that a press shows its effect.
@@ -229,6 +246,7 @@ impl<S: Simulation> Player<S> {
         };
         arrive(&mut self.run, on_frame);
         self.twin.iter_mut().for_each(|twin| arrive(twin, &mut |_| {}));
+        self.heed_overruns();
     }
 
     pub fn obey(&mut self, control: Control, on_frame: &mut dyn FnMut(&S::Frame)) {

@@ -9,7 +9,7 @@ use yew::prelude::*;
 
 use super::undo::is_among;
 use super::{Axis, Control, Player, minutes};
-use crate::ui::{button, flag};
+use crate::ui::{button, flag, tag};
 
 /// A run with more shows those nearest to the playhead.
 const MOST_PINS: usize = 40;
@@ -75,6 +75,13 @@ impl<S: Simulation> Player<S> {
     pub(super) fn pin_bar(&self, send: &Callback<Control>) -> Html {
         let selected =
             self.selected_pin.and_then(|index| Some((index, *self.moment.scenario.events.get(index)?)));
+        if let Some((_, cause)) = self.overrun().filter(|_| selected.is_none()) {
+            return tag(
+                "div",
+                "pin-bar",
+                tag("span", "", format!("{cause}. You can still go back and act.")),
+            );
+        }
         let (text, mut offers) = match (&self.notice, selected) {
             (Some(notice), _) => (notice.clone(), Vec::new()),
             (_, Some((index, (at, action)))) => (

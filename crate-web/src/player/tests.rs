@@ -31,7 +31,7 @@ fn part(name: &str) -> Part {
 /// Goes to a second, and checks that the run is there what a straight run of its saved file is.
 fn digest_at(player: &mut Player<Site>, second: u64) -> u64 {
     obey(player, Control::Seek(Time::secs(second)));
-    let straight = Report::of(&Scenario::parse(&player.moment.saved()).unwrap());
+    let straight = Report::of(&Scenario::parse(&player.moment.saved()).unwrap()).unwrap();
     assert_eq!(format!("{:016x}", player.shown().digest), straight.digest);
     player.shown().digest
 }
@@ -124,4 +124,24 @@ fn every_built_in_offers_a_twin_that_the_page_can_run() {
         let twin = twins(&moment).into_iter().next().unwrap_or_else(|| panic!("{}", moment.scenario.title));
         fits_page(&moment.changed(&twin.overrides).unwrap()).unwrap();
     }
+}
+
+#[test]
+fn a_run_ends_where_it_passes_its_allowance_until_its_past_is_changed() {
+    // The page's allowance counts the longest way through a path, which this one never takes.
+    let text =
+        "format = 1\nload = { rate = 10, fan_out = 100 }\nevent = [{ at = '1s', do = 'set', rate = 1e5 }]
+        protocol.read = 'v = markers.get(); repeat 4900 { if v is miss { break } }; return v'";
+    let mut player = Player::<Site>::new(Moment::open(text).unwrap());
+    obey(&mut player, Control::Seek(Time::secs(30)));
+    let (end, _) = player.overrun().cloned().unwrap();
+    assert!(end > Time::secs(1) && end < Time::secs(2) && player.shown().at == end);
+    obey(&mut player, Control::Step);
+    obey(&mut player, Control::Play(true));
+    assert!(player.moment.at() == end && !player.is_busy());
+
+    obey(&mut player, Control::RemovePin(0));
+    digest_at(&mut player, 3);
+    obey(&mut player, Control::Twin(vec!["load.rate=1e5".into()]));
+    assert!(player.twin.is_none() && player.notice.is_some_and(|it| it.contains("the twin is gone")));
 }

@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use gloo::render::{AnimationFrame, request_animation_frame};
 use lookaside_core::sweep::Sweep;
 use lookaside_core::words::measure;
-use lookaside_core::{Figures, Report, Source, Ticker};
+use lookaside_core::{Allowance, Figures, Report, Source, Ticker};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::settings_in;
+use crate::crash;
 use crate::screen::fits_page;
 use crate::ui::{clock, picture_buttons};
 
@@ -55,17 +56,19 @@ impl Job {
         self.summaries.len() == self.sweep.runs()
     }
 
-    fn work(&mut self) {
+    fn work(&mut self) -> Result<(), String> {
         let end = clock() + SLICE_MS;
         while !self.is_done() && clock() < end {
+            let index = self.summaries.len();
             let tick = self
                 .running
-                .get_or_insert_with(|| Report::tick_by_tick(&self.sweep.run(self.summaries.len())));
+                .get_or_insert_with(|| Report::tick_by_tick(&self.sweep.run(index), Allowance::LIVE));
             if let ControlFlow::Break(report) = tick() {
-                self.summaries.push(report.summary);
+                self.summaries.push(self.sweep.summary(index, report)?);
                 self.running = None;
             }
         }
+        Ok(())
     }
 
     fn view(&self) -> Html {
@@ -113,8 +116,10 @@ impl Component for Sweeper {
             }
             (Message::Work, Some(Ok(job))) => {
                 let before = job.summaries.len();
-                job.work();
-                changed = job.summaries.len() > before;
+                match crash::watched(|| job.work()) {
+                    Ok(()) => changed = job.summaries.len() > before,
+                    Err(cause) => self.job = Some(Err(cause)),
+                }
             }
             (Message::Work, _) => {}
         }

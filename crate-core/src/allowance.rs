@@ -1,0 +1,78 @@
+//! Stops a run that outgrows its memory or its speed, which no look at its file could have foretold.
+
+use crate::Time;
+use crate::words::grouped;
+
+/// Between two looks at the allowance. Too few to fill much memory, and enough that a look costs nothing.
+const STEPS_UNCHECKED: isize = 200_000;
+/// How far the work may run ahead of its rate, as when a long log is applied at once.
+const BURST: Time = Time::secs(1);
+/// At the start there is no backlog, and a run that is too heavy should say so soon.
+const FIRST_BURST: Time = Time::millis(50);
+
+/// What one run may take.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub megabytes: usize,
+    /// Millions in a simulated second. A step is a call, a message, or about as much other work.
+    pub steps: u64,
+}
+
+impl Allowance {
+    /// For a run that nobody watches, which may take as long as it likes. In 32 bits, the largest list must
+    /// still be able to double.
+    pub const BATCH: Allowance =
+        Allowance { megabytes: if usize::BITS > 32 { 4_000 } else { 1_500 }, steps: u64::MAX };
+    /// For one that shares its thread with a user, and its memory with a twin.
+    pub const LIVE: Allowance = Allowance { megabytes: 750, steps: 50 };
+}
+
+/// Bytes, with what they hold.
+pub type Pile = (&'static str, usize);
+
+#[derive(Clone)]
+pub(crate) struct Meter {
+    allowance: Allowance,
+    steps_left: isize,
+    /// When the steps so far would have been done, at the rate allowed.
+    done_by: Time,
+    pub overrun: Option<String>,
+}
+
+impl Meter {
+    pub fn new(allowance: Allowance) -> Meter {
+        Meter { allowance, steps_left: STEPS_UNCHECKED, done_by: BURST - FIRST_BURST, overrun: None }
+    }
+
+    /// Gives whether it is time for [`Meter::check`], as it always is after an overrun.
+    #[inline(always)]
+    pub fn count(&mut self, steps: usize) -> bool {
+        self.steps_left -= steps as isize;
+        self.steps_left < 0
+    }
+
+    /// Gives whether the run may go on.
+    pub fn check(&mut self, now: Time, piles: &[Pile]) -> bool {
+        let Allowance { megabytes, steps } = self.allowance;
+        let taken = (STEPS_UNCHECKED - self.steps_left) as u64;
+        self.done_by = now.max(self.done_by + Time(taken / steps));
+        let cause = match piles.iter().max_by_key(|pile| pile.1) {
+            Some((largest, _)) if total(piles) / 1_000_000 >= megabytes => Some(format!(
+                "it needs over {} MB of memory, and the largest part is {largest}",
+                grouped(megabytes as u64)
+            )),
+            _ if self.done_by > now + BURST => Some(format!(
+                "the page runs up to {steps} million calls and messages a second, and `lookaside run` more"
+            )),
+            _ => None,
+        };
+        let overrun = cause.map(|cause| format!("the run stopped at {:.2} s: {cause}", now.as_secs()));
+        self.overrun = self.overrun.take().or(overrun);
+        self.steps_left = if self.overrun.is_some() { -1 } else { STEPS_UNCHECKED };
+        self.overrun.is_none()
+    }
+}
+
+pub(crate) fn total(piles: &[Pile]) -> usize {
+    piles.iter().map(|pile| pile.1).sum()
+}
