@@ -58,4 +58,11 @@ test("a student predicts, acts and sees, and can always go back", async ({ app, 
   );
   await app.press("Lessons");
   await expect(app.button(/^5\. /)).toContainText("1 of 5 tasks done");
+  for (const progress of ["1 of 5 tasks done", /\. 5 tasks$/]) {
+    await app.open();
+    await app.press("Lessons");
+    await expect(app.button(/^5\. /)).toContainText(progress);
+    await app.button("Forget my progress").press("Enter");
+    await app.drawn();
+  }
 });

@@ -83,7 +83,7 @@ for (const [scenario, action, chart] of [
 test("any setting makes a twin, and a wrong one is refused", async ({ app, page }) => {
   await app.openPaused("?scenario=one-cache");
   await app.seek(5);
-  await app.press("Another twin");
+  await app.press("Other comparisons");
   const settings = page.getByRole("textbox", { name: "any settings" });
   await settings.fill("cache.item=5");
   await settings.press("Enter");

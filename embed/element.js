@@ -5,6 +5,7 @@ import { engine, panics } from "./engine.js";
 import { fetchText, save } from "./files.js";
 import { serveParent, tellParent } from "./frame.js";
 import { optionOf } from "./options.js";
+import { recall, remember } from "./progress.js";
 
 /**
  * What the app asks of its element.
@@ -12,6 +13,8 @@ import { optionOf } from "./options.js";
  * @property {(name: string) => string | undefined} option
  * @property {(kind: string, detail: object) => void} send
  * @property {(name: string, text: string) => void} save
+ * @property {() => string[]} recall
+ * @property {(tasks: string[]) => void} remember
  */
 /** @typedef {import("./lookaside-web.js").Widget} Widget */
 
@@ -132,7 +135,13 @@ export function defineElement() {
       this.#shadow.replaceChildren(root);
       const send = (/** @type {string} */ kind, /** @type {object} */ detail) =>
         queueMicrotask(() => this.#send(kind, detail));
-      const widget = new Widget(root, { option: (name) => optionOf(this, name), send, save });
+      const widget = new Widget(root, {
+        option: (name) => optionOf(this, name),
+        send,
+        save,
+        recall,
+        remember,
+      });
       this.#widget = widget;
       this.#refresh();
       await new Promise((resolve) => {

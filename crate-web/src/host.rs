@@ -23,6 +23,11 @@ extern "C" {
     fn send(this: &Host, kind: &str, detail: &Object);
     #[wasm_bindgen(method)]
     pub fn save(this: &Host, name: &str, text: &str);
+    /// The tasks that have been done in this browser.
+    #[wasm_bindgen(method)]
+    pub fn recall(this: &Host) -> Vec<String>;
+    #[wasm_bindgen(method)]
+    pub fn remember(this: &Host, tasks: Vec<String>);
 }
 
 impl Host {

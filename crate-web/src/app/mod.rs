@@ -40,6 +40,10 @@ pub enum Message {
     Open(Box<Moment>),
     Complain(String),
     Teach(Lesson),
+    /// Which tasks have been done.
+    Forget,
+    /// On a narrow page, the tools are folded away.
+    UnfoldTools(bool),
     Tab(Tab),
     Theme(bool),
     Order(Order),
@@ -61,6 +65,7 @@ pub struct App {
     guide: Option<Guide>,
     shelf: Shelf,
     tools: Tools,
+    tools_unfolded: bool,
     notice: Option<String>,
     visible: bool,
     /// The next animation frame, while there is work.
@@ -86,6 +91,7 @@ impl Component for App {
             guide: None,
             shelf: Shelf::default(),
             tools: Tools::default(),
+            tools_unfolded: false,
             notice: None,
             visible: true,
             animation: None,
@@ -158,6 +164,8 @@ impl App {
             }
             Message::Complain(message) => self.report(Err(message)),
             Message::Teach(lesson) => self.teach(lesson),
+            Message::Forget => self.shelf.forget(&self.host),
+            Message::UnfoldTools(on) => self.tools_unfolded = on,
             Message::Tab(Tab::Lessons) if self.tab == Tab::Lessons => {
                 self.guide_command(guide::Command::Leave)
             }
@@ -199,7 +207,7 @@ impl App {
             self.put(tab, built_in.into(), true).ok();
         }
         if tab == Tab::Lessons {
-            self.shelf.stock();
+            self.shelf.stock(&self.host);
         }
     }
 
@@ -260,7 +268,9 @@ impl App {
             return;
         };
         if let Some(detail) = guide.judge(&**screen) {
-            self.shelf.note(guide);
+            if self.options.is_page {
+                self.shelf.note(guide, &self.host);
+            }
             let link = self.options.site.clone() + &screen.moment().to_link();
             self.host.emit("task-done", &[&detail[..], &[("link", link.into())]].concat());
         }

@@ -3,7 +3,7 @@ use yew::prelude::*;
 use super::{App, Message, Tab};
 use crate::screen::{Framing, Order};
 use crate::tools::{self, Tool};
-use crate::ui::{Icon, button, icon_button};
+use crate::ui::{Icon, button, flag, icon_button};
 
 const STYLES: &str = concat!(
     include_str!("../ui/tokens.css"),
@@ -76,7 +76,7 @@ impl App {
         let tab = |(tab, name): (Tab, &'static str)| {
             html! { <button aria-current={(tab == self.tab).then_some("page")} onclick={self.send.reform(move |_| Message::Tab(tab))}>{name}</button> }
         };
-        let mut tools = Vec::new();
+        let (mut tools, unfolded) = (Vec::new(), self.tools_unfolded);
         if self.screen().is_some() {
             let worded = [
                 (Tool::Sweep, "Sweep"),
@@ -95,6 +95,9 @@ impl App {
                 <h1>{"Lookaside"}</h1>
                 <nav aria-label="Views">{for TABS.map(tab)}</nav>
                 {self.screen().filter(|_| self.tab != Tab::Lessons).map(|screen| screen.menus()).unwrap_or_default()}
+                <button class="fold" aria-expanded={flag(unfolded)} onclick={self.send.reform(move |_| Message::UnfoldTools(!unfolded))}>
+                    {"Tools"}{Icon::Down.view()}
+                </button>
                 <div class="tools">
                     {for tools}
                     {icon_button(icon, label, self.send.reform(move |_| Message::Theme(!dark)))}

@@ -131,7 +131,7 @@ fn twin_bar<S: Simulation>(player: &Player<S>, framing: &Framing) -> Html {
                 Control::Twin(twin.overrides.clone()),
             )
         }));
-        offers.push(choose(if offers.is_empty() { "Compare with a twin" } else { "Another twin" }));
+        offers.push(choose(if offers.is_empty() { "Compare with a twin" } else { "Other comparisons" }));
     }
     offers.retain(|_| framing.shown.has("twin"));
     tag("div", "twin-bar", Html::from_iter(player.twin.iter().map(|_| key.clone()).chain(offers)))

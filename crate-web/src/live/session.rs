@@ -113,10 +113,14 @@ impl Session {
             while !inquiry.work() && clock() < end {}
             return;
         }
+        let was_away = self.player.is_away();
         self.player.play(elapsed_ms, clock, &mut |frame| {
             self.stale.note(frame);
             on_frame(frame);
         });
+        if was_away && !self.player.is_away() {
+            self.stale.note(&self.player.shown().window);
+        }
         match &mut self.story {
             Some(story) => story.play(self.player.run.head_mut(), elapsed_ms),
             // A checkpoint may be from a time when a key was followed.
@@ -125,12 +129,15 @@ impl Session {
     }
 
     pub fn control(&mut self, control: Control, on_frame: &mut dyn FnMut(&SiteFrame)) {
-        let steps = control == Control::Step;
+        let (steps, undoes) = (control == Control::Step, control == Control::Undo);
         self.player.obey(control, &mut |frame| {
             self.stale.note(frame);
             on_frame(frame);
         });
         self.follow_jump();
+        if undoes {
+            self.choice = self.player.moment.choice();
+        }
         self.story.iter_mut().filter(|_| steps).for_each(|story| story.step(self.player.run.head_mut()));
     }
 

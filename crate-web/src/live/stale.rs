@@ -66,7 +66,7 @@ pub fn list(session: &Session, send: &Callback<Command>) -> Html {
             onpointerenter={hold(true)} onpointerleave={hold(false)} onfocusin={focus(true)} onfocusout={focus(false)}>
             <h2>{"Latest stale reads"}<span class="quiet">{"version read / latest"}</span></h2>
             if session.stale.shown.is_empty() {
-                <p class="quiet">{"None yet. A read is stale if it returns a version that was overwritten before it began."}</p>
+                <p class="quiet">{"None lately. A read is stale if it returns a version that was overwritten before it began."}</p>
             } else {
                 <ul>{for session.stale.shown.iter().map(row)}</ul>
             }

@@ -67,6 +67,8 @@ pub struct Player<S: Simulation> {
     script: Vec<Event>,
     set_aside: Vec<Event>,
     undone_by: Vec<Past<S>>,
+    /// The last run that the user had changed, and its script, so that replacing it can be undone.
+    replaced: Option<(Moment, Vec<Event>)>,
     selected_pin: Option<usize>,
     dragged_pin: Option<Time>,
     /// Where the thumb is, while it is held.
@@ -95,6 +97,7 @@ impl<S: Simulation> Player<S> {
             script: moment.scenario.events.clone(),
             set_aside: Vec::new(),
             undone_by: Vec::new(),
+            replaced: None,
             selected_pin: None,
             dragged_pin: None,
             dragged_to: None,
@@ -116,7 +119,9 @@ impl<S: Simulation> Player<S> {
     pub fn load(&mut self, moment: Moment) {
         self.twin = None;
         self.run.release();
-        *self = Player { speed: self.speed, jumps: self.jumps + 1, ..Player::new(moment) };
+        let changed = self.moment.scenario.events != self.script || !self.undone_by.is_empty();
+        let replaced = changed.then(|| (self.moment.clone(), self.script.clone())).or(self.replaced.take());
+        *self = Player { speed: self.speed, jumps: self.jumps + 1, replaced, ..Player::new(moment) };
     }
 
     /// The start of this run, without what the user has done in it.

@@ -145,3 +145,15 @@ fn a_run_ends_where_it_passes_its_allowance_until_its_past_is_changed() {
     obey(&mut player, Control::Twin(vec!["load.rate=1e5".into()]));
     assert!(player.twin.is_none() && player.notice.is_some_and(|it| it.contains("the twin is gone")));
 }
+
+#[test]
+fn undo_brings_back_a_changed_run_that_was_replaced() {
+    let mut player = open("server-failure");
+    act_at(&mut player, 2, Action::Flush(part("A1")));
+    let (digest, opening) = (digest_at(&mut player, 5), player.opening());
+    obey(&mut player, Control::Restart);
+    player.load(BuiltIn::named("one-cache").unwrap().into());
+    obey(&mut player, Control::Undo);
+    assert_eq!((player.shown().digest, player.can_undo()), (digest, false));
+    assert_eq!(player.opening().scenario, opening.scenario);
+}

@@ -38,7 +38,7 @@ pub fn is_among(events: &[Event], event: &Event) -> bool {
 
 impl<S: Simulation> Player<S> {
     pub fn can_undo(&self) -> bool {
-        !self.undone_by.is_empty()
+        !self.undone_by.is_empty() || self.replaced.is_some()
     }
 
     /// Acts at the playhead. What the user did later belongs to the old future, and is set aside.
@@ -106,8 +106,14 @@ impl<S: Simulation> Player<S> {
         (self.run.rewrite(&self.moment.scenario.events), of_twin)
     }
 
+    fn bring_back_replaced(&mut self) {
+        let Some((moment, script)) = self.replaced.take() else { return };
+        self.load(moment);
+        (self.script, self.replaced, self.playing) = (script, None, false);
+    }
+
     pub(super) fn undo(&mut self) {
-        let Some(past) = self.undone_by.pop() else { return };
+        let Some(past) = self.undone_by.pop() else { return self.bring_back_replaced() };
         (self.moment.scenario.events, self.script) = (past.events, past.script);
         (self.set_aside, self.selected_pin) = (Vec::new(), None);
         self.rewrite();
