@@ -5,11 +5,14 @@ use crate::node::{Key, Version};
 
 /// Commits in one chapter of history. Two chapters are kept, so memory does not grow with time.
 const CHAPTER: usize = 100_000;
+/// Keys are numbered by popularity. The first this many have a place each, written or not.
+const LISTED_KEYS: usize = 1 << 20;
 
 /// What has been committed, and when.
 #[derive(Clone, Default)]
 pub struct Ledger {
-    latest: FxHashMap<Key, Version>,
+    listed: Vec<Version>,
+    others: FxHashMap<Key, Version>,
     current: Chapter,
     previous: Chapter,
 }
@@ -23,11 +26,15 @@ struct Chapter {
 impl Ledger {
     #[inline]
     pub fn latest(&self, key: Key) -> Version {
-        self.latest.get(&key).copied().unwrap_or_default()
+        self.listed.get(key.0 as usize).or_else(|| self.others.get(&key)).copied().unwrap_or_default()
     }
 
     pub fn commit(&mut self, key: Key, now: Time) -> Version {
-        let version = self.latest.entry(key).or_default();
+        let index = key.0 as usize;
+        if (self.listed.len()..LISTED_KEYS).contains(&index) {
+            self.listed.resize((index + 1).next_power_of_two(), Version::default());
+        }
+        let version = self.listed.get_mut(index).unwrap_or_else(|| self.others.entry(key).or_default());
         self.current.overwritten.insert((key, *version), now);
         version.0 = version.0.saturating_add(1);
         *version
@@ -46,7 +53,8 @@ impl Ledger {
     }
 
     pub fn bytes(&self) -> usize {
-        9 * self.latest.capacity()
+        size_of_val(&self.listed[..])
+            + 9 * self.others.capacity()
             + 17 * (self.current.overwritten.capacity() + self.previous.overwritten.capacity())
     }
 

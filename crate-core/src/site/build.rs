@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Cluster, Event, Load, Pages, Parcels, Placement, Region, Requests, Server, Shard, Site, WarmUp};
+use super::{
+    Cluster, DeletesDue, Event, Load, Pages, Parcels, Placement, Region, Requests, Server, Shard, Site,
+    WarmUp,
+};
 use crate::allowance::Meter;
 use crate::kernel::{Delays, Purpose, Random, Wheel};
 use crate::measure::{Ledger, Traffic};
@@ -60,7 +63,7 @@ impl Site {
             servers: Vec::new(),
             shards: shape.regions().flat_map(shards_of).collect(),
             ledger: Ledger::default(),
-            deletes_due: Default::default(),
+            deletes_due: DeletesDue::new(),
             digest: 0,
             frame_began: Time::ZERO,
             stale_reads: Default::default(),
@@ -112,6 +115,7 @@ impl Site {
         };
         self.servers.extend(caches.into_iter().map(server));
         self.regions[id.region.index()].clusters.push(index);
+        self.deletes_due.add_cluster();
         self.load.regions.push(id.region);
         self.steer_users();
     }

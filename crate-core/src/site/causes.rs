@@ -1,10 +1,9 @@
 //! Keeps the notes on cached items that name a stale read's cause. No reply depends on any of this.
 
-use rustc_hash::FxHashMap;
-
 use super::Site;
 use super::request::{Request, Stage};
 use crate::Time;
+use crate::kernel::Table;
 use crate::measure::{Cause, StaleRead};
 use crate::node::{Key, Value, Version};
 use crate::path::Place;
@@ -16,38 +15,52 @@ pub enum Audience {
 }
 
 impl Audience {
-    /// One word is quicker to hash and compare than a pair.
-    fn of(self, key: Key) -> u64 {
-        let number = if let Audience::Cluster(cluster) = self { cluster } else { u8::MAX };
-        u64::from(key.0) << 8 | u64::from(number)
+    fn index(self) -> usize {
+        if let Audience::Cluster(cluster) = self { usize::from(cluster) + 1 } else { 0 }
     }
 }
 
-/// Counts the deletes that are travelling, or that a writer has yet to send, with the version that the
-/// first of them is for.
-#[derive(Clone, Default)]
-pub struct DeletesDue(FxHashMap<u64, (u32, Version)>);
+/// For each audience, counts the deletes that are travelling, or that a writer has yet to send, with the
+/// version that the first of them is for.
+#[derive(Clone)]
+pub struct DeletesDue(Vec<Table<(u32, Version)>>);
 
 impl DeletesDue {
+    pub fn new() -> DeletesDue {
+        let mut due = DeletesDue(Vec::new());
+        due.add_cluster();
+        due
+    }
+
+    pub fn add_cluster(&mut self) {
+        self.0.push(Table::new(Default::default()));
+    }
+
     pub fn add(&mut self, key: Key, audience: Audience, version: Version) {
-        self.0.entry(audience.of(key)).or_insert((0, version)).0 += 1;
+        let due = &mut self.0[audience.index()];
+        let place = due.find(key.0).unwrap_or_else(|| due.insert(key.0, (0, version)));
+        due[place].0 += 1;
     }
 
     pub fn settle(&mut self, key: Key, audience: Audience) {
-        if let Some((count @ 2.., version)) = self.0.remove(&audience.of(key)) {
-            self.0.insert(audience.of(key), (count - 1, version));
+        let due = &mut self.0[audience.index()];
+        let Some(place) = due.find(key.0) else { return };
+        due[place].0 -= 1;
+        if due[place].0 == 0 {
+            due.remove(place);
         }
     }
 
     pub fn bytes(&self) -> usize {
-        17 * self.0.capacity()
+        self.0.iter().map(Table::bytes).sum()
     }
 
     /// Whether one is due for the very write that overwrote `old`.
     fn reach(&self, key: Key, cluster: u8, old: Value) -> bool {
         let due =
-            [Audience::Cluster(cluster), Audience::Everywhere].map(|audience| self.0.get(&audience.of(key)));
-        due.into_iter().flatten().any(|(_, first)| old.version().is_some_and(|old| first.0 <= old.0 + 1))
+            [Audience::Cluster(cluster), Audience::Everywhere].map(|audience| &self.0[audience.index()]);
+        let mut firsts = due.into_iter().filter_map(|due| Some(due[due.find(key.0)?].1));
+        firsts.any(|first| old.version().is_some_and(|old| first.0 <= old.0 + 1))
     }
 }
 
