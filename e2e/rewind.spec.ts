@@ -113,6 +113,20 @@ test("a race's link holds its paths and schedule, and the command line marks it"
   );
 });
 
+test("a marker can tell a race that a student has edited from the one that was set", async ({ app }) => {
+  const marked = async () => JSON.parse(lookaside("check", await app.link(), "--json")).schedule;
+  await app.open("?race=stale-set");
+  const set = await marked();
+  await app.pick(
+    lookaside("show", "stale-set").replace("[protocol]", "[protocol]\nwrite = 'primary.write()'"),
+  );
+  await expect(app.page.getByRole("dialog")).toHaveCount(0);
+  await app.button("Show shortest").first().click();
+  const edited = await marked();
+  expect([set.built_in, edited.built_in, edited.changed]).toEqual(["stale-set", null, []]);
+  expect([set, edited].map(({ scenario }) => scenario.includes("primary.write()"))).toEqual([false, true]);
+});
+
 test("a damaged or oversized link gets a message and a working page", async ({ app, page }) => {
   await app.open();
   const link = new URL(await app.link()).hash;

@@ -22,7 +22,11 @@ export async function textOf(name, file) {
 /** @param {string} url */
 export async function fetchText(url) {
   const response = await fetch(url).catch(() => {
-    throw new Error(`${url} could not be fetched. From another site, it must be served with CORS`);
+    const remedy =
+      location.protocol === "file:"
+        ? "A page on a disk cannot fetch files: open it with Edit, or use a web server"
+        : "From another site, it must be served with CORS";
+    throw new Error(`${url} could not be fetched. ${remedy}`);
   });
   if (!response.ok) throw new Error(`${url} could not be fetched: the server says ${response.status}`);
   return textOf(url, await response.blob());

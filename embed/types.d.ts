@@ -35,6 +35,10 @@ export interface Marking {
     reached: string[];
     /** The settings that the link changes. */
     changed: string[];
+    /** The built-in that those are changes to, or null if the link carries a file of its own. */
+    built_in: string | null;
+    /** The whole race as a file, changes included. */
+    scenario: string;
   };
 }
 

@@ -87,6 +87,9 @@ struct CheckArguments {
     /// Exit with 1 if one of these is possible or the search is incomplete, as in --deny stuck,failed_read
     #[arg(long, value_name = "ANOMALIES", value_delimiter = ',')]
     deny: Vec<String>,
+    /// For a link with a schedule, search its race in place of replaying that
+    #[arg(long)]
+    search: bool,
 }
 
 /// What to print, and why to fail after printing it, if there is a reason.
@@ -156,7 +159,9 @@ fn check(arguments: &CheckArguments) -> Result<Output, String> {
     if let Some(unknown) = arguments.deny.iter().find(|name| !anomalies.contains(&name.as_str())) {
         return Err(format!("--deny {unknown}: expected one of {}", anomalies.join(", ")));
     }
-    if let Some((marked, marking)) = marking::of_link(&arguments.source, arguments.fixed, arguments.json)? {
+    if let Some((marked, marking)) = marking::of_link(&arguments.source, arguments.fixed, arguments.json)?
+        && !arguments.search
+    {
         let denied = arguments.deny.iter().find(|name| marking.reached.contains(&name.as_str()));
         return Ok((marked, denied.map(|name| format!("the schedule reaches {name}"))));
     }

@@ -18,6 +18,9 @@ pub fn of_link(source: &Source, fixed: bool, json: bool) -> Result<Option<(Strin
 
 fn in_words(title: &str, marking: &Marking) -> String {
     let mut text = format!("{title}\n");
+    if marking.built_in.is_none() {
+        text += "This is no built-in: the link carries a file of its own, which --json shows.\n";
+    }
     for change in &marking.changed {
         text += &format!("Changed: {}\n", change.replace(|it: char| it.is_control() && it != '\n', " "));
     }

@@ -181,7 +181,7 @@ fn a_rehearsal_fails_for_a_task_that_its_solution_does_not_do() {
     );
     let spoiled = lesson.replace("protocol.leases=true", "protocol.leases=false");
     let (code, output, _) = Folder::with("mine.toml", spoiled).run("rehearse mine.toml");
-    assert!(code == 1 && output.contains("the solution does not do the task"), "{output}");
+    assert!(code == 1 && output.contains("no `solution` that changes anything"), "{output}");
 }
 
 #[test]
@@ -189,6 +189,8 @@ fn a_link_s_schedule_is_marked_and_a_damaged_link_is_bad_input() {
     let link = "https://example.org/#v1.eNoBQQC-_2J5PSIwLjEuMC85NDQiCnNjZW5hcmlvPSJ3cml0ZXItY3Jhc2hlcyIKc3RhcnQ9MAptb3Zlcz1bMCwgMjU2MF0KjbATzQ";
     let (code, output, _) = Folder::new().run(&format!("check {link} --deny stuck"));
     assert!(code == 1 && output.contains("reaches: stuck stale value"), "{output}");
+    let searched = |words: &str| Folder::new().run(&format!("check {words} --json")).1;
+    assert_eq!(searched(&format!("{link} --search")), searched("writer-crashes"));
     let (code, _, errors) = Folder::new().run(&format!("run {}", &link[..60]));
     assert!(code == 2 && errors.contains("damaged or cut short"), "{errors}");
 }

@@ -16,6 +16,10 @@ pub struct Marking {
     pub reached: Vec<&'static str>,
     /// The settings that the link changes, which a marker will want to know.
     pub changed: Vec<String>,
+    /// The built-in that those are changes to. With none, the link carries a file of its own.
+    pub built_in: Option<&'static str>,
+    /// The whole race as a file, changes included.
+    pub scenario: String,
     /// The highest score of each question along the way.
     #[serde(skip)]
     pub scores: Vec<(&'static Question, u32)>,
@@ -39,6 +43,8 @@ impl Marking {
             not_allowed: (allowed != *schedule).then_some(states.len()),
             reached: scores.iter().filter(|it| it.0.is_anomaly && it.1 > 0).map(|it| it.0.name).collect(),
             changed: Vec::new(),
+            built_in: None,
+            scenario: String::new(),
             scores,
         }
     }

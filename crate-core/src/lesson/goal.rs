@@ -32,7 +32,8 @@ pub(super) struct Test {
     bound: f64,
 }
 
-const SIGNS: [(&str, [bool; 3]); 5] = [
+const SIGNS: [(&str, [bool; 3]); 6] = [
+    ("==", [false, true, false]),
     ("<=", [true, true, false]),
     (">=", [false, true, true]),
     ("<", [true, false, false]),

@@ -17,7 +17,7 @@ impl Lesson {
     pub fn is_in(text: &str) -> bool {
         File::new(text).is_ok_and(|file| match file.document() {
             Ok(document) => ["step", "steps"].iter().any(|&key| document.get_ref().contains_key(key)),
-            Err(_) => file.text().contains("[[step]]"),
+            Err(_) => file.text().contains("[step"),
         })
     }
 
@@ -40,6 +40,9 @@ impl Lesson {
 }
 
 fn read(fields: Vec<Field>) -> Read<Lesson> {
+    if !fields.iter().any(|field| field.name.starts_with("step")) {
+        return Err(Flaw { offset: 0, message: "this is no lesson: it has no [[step]] table".into() });
+    }
     let keys = Keys::new(fields, "a lesson", &["format", "title", "about", "lecture", "step"])?;
     let is_lecture = keys.get("lecture").map_or(Ok(false), Field::boolean)?;
     let (tables, mut steps) = (keys.items("step")?, Vec::new());

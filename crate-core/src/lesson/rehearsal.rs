@@ -1,5 +1,6 @@
 //! Plays a step as a student would, so that its author knows that the task can be done and is not done already.
 
+use super::shown::controls_of;
 use super::{Goal, Step, Task};
 use crate::explore::{self, Marking};
 use crate::recording::{Budget, FRAME, WINDOW};
@@ -17,12 +18,15 @@ impl Step {
             if at < self.moment.at() {
                 return Err(format!("the solution acts at {at}, before the step starts"));
             }
-            if !self.shown.offers(action.control(), "actions") {
+            if !self.shown.lets(action) {
                 return Err(format!(
                     "the solution needs the control `{}`, which the step does not offer",
                     action.control()
                 ));
             }
+        }
+        if let Some(change) = self.change_out_of_reach(&task.solution) {
+            return Err(format!("the solution sets `{change}`, for which the step offers no control"));
         }
         if self.moment.is_race() && task.goal.sought().is_some() && !self.shown.has("diagram") {
             return Err("the task needs the panel `diagram`, which has the moves".into());
@@ -30,7 +34,38 @@ impl Step {
         if self.done_after(&task.goal, &self.moment).is_some() {
             return Err("the task is done without doing anything".into());
         }
-        self.done_after(&task.goal, &task.solution).ok_or_else(|| "the solution does not do the task".into())
+        let fault = if task.solution == self.moment {
+            "the task has no `solution` that changes anything"
+        } else {
+            "the solution does not do the task"
+        };
+        self.done_after(&task.goal, &task.solution).ok_or_else(|| fault.into())
+    }
+
+    /// A setting of the solution that the student has no way to make.
+    fn change_out_of_reach(&self, solution: &Moment) -> Option<String> {
+        let (moment, shown, is_race) = (&self.moment, &self.shown, self.moment.is_race());
+        let mut given = Vec::new();
+        if is_race && shown.has("fix") {
+            given.extend(
+                moment.scenario.fix.iter().flat_map(|fix| moment.scenario.overrides_to(&fix.scenario)),
+            );
+        } else if !is_race && shown.offers("choice", "advice") {
+            given.extend(moment.overrides_for_choice(solution.choice()));
+        }
+        let controls = controls_of(&moment.scenario);
+        let has_control =
+            |change: &String| match change.split('=').next().and_then(|name| name.rsplit_once('.')) {
+                Some(("protocol", "read" | "write")) => is_race && shown.has("paths"),
+                Some(("explore" | "topology", _)) if is_race => shown.has("clients"),
+                Some((_, key)) => controls.contains(&key) && shown.lets_set(key),
+                None => false,
+            };
+        moment
+            .scenario
+            .overrides_to(&solution.scenario)
+            .into_iter()
+            .find(|change| !given.contains(change) && !has_control(change))
     }
 
     fn done_after(&self, goal: &Goal, played: &Moment) -> Option<Time> {

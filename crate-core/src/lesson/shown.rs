@@ -1,13 +1,17 @@
 //! Which parts of a view a lesson's step or an embed shows.
 
-use crate::Scenario;
 use crate::scenario::event_kinds;
 use crate::suggest::among;
+use crate::{Action, Scenario};
 
 const SHARED_PANELS: &[&str] = &["sentence", "switches", "sliders", "paths"];
 const RUN_PANELS: &[&str] = &["advice", "actions", "map", "charts", "twin", "stale-reads", "timeline"];
 const RACE_PANELS: &[&str] = &["races", "diagram", "verdicts", "fix", "clients"];
 const OTHER_CONTROLS: &[&str] = &["choice", "cache_servers", "db_shards", "clusters", "regions"];
+/// These are only in the menus of the map's parts.
+const ON_THE_MAP: &[&str] = &["cut-replication", "cut-invalidation", "heal-invalidation", "end-warm-up"];
+/// Only a file or a script can do these.
+const WITHOUT_CONTROL: &[&str] = &["read", "gutter_ttl", "design"];
 
 /// With no list, everything is shown.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,7 +45,7 @@ impl Shown {
     }
 
     pub fn set_controls(&mut self, names: &[&str], scenario: &Scenario) -> Result<(), String> {
-        let known = [&actions_of(scenario), OTHER_CONTROLS].concat();
+        let known = controls_of(scenario);
         self.controls =
             Some(names.iter().map(|name| among(name, &known, "control")).collect::<Result<_, _>>()?);
         Ok(())
@@ -61,9 +65,30 @@ impl Shown {
         self.controls.as_ref().map_or(self.has(in_panel), |controls| controls.contains(&control))
     }
 
+    /// Whether a student can do this somewhere on screen.
+    pub(super) fn lets(&self, action: Action) -> bool {
+        let control = action.control();
+        match action {
+            _ if WITHOUT_CONTROL.contains(&control) => false,
+            Action::Set(_) => self.lets_set(control),
+            _ if ON_THE_MAP.contains(&control) => self.has("map") && self.offers(control, "map"),
+            _ => self.offers(control, "actions") || self.offers(control, "map"),
+        }
+    }
+
+    pub(super) fn lets_set(&self, control: &str) -> bool {
+        self.offers(control, "switches") || self.offers(control, "sliders")
+    }
+
     pub fn names_controls(&self) -> bool {
         self.controls.is_some()
     }
+}
+
+pub(super) fn controls_of(scenario: &Scenario) -> Vec<&'static str> {
+    let mut all = [&actions_of(scenario), OTHER_CONTROLS].concat();
+    all.retain(|control| !WITHOUT_CONTROL.contains(control));
+    all
 }
 
 /// The controls that act on a run, without starting a new one.

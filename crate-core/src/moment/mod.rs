@@ -93,7 +93,14 @@ impl Moment {
     pub fn marking(&self) -> Option<Marking> {
         let Position::Race(Some(schedule)) = &self.position else { return None };
         let changed = self.source.scenario().overrides_to(&self.scenario);
-        Some(Marking { changed, ..Marking::of(&*explore::model_of(&self.scenario).ok()?, schedule) })
+        let built_in = if let Source::BuiltIn(it) = self.source { Some(it.name) } else { None };
+        let scenario = self.scenario.to_toml();
+        Some(Marking {
+            changed,
+            built_in,
+            scenario,
+            ..Marking::of(&*explore::model_of(&self.scenario).ok()?, schedule)
+        })
     }
 
     /// How long a run of it lasts: up to this moment, or from its start for as long as its file says.

@@ -4,7 +4,7 @@ use super::{Moment, Position, Source};
 use crate::explore::{self, Move, Schedule};
 use crate::scenario::field::{Field, Read};
 use crate::scenario::value::{list, quoted};
-use crate::scenario::{BuiltIn, Keys, events};
+use crate::scenario::{BuiltIn, Keys, Location, events};
 use crate::{Scenario, recording};
 
 pub const KEYS: &[&str] = &["scenario", "toml", "set", "own_events", "event", "twin", "at", "start", "moves"];
@@ -15,8 +15,7 @@ impl Moment {
     pub(crate) fn read(keys: &Keys) -> Read<Option<Moment>> {
         let start = match (keys.get("scenario"), keys.get("toml")) {
             (Some(name), None) => BuiltIn::named(name.text()?).map_err(|message| name.flaw(message))?.into(),
-            (None, Some(text)) => Moment::from_file(text.text()?)
-                .map_err(|error| text.flaw(format!("in this scenario, {error}")))?,
+            (None, Some(text)) => from_toml(text)?,
             (Some(_), Some(text)) => return Err(text.flaw("give `scenario` or `toml`, not both")),
             (None, None) => return Ok(None),
         };
@@ -82,6 +81,18 @@ impl Moment {
         }
         text
     }
+}
+
+fn from_toml(field: &Field) -> Read<Moment> {
+    let text = field.text()?;
+    Moment::from_file(text).map_err(|error| {
+        let Location::File { line, column, .. } = error.location else {
+            return field.flaw(error.to_string());
+        };
+        let start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+        let within: usize = text[start..].chars().take(column - 1).map(char::len_utf8).sum();
+        field.flaw_inside(start + within, format!("in line {line} of this scenario, {}", error.message))
+    })
 }
 
 fn schedule(scenario: &Scenario, start: Option<&Field>, moves: &Field) -> Read<Schedule> {

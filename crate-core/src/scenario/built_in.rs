@@ -69,7 +69,13 @@ impl BuiltIn {
         BuiltIn::among(BUILT_INS.iter().chain(EXPERIMENTS).chain(COUNTERS).chain(RACES), name)
     }
 
-    pub fn among(
+    pub fn race(name: &str) -> Result<&'static BuiltIn, String> {
+        BuiltIn::among(RACES, name).map_err(|missing| {
+            BuiltIn::named(name).map_or(missing, |_| format!("`{name}` is a scenario, not a race"))
+        })
+    }
+
+    fn among(
         known: impl IntoIterator<Item = &'static BuiltIn> + Clone,
         name: &str,
     ) -> Result<&'static BuiltIn, String> {

@@ -167,10 +167,13 @@ impl<'a> Field<'a> {
             return Ok(None);
         }
         let Err(error) = Program::compile(text, role) else { return Ok(Some(text.into())) };
-        // A path written with escapes is not in the file as such, so the error points at its start.
-        let inside = self.source[self.span.clone()].find(text).map_or(0, |start| start + error.offset);
-        let message = format!("in the {} path, {}", self.name, error.message);
-        Err(Flaw { offset: self.span.start + inside, message })
+        Err(self.flaw_inside(error.offset, format!("in the {} path, {}", self.name, error.message)))
+    }
+
+    /// At an offset into its text. One written with escapes is not in the file as such, and is blamed whole.
+    pub fn flaw_inside(&self, offset: usize, message: String) -> Flaw {
+        let start = self.text().ok().and_then(|text| self.source[self.span.clone()].find(text));
+        Flaw { offset: self.span.start + start.map_or(0, |start| start + offset), message }
     }
 }
 

@@ -115,6 +115,9 @@ fn syntax_flaw(error: &toml::de::Error, text: &str) -> Flaw {
             ": write a number with no comma, as 10_000 or 0.5"
         }
         Location::File { text, .. } if text.starts_with("```") => ": remove this Markdown fence",
+        _ if error.message() == "duplicate key" => {
+            ": is a header above it missing or misspelt? Each item of a list needs its own, such as [[event]] or [[step]]"
+        }
         _ if error.message().contains("recurse") => ": lists and tables may be nested 80 deep",
         _ => "",
     };

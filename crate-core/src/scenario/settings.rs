@@ -188,6 +188,10 @@ fn unknown(table: &str, field: &Field) -> Flaw {
     let place = |table: &str| {
         if table.is_empty() { "at the top of the file".into() } else { format!("in [{table}]") }
     };
+    if (table, key) == ("", "step") {
+        let advice = "this is a lesson, not a scenario: open it in the page, or with `lookaside rehearse`";
+        return field.flaw_in_name(advice.into());
+    }
     if let Some((home, _)) = setting_names()
         .map(split)
         .find(|known| known.1 == key && (known.0 == "counter") == (table == "counter"))

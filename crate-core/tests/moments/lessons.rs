@@ -28,6 +28,10 @@ fn a_rehearsal_finds_each_kind_of_faulty_task() {
             "does not do the task",
         ),
         (format!("controls = ['write']\n[step.task]\ngoal = ['did flush']\n{flush}"), "does not offer"),
+        ("[step.task]\ngoal = ['hit_rate < 0.5']".into(), "has no `solution`"),
+        ("[step.task]\ngoal = ['hit_rate < 0.8']\nsolution.set = ['cache.items=50']".into(), "offers no control"),
+        ("controls = ['rate']\n[step.task]\ngoal = ['items > 1']\nsolution.set = ['topology.cache_servers=2']".into(), "offers no control"),
+        ("show = ['actions']\n[step.task]\ngoal = ['did end-warm-up']\nsolution.event = [{ at = '1s', do = 'end-warm-up', target = 'A1' }]".into(), "does not offer"),
     ];
     for (rest, fault) in cases {
         let step = Lesson::parse(&format!("{STEP}{rest}\ntext = 'Do it'")).unwrap().steps.remove(0);
@@ -43,6 +47,9 @@ fn an_error_in_a_lesson_names_its_line_and_cause() {
         ("show = ['diagram']", 4, "a run has no panel `diagram`"),
         ("[step.task]\ntext = 'a'\ngoal = ['hit_rate < 80']", 6, "write 0.8"),
         ("controls = ['shards']", 4, "no control `shards`"),
+        ("controls = ['design']", 4, "no control `design`"),
+        ("[[step]]\ntoml = '''\nformat = 1\nload.rat = 5\n'''", 7, "did you mean `rate`?"),
+        ("title = 'a'\ntitle = 'b'", 5, "[[step]]"),
         ("set = ['load.rate=-1']", 4, "a number from 0"),
         ("event = [{ at = '1s', do = 'fail', target = 'B1' }]", 4, "there is no B1"),
         ("[step.task]\ntext = 'a'\ngoal = ['db_lod < 1']", 6, "did you mean `db_load`?"),

@@ -1,7 +1,7 @@
 //! What the element's attributes, or the page's address, ask for.
 
 use lookaside_core::lesson::{Lesson, Shown};
-use lookaside_core::scenario::{BuiltIn, RACES};
+use lookaside_core::scenario::{BuiltIn, Location, ScenarioError};
 use lookaside_core::{Moment, Position};
 
 use super::App;
@@ -25,6 +25,26 @@ pub struct Options {
 
 fn words(list: &str) -> Vec<&str> {
     list.split([' ', ',', '\n', '\t']).filter(|word| !word.is_empty()).collect()
+}
+
+/// TOML inside an element has no line numbers to go by.
+fn quoting(error: ScenarioError) -> String {
+    match &error.location {
+        Location::File { text, .. } if (1..200).contains(&text.trim().len()) => {
+            format!("{error} (in `{}`)", text.trim())
+        }
+        _ => error.to_string(),
+    }
+}
+
+fn check_names(host: &Host) -> Result<(), String> {
+    if let Some(layout) = host.option("layout").filter(|it| !["compact", "full", "page"].contains(&&**it)) {
+        return Err(format!("`layout` must be compact, full or page, and not `{layout}`"));
+    }
+    let file = ["scenario", "race", "lesson"]
+        .into_iter()
+        .find_map(|name| host.option(name).filter(|it| it.ends_with(".toml")));
+    file.map_or(Ok(()), |file| Err(format!("`{file}` is not a built-in: name a file of your own in `src`")))
 }
 
 impl Options {
@@ -63,10 +83,9 @@ impl Options {
 impl App {
     pub(super) fn load(&mut self, text: Option<String>) -> Result<(), String> {
         let host = self.host.clone();
+        check_names(&host)?;
         let lesson = match (&text, host.option("lesson")) {
-            (Some(text), _) if Lesson::is_in(text) => {
-                Some(Lesson::parse(text).map_err(|error| error.to_string())?)
-            }
+            (Some(text), _) if Lesson::is_in(text) => Some(Lesson::parse(text).map_err(quoting)?),
             (None, Some(name)) if host.option("link").is_none() => Some(Lesson::of(Lesson::built_in(&name)?)),
             _ => None,
         };
@@ -75,11 +94,9 @@ impl App {
             return Ok(());
         }
         let mut moment = match (text, host.option("link"), host.option("race")) {
-            (Some(text), ..) => Moment::from_file(&text).map_err(|error| error.to_string())?,
+            (Some(text), ..) => Moment::from_file(&text).map_err(quoting)?,
             (_, Some(link), _) => Moment::from_link(&link)?,
-            (_, _, Some(race)) => {
-                Moment { position: Position::Race(None), ..BuiltIn::among(RACES, &race)?.into() }
-            }
+            (_, _, Some(race)) => Moment { position: Position::Race(None), ..BuiltIn::race(&race)?.into() },
             _ => BuiltIn::named(host.option("scenario").as_deref().unwrap_or("one-cache"))?.into(),
         };
         let overrides =
