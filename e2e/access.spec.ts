@@ -15,10 +15,10 @@ test("the focus stays near a button that goes, and the timeline takes it without
   app,
   page,
 }) => {
-  await app.open("?scenario=server-failure");
+  await app.openPaused("?scenario=server-failure");
   await app.button(/^Compare with/).press("Enter");
   await expect(page.getByRole("group", { name: "Charts" }).and(page.locator(":focus-within"))).toHaveCount(1);
-  await app.button("Pause").press("Tab");
+  await app.button("Play").press("Tab");
   await expect(app.button("Step")).toBeFocused();
   expect(await page.evaluate(() => scrollY)).toBe(0);
 });

@@ -40,6 +40,7 @@ export class App {
   async open(query = ""): Promise<void> {
     await this.page.goto(this.url + query);
     await expect(this.sentence).toBeVisible();
+    await this.drawn();
   }
 
   /** Opens at the first frame, so that what follows does not depend on the speed of the machine. */

@@ -5,14 +5,19 @@ import { copy, savePicture, textOf } from "./files.js";
  * A button often goes once it has been pressed. The focus then stays on what held it, and so do the keys.
  * @param {HTMLElement} pressed
  */
-function keepFocusNear(pressed) {
+async function keepFocusNear(pressed) {
   const holders = [".guide, [role=group]", ".desk"].map((selector) => pressed.closest(selector));
-  setTimeout(() => {
-    const holder = holders.find((it) => it?.isConnected);
-    if (document.activeElement !== document.body || !(holder instanceof HTMLElement)) return;
-    holder.tabIndex = -1;
-    holder.focus({ preventScroll: true });
-  }, 100);
+  const control = pressed.closest("button") ?? pressed;
+  // On a busy machine the press takes effect late.
+  for (let looks = 0; control.isConnected && !control.matches(":disabled"); looks++) {
+    if (looks === 50) return;
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+  const holder = holders.find((it) => it?.isConnected);
+  const isLost = document.activeElement === document.body || control.matches(":focus");
+  if (!isLost || !(holder instanceof HTMLElement)) return;
+  holder.tabIndex = -1;
+  holder.focus({ preventScroll: true });
 }
 
 /**

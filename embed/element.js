@@ -71,8 +71,12 @@ export function defineElement() {
       for (const kind of this.#isPage ? [] : ["keydown", "keyup", "keypress"]) {
         this.addEventListener(kind, (event) => event.stopPropagation(), options);
       }
+      // On the way back up, the app may already have removed the target.
       for (const kind of ["click", "pointerdown", "change", "dragover", "drop"]) {
-        this.#shadow.addEventListener(kind, (event) => serve(event, this.#widget), options);
+        this.#shadow.addEventListener(kind, (event) => serve(event, this.#widget), {
+          ...options,
+          capture: true,
+        });
       }
       if (!this.#isPage) return;
       addEventListener("hashchange", () => this.#open(), options);
