@@ -11,7 +11,7 @@ usage: ./x serve [TRUNK OPTIONS]   build the page and serve it
        ./x build                   write the site, the one-file page and the npm package to dist/
        ./x test                    check format and lints, and run every test
        ./x bench [PEERS FOLDER]    time the engine and the page, beside the peers if given
-                 [--only PART]     peers, loads, search, playing or rewinding
+                 [--only PART]     peers, loads, search, playing, rewinding or features
 END
     exit 2
 }

@@ -32,19 +32,25 @@ function timing(summary, seconds, memory) {
 }
 
 /**
- * The CPU time and peak memory of the whole process, set-up included.
+ * The CPU time, elapsed time and peak memory of the whole process, set-up included.
  * @param {string[]} program
  * @param {string[]} words
  */
 export function timeProcess(program, ...words) {
   const command = ["-f", "%U %S %M", ...program, ...words];
+  const began = performance.now();
   const { error, status, stdout, stderr } = spawnSync("time", command, {
     encoding: "utf8",
     maxBuffer: 2 ** 30,
   });
   if (status !== 0) throw error ?? new Error(stderr);
   const [user, system, kilobytes] = stderr.split(" ").map(Number);
-  return { output: stdout, seconds: user + system, megabytes: kilobytes / 1000 };
+  return {
+    output: stdout,
+    seconds: user + system,
+    elapsedMs: performance.now() - began,
+    megabytes: kilobytes / 1000,
+  };
 }
 
 /**

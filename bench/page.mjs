@@ -9,9 +9,9 @@ import { inProject } from "../scripts/browser.mjs";
 
 const WATCHED_SECONDS = 20;
 
-/** To run before a page's own scripts. It notes the wasm's memory, the first screen and the long tasks. */
+/** To run before a page's own scripts. It notes the wasm's memory, the first screen, input and long tasks. */
 export function instrument() {
-  const seen = { memory: { buffer: { byteLength: 0 } }, drawnAt: 0, longestTask: 0 };
+  const seen = { memory: { buffer: { byteLength: 0 } }, drawnAt: 0, askedAt: 0, longestTask: 0 };
   Object.assign(globalThis, { seen });
   const instantiate = WebAssembly.instantiateStreaming;
   WebAssembly.instantiateStreaming = async (...words) => {
@@ -24,6 +24,8 @@ export function instrument() {
     () => requestAnimationFrame(() => setTimeout(() => Object.assign(seen, { drawnAt: performance.now() }))),
     { once: true },
   );
+  for (const kind of ["click", "keydown", "input"])
+    addEventListener(kind, ({ timeStamp }) => Object.assign(seen, { askedAt: timeStamp }), { capture: true });
   new PerformanceObserver((list) => {
     for (const task of list.getEntries().filter((task) => seen.drawnAt && task.startTime > seen.drawnAt)) {
       seen.longestTask = Math.max(seen.longestTask, task.duration);

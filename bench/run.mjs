@@ -17,6 +17,7 @@ import {
   timeInPage,
   timeProcess,
 } from "./engine.mjs";
+import { features } from "./features.mjs";
 import { gzippedKilobytes, instrument, megabytes, throttled, watch } from "./page.mjs";
 import { rewind, seek } from "./rewind.mjs";
 
@@ -43,7 +44,7 @@ async function newPage() {
 async function onPage(query, measure) {
   const page = await newPage();
   await page.goto(site.url + query);
-  await page.getByRole("button", { name: "Pause" }).waitFor();
+  await page.waitForFunction("seen.drawnAt");
   return measure(page).finally(() => page.close());
 }
 
@@ -124,9 +125,6 @@ async function loads() {
   console.log(
     `Ten times the duration: ${(long.seconds / short.seconds).toFixed(1)} times as long, in ${long.megabytes.toFixed(0)} MB against ${short.megabytes.toFixed(0)}`,
   );
-  console.log(
-    `A sweep of incast: ${timeProcess(NATIVE, "sweep", "incast").seconds.toFixed(1)} s of CPU time`,
-  );
 }
 
 async function search() {
@@ -147,7 +145,7 @@ async function search() {
 }
 
 async function playing() {
-  for (const name of ["steady-site", "production-scale"]) {
+  for (const name of ["steady-site", "production-scale", "sudden-popularity"]) {
     await onPage(`?scenario=${name}`, async (page) => {
       const watched = await watch(page);
       console.log(
@@ -181,8 +179,32 @@ async function rewinding() {
   });
 }
 
+async function everyFeature() {
+  console.log("Milliseconds".padEnd(60) + ["native", "page", "npm"].map((it) => it.padStart(8)).join(""));
+  for (const { name, words = [], query = "?autoplay=false", inPage } of await features(onPage)) {
+    const inNpm = ["run", "check"].includes(words[0]) && words.length === 2;
+    const cells = [];
+    for (const time of [
+      words.length > 0 && (() => timeProcess(NATIVE, ...words).elapsedMs),
+      () => onPage(query, inPage),
+      inNpm && (() => timeProcess(NPM, ...words).elapsedMs),
+    ]) {
+      const times = time ? [await time(), await time(), await time()].sort((a, b) => a - b) : [];
+      cells.push((times[1]?.toFixed(0) ?? "").padStart(8));
+    }
+    console.log(name.padEnd(60) + cells.join(""));
+  }
+}
+
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Chromium ${browser.version()}`);
-for (const [name, part] of Object.entries({ peers: besidePeers, loads, search, playing, rewinding })) {
+for (const [name, part] of Object.entries({
+  peers: besidePeers,
+  loads,
+  search,
+  playing,
+  rewinding,
+  features: everyFeature,
+})) {
   if (only && only !== name) continue;
   console.log();
   await part();

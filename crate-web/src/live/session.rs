@@ -12,9 +12,7 @@ use super::story::Story;
 use crate::player::{Control, Player};
 use crate::protocol::has_effect;
 use crate::screen::fits_page;
-
-/// How long a replay may hold the thread in each animation frame.
-const REPLAY_SLICE_MS: f64 = 12.0;
+use crate::ui::SLICE_MS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -109,7 +107,7 @@ impl Session {
 
     pub fn play(&mut self, elapsed_ms: f64, clock: fn() -> f64, on_frame: &mut dyn FnMut(&SiteFrame)) {
         if let Some(inquiry) = &mut self.inquiry {
-            let end = clock() + REPLAY_SLICE_MS;
+            let end = clock() + SLICE_MS;
             while !inquiry.work() && clock() < end {}
             return;
         }

@@ -19,11 +19,10 @@ use self::pace::Pace;
 use self::undo::Past;
 use crate::crash;
 use crate::screen::fits_page;
+use crate::ui::SLICE_MS;
 
 const BUDGET: Budget = Budget { simulations: 165_000_000, stills: 20_000_000 };
 const TWIN_BUDGET: Budget = Budget { simulations: 50_000_000, stills: 0 };
-/// How long a replay may hold the thread in each animation frame.
-const REPLAY_SLICE_MS: f64 = 40.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Control {
@@ -196,8 +195,7 @@ impl<S: Simulation> Player<S> {
         crash::note(&self.moment);
         self.replaying =
             if self.distance() > WINDOW { self.replaying.max(self.distance()) } else { Time::ZERO };
-        let slice =
-            if self.replaying > Time::ZERO { REPLAY_SLICE_MS } else { (elapsed_ms * 0.4).clamp(6.0, 30.0) };
+        let slice = if self.replaying > Time::ZERO { SLICE_MS } else { (elapsed_ms * 0.4).clamp(6.0, 30.0) };
         let slice_end = clock() + slice;
         if self.playing && !self.is_replaying() {
             self.pace.owe(elapsed_ms, self.speed);

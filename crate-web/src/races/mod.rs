@@ -20,10 +20,7 @@ use self::workshop::Workshop;
 use crate::diagram::Sequence;
 use crate::player::Control;
 use crate::screen::{Framing, Order, Saved, Screen};
-use crate::ui::{clock, select};
-
-/// How long a search may hold the thread in each animation frame.
-const SLICE_MS: f64 = 10.0;
+use crate::ui::{SLICE_MS, clock, select};
 
 pub struct Races {
     workshop: Workshop,

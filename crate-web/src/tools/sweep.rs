@@ -12,10 +12,9 @@ use yew::prelude::*;
 use super::settings_in;
 use crate::crash;
 use crate::screen::fits_page;
-use crate::ui::{clock, picture_buttons};
+use crate::ui::{SLICE_MS, clock, picture_buttons};
 
 const SEEDS: usize = 3;
-const SLICE_MS: f64 = 12.0;
 
 #[derive(PartialEq, Properties)]
 pub struct SweepProps {

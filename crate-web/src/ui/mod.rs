@@ -21,6 +21,9 @@ pub fn media_query(query: &str) -> web_sys::MediaQueryList {
     gloo::utils::window().match_media(query).ok().flatten().expect_throw("a valid media query")
 }
 
+/// How long a replay, a search or a sweep, which the user is waiting for, holds the thread in each frame.
+pub const SLICE_MS: f64 = 40.0;
+
 /// Milliseconds on the browser's steady clock.
 pub fn clock() -> f64 {
     thread_local!(static PERFORMANCE: web_sys::Performance = gloo::utils::window().performance().unwrap_throw());
