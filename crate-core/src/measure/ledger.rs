@@ -7,12 +7,15 @@ use crate::node::{Key, Version};
 const CHAPTER: usize = 100_000;
 /// Keys are numbered by popularity. The first this many have a place each, written or not.
 const LISTED_KEYS: usize = 1 << 20;
+const ENTERED_TOGETHER: usize = 64;
 
 /// What has been committed, and when.
 #[derive(Clone, Default)]
 pub struct Ledger {
     listed: Vec<Version>,
     others: FxHashMap<Key, Version>,
+    /// Commits that have yet to enter the chapter. Entered together, their waits on memory overlap.
+    unentered: Vec<((Key, Version), Time)>,
     current: Chapter,
     previous: Chapter,
 }
@@ -35,9 +38,17 @@ impl Ledger {
             self.listed.resize((index + 1).next_power_of_two(), Version::default());
         }
         let version = self.listed.get_mut(index).unwrap_or_else(|| self.others.entry(key).or_default());
-        self.current.overwritten.insert((key, *version), now);
+        self.unentered.push(((key, *version), now));
         version.0 = version.0.saturating_add(1);
-        *version
+        let version = *version;
+        if self.unentered.len() == ENTERED_TOGETHER {
+            self.enter();
+        }
+        version
+    }
+
+    fn enter(&mut self) {
+        self.current.overwritten.extend(self.unentered.drain(..));
     }
 
     /// How long `version` had been out of date at `moment`, if it was.
@@ -45,6 +56,7 @@ impl Ledger {
         if version >= self.latest(key) {
             return None;
         }
+        self.enter();
         // Looking a version up carries it forward, so a stuck value keeps its exact age while it is read.
         let previous = &self.previous;
         let recalled = || previous.overwritten.get(&(key, version)).copied().unwrap_or(previous.began);
@@ -60,6 +72,7 @@ impl Ledger {
 
     /// Forgets old commits, but none made since the oldest running read began: verdicts stay exact.
     pub fn tidy(&mut self, now: Time, oldest_read: impl FnOnce() -> Time) {
+        self.enter();
         if self.current.overwritten.len() >= CHAPTER && self.current.began <= oldest_read() {
             std::mem::swap(&mut self.previous, &mut self.current);
             self.current.began = now;
