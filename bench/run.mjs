@@ -102,20 +102,26 @@ async function loads() {
   console.log(
     "Natively, in Chromium and with the npm package. In brackets, the cost of a call against workload.toml's",
   );
-  /** @type {Timing[] | undefined} */
-  let usual;
-  for (const name of new Set(["workload.toml", ...readdirSync(inProject("bench/scenarios"))])) {
-    const file = inProject(`bench/scenarios/${name}`);
-    const timings = await interleaved(3, [
-      () => inProcess(NATIVE, file),
-      () => whilePaused((page) => inBrowser(page, file)),
-      () => inProcess(NPM, file),
-    ]);
-    usual ??= timings;
-    const cost = (/** @type {number} */ index) =>
-      Number(timings[index].nanosPerCall) / Number(usual?.[index].nanosPerCall);
+  const names = [...new Set(["workload.toml", ...readdirSync(inProject("bench/scenarios"))])];
+  const ways = (/** @type {string} */ file) => [
+    () => inProcess(NATIVE, file),
+    () => whilePaused((page) => inBrowser(page, file)),
+    () => inProcess(NPM, file),
+  ];
+  // Each round has every scenario, so that a slow minute does not fall on one alone.
+  const all = await interleaved(
+    3,
+    names.flatMap((name) => ways(inProject(`bench/scenarios/${name}`))),
+  );
+  for (const [row, name] of names.entries()) {
+    const cell = (/** @type {Timing} */ it, /** @type {number} */ way) =>
+      `${show(it)} (${(Number(it.nanosPerCall) / Number(all[way].nanosPerCall)).toFixed(1)})`;
     console.log(
-      name.padEnd(31) + timings.map((it, index) => `${show(it)} (${cost(index).toFixed(1)})`).join("  "),
+      name.padEnd(31) +
+        all
+          .slice(3 * row, 3 * row + 3)
+          .map(cell)
+          .join("  "),
     );
   }
   const workload = inProject("bench/scenarios/workload.toml");
