@@ -152,10 +152,10 @@ impl Screen for Counters {
     }
 
     fn animate(&mut self, elapsed_ms: f64) -> bool {
-        let was_away = self.player.is_away();
-        self.player.play(elapsed_ms, clock, &mut |frame| self.layout.sample(&mut self.board, frame));
+        let arrived =
+            self.player.play(elapsed_ms, clock, &mut |frame| self.layout.sample(&mut self.board, frame));
         self.board.animate(elapsed_ms, self.player.speed);
-        was_away && !self.player.is_away()
+        arrived
     }
 
     fn fit(&mut self) -> bool {

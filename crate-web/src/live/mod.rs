@@ -97,10 +97,9 @@ impl Screen for Live {
     }
 
     fn animate(&mut self, elapsed_ms: f64) -> bool {
-        let was_away = self.session.player.is_away();
-        self.session.play(elapsed_ms, clock, &mut |frame| self.map.sample(frame));
+        let arrived = self.session.play(elapsed_ms, clock, &mut |frame| self.map.sample(frame));
         self.map.board.animate(elapsed_ms, self.session.player.speed);
-        was_away && !self.session.player.is_away()
+        arrived
     }
 
     fn fit(&mut self) -> bool {

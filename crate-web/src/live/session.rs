@@ -105,18 +105,23 @@ impl Session {
         self.inquiry.as_ref().map_or(self.player.is_busy(), |inquiry| inquiry.progress() < 1.0)
     }
 
-    pub fn play(&mut self, elapsed_ms: f64, clock: fn() -> f64, on_frame: &mut dyn FnMut(&SiteFrame)) {
+    /// Gives whether a replay of the run has just ended.
+    pub fn play(
+        &mut self,
+        elapsed_ms: f64,
+        clock: fn() -> f64,
+        on_frame: &mut dyn FnMut(&SiteFrame),
+    ) -> bool {
         if let Some(inquiry) = &mut self.inquiry {
             let end = clock() + SLICE_MS;
             while !inquiry.work() && clock() < end {}
-            return;
+            return false;
         }
-        let was_away = self.player.is_away();
-        self.player.play(elapsed_ms, clock, &mut |frame| {
+        let arrived = self.player.play(elapsed_ms, clock, &mut |frame| {
             self.stale.note(frame);
             on_frame(frame);
         });
-        if was_away && !self.player.is_away() {
+        if arrived {
             self.stale.note(&self.player.shown().window);
         }
         match &mut self.story {
@@ -124,6 +129,7 @@ impl Session {
             // A checkpoint may be from a time when a key was followed.
             None => self.player.run.head_mut().follow(None),
         }
+        arrived
     }
 
     pub fn control(&mut self, control: Control, on_frame: &mut dyn FnMut(&SiteFrame)) {

@@ -182,7 +182,7 @@ impl<S: Simulation> Player<S> {
     }
 
     /// Whether what is on screen is from before a replay, and not just a frame behind.
-    pub fn is_away(&self) -> bool {
+    fn is_away(&self) -> bool {
         !self.run.is_near(self.moment.at())
     }
 
@@ -191,7 +191,14 @@ impl<S: Simulation> Player<S> {
     }
 
     /// Runs what `elapsed_ms` of real time call for, or as much of it as fits in a slice of the thread.
-    pub fn play(&mut self, elapsed_ms: f64, clock: impl Fn() -> f64, on_frame: &mut dyn FnMut(&S::Frame)) {
+    /// Gives whether a replay has just ended.
+    pub fn play(
+        &mut self,
+        elapsed_ms: f64,
+        clock: impl Fn() -> f64,
+        on_frame: &mut dyn FnMut(&S::Frame),
+    ) -> bool {
+        let was_away = self.is_away();
         crash::note(&self.moment);
         self.replaying =
             if self.distance() > WINDOW { self.replaying.max(self.distance()) } else { Time::ZERO };
@@ -220,6 +227,7 @@ impl<S: Simulation> Player<S> {
             }
         }
         self.heed_overruns();
+        was_away && !self.is_away()
     }
 
     /// Where and why the run has stopped, once the playhead is there.
