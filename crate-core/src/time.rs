@@ -6,6 +6,9 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(pub u64);
 
+/// The step by which a simulation advances.
+pub const TICK: Time = Time::millis(10);
+
 const UNITS: [(&[&str], Time); 5] = [
     (&["h", "hr", "hour", "hours"], Time::secs(3600)),
     (&["m", "min", "minute", "minutes"], Time::secs(60)),

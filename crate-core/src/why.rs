@@ -4,12 +4,11 @@ use rustc_hash::FxHashSet;
 
 use crate::measure::{Cause, StaleRead};
 use crate::node::{Value, Version};
-use crate::ordered::insert_by_key;
 use crate::path::{Place, Role, Verb};
 use crate::recording::Replay;
 use crate::scenario::Contents;
 use crate::site::KeyEvent;
-use crate::trace::{Called, Cast, Deed, Diagram, Held, Player, Step, Store};
+use crate::trace::{Called, Cast, Diagram, Held, Player, Step, StepKind, Store};
 use crate::{Action, Recording, Simulation, Site, Time};
 
 /// The requests that matter are taken to have begun at most this long before the write that they raced.
@@ -52,10 +51,10 @@ impl Inquiry {
 
     /// Other readers' hits and waits changed nothing, and on a hot key they are nearly all there is.
     fn may_matter(&mut self, step: Step) -> bool {
-        match step.deed {
+        match step.kind {
             _ if step.client() == Some(self.read.serial) => true,
-            Deed::Return { client, .. } => self.active.remove(&client),
-            Deed::Call(call) => {
+            StepKind::Return { client, .. } => self.active.remove(&client),
+            StepKind::Call(call) => {
                 let idle = call.role == Role::Read
                     && call.place == Place::Cache
                     && (call.reply.is_item() || call.reply == Value::WAIT);
@@ -88,13 +87,14 @@ impl Inquiry {
             if let Some((store, before, _)) =
                 step.touched.filter(|touched| cast.stores.iter().all(|known| known.0 != touched.0))
             {
-                insert_by_key(&mut cast.stores, (store, before), |store| store.0);
+                cast.stores.push((store, before));
             }
         }
         let replica = Store::Database(self.read.cluster.region);
         if self.read.cause == Cause::ReplicaLag && cast.stores.iter().all(|known| known.0 != replica) {
-            insert_by_key(&mut cast.stores, (replica, Value::of(self.read.returned).into()), |store| store.0);
+            cast.stores.push((replica, Value::of(self.read.returned).into()));
         }
+        cast.stores.sort_by_key(|&(store, _)| store);
         cast.tell(events.into_iter().map(|event| (Some(event.at), event.step)))
     }
 
@@ -152,8 +152,8 @@ impl Inquiry {
             .filter(|writer| clients.iter().filter(|&client| client == writer).count() == 1);
         let reads = |step: Step| {
             matches!(
-                step.deed,
-                Deed::Call(Called { role: Role::Read, .. }) | Deed::Return { role: Role::Read, .. }
+                step.kind,
+                StepKind::Call(Called { role: Role::Read, .. }) | StepKind::Return { role: Role::Read, .. }
             )
         };
         let takes_part = |step: Step| {
@@ -164,7 +164,7 @@ impl Inquiry {
         keep(&|event| takes_part(event.step), usize::MAX);
         let region = self.read.cluster.region;
         let applies = |event: &KeyEvent| {
-            event.step.deed == Deed::Apply
+            event.step.kind == StepKind::Apply
                 && event
                     .step
                     .touched
@@ -177,16 +177,16 @@ impl Inquiry {
             self.events.iter().find(|event| applies(event)).map(|event| event.at)
         };
         for &(source, _) in &sources {
-            let since = |deed, moment: Option<Time>| {
+            let since = |kind, moment: Option<Time>| {
                 move |event: &KeyEvent| {
-                    event.step.deed == deed
+                    event.step.kind == kind
                         && event.step.store() == Some(source)
                         && moment.is_some_and(|moment| event.at >= moment)
                 }
             };
-            keep(&since(Deed::Invalidate, arrived), 1);
-            keep(&since(Deed::Push, arrived), 1);
-            keep(&since(Deed::Broadcast, Some(overwritten)), 1);
+            keep(&since(StepKind::Invalidate, arrived), 1);
+            keep(&since(StepKind::Push, arrived), 1);
+            keep(&since(StepKind::Broadcast, Some(overwritten)), 1);
         }
         let marked = self.events.iter().find(|event| {
             event.step.client() == Some(serial)
@@ -195,7 +195,7 @@ impl Inquiry {
         if let Some(marked) = marked {
             keep(
                 &|event| {
-                    event.step.deed == Deed::ClearMarker
+                    event.step.kind == StepKind::ClearMarker
                         && event.step.store() == marked.step.store()
                         && (marked.at..=ended).contains(&event.at)
                 },
@@ -211,7 +211,7 @@ impl Inquiry {
         });
         for (source, at) in sources {
             if let Some(comeback) = self.comeback(source, overwritten..at, old) {
-                insert_by_key(&mut events, comeback, |event| event.at);
+                events.insert(events.partition_point(|event| event.at <= comeback.at), comeback);
             }
         }
         self.with_gaps_told(events)
@@ -234,13 +234,13 @@ impl Inquiry {
                     .iter()
                     .rfind(|other| (at..event.at).contains(&other.at) && other.step.store() == Some(store));
                 let held = traced.and_then(|traced| traced.step.touched).map_or(then, |touched| touched.2);
-                let deed = if held.value.is_item() && now.value == Value::MISS {
-                    Deed::Evict
+                let kind = if held.value.is_item() && now.value == Value::MISS {
+                    StepKind::Evict
                 } else {
-                    Deed::Meanwhile
+                    StepKind::Meanwhile
                 };
                 told.push(KeyEvent {
-                    step: Step { deed, touched: Some((store, then, now)) },
+                    step: Step { kind, touched: Some((store, then, now)) },
                     cluster: None,
                     ..event
                 });
@@ -261,7 +261,7 @@ impl Inquiry {
         let touched = Some((store, Held { down: true, ..old.into() }, old.into()));
         site.actions().iter().rfind(returns).map(|&(at, _)| KeyEvent {
             at,
-            step: Step { deed: Deed::ComeBack, touched },
+            step: Step { kind: StepKind::ComeBack, touched },
             cluster: None,
         })
     }

@@ -100,18 +100,18 @@ pub struct Saved {
 
 impl Saved {
     pub fn of_run<S: Simulation>(player: &Player<S>, plots: &Plots) -> Saved {
-        let still = player.shown();
-        let mut csv = series_as_csv(&player.run.series(still.at));
+        let snapshot = player.shown();
+        let mut csv = series_as_csv(&player.run.series(snapshot.at));
         if let Some(twin) = &player.twin {
             let rows = [(0.0, &player.run), (1.0, twin)].into_iter().flat_map(|(is_twin, run)| {
-                run.series(still.at)
+                run.series(snapshot.at)
                     .into_iter()
                     .map(move |row| Figures([vec![("twin", is_twin)], row.0].concat()))
             });
             csv = series_as_csv(&Vec::from_iter(rows));
         }
         let picture = plots.picture(&player.moment.scenario.title, &player.twin_name);
-        Saved { name: "charts", picture, run: Some((csv, still.digest)) }
+        Saved { name: "charts", picture, run: Some((csv, snapshot.digest)) }
     }
 }
 

@@ -5,7 +5,7 @@ use super::client::{Answer, COUNT, Did, Ending, MOST, shard};
 use super::program::{Op, Target};
 use super::race::{FIRST_VALUE, Happening, World};
 use crate::Time;
-use crate::explore::{Model, Move, Question, Schedule, Story};
+use crate::explore::{Explain, Model, Move, Question, Schedule};
 use crate::node::{Entity, Stored};
 use crate::scenario::{CachedTotal, Task};
 use crate::trace::{Diagram, Holding, Lane, Mark, Row};
@@ -285,7 +285,7 @@ impl CounterRace {
     }
 }
 
-impl Story for CounterRace {
+impl Explain for CounterRace {
     fn diagram(&self, schedule: &Schedule) -> Diagram {
         let Some(start) = self.starts().into_iter().nth(schedule.start) else { return Diagram::default() };
         let (mut world, parties) = (World::clone(&self.world(&start)), self.parties());

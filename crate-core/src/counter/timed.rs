@@ -11,7 +11,8 @@ use super::{Accounts, CasOutcome, CounterFrame, Prediction, ShardState, Sums};
 use crate::allowance::{Meter, Pile, total};
 use crate::kernel::{Chance, Purpose, Random, Slab, Wheel, mix};
 use crate::node::Entity;
-use crate::scenario::{Change, CounterSettings, Knob, Shape, Task, limits};
+use crate::scenario::{Change, CounterSettings, Knob, Task, limits};
+use crate::topology::Shape;
 use crate::{Action, Allowance, Scenario, Simulation, TICK, Time};
 
 /// Past this, new operations fail at once.

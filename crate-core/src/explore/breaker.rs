@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::{Answer, Question, Search, Story, model_of};
+use super::{Answer, Explain, Question, Search, model_of};
 use crate::Scenario;
 use crate::path::Role;
-use crate::scenario::{ClusterId, Fault, Shape, Task, limits};
+use crate::scenario::{Fault, Task, limits};
+use crate::topology::{ClusterId, Shape};
 
 const MOST_STATES_EACH: u32 = 200_000;
 
@@ -30,7 +31,7 @@ pub struct Breaker {
     /// The anomalies that the protocol keeps out so far.
     goals: Vec<&'static Question>,
     untried: VecDeque<Vec<Addition>>,
-    current: Option<(Vec<Addition>, Scenario, Search<dyn Story>)>,
+    current: Option<(Vec<Addition>, Scenario, Search<dyn Explain>)>,
     pub tried: usize,
     /// How many of those hit the limit on states, and so prove nothing.
     pub cut_short: usize,

@@ -3,14 +3,14 @@ use std::sync::Arc;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::{Question, Schedule, Story};
+use super::{Explain, Question, Schedule};
 use crate::trace::Row;
 use crate::words::counted;
 
 /// What a search found.
 #[derive(Clone)]
 pub struct Findings {
-    pub model: Arc<dyn Story>,
+    pub model: Arc<dyn Explain>,
     pub complete: bool,
     pub states: usize,
     pub answers: Vec<Answer>,

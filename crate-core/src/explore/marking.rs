@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Question, Schedule, Story, scores_of};
+use super::{Explain, Question, Schedule, scores_of};
 use crate::trace::Row;
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -26,7 +26,7 @@ pub struct Marking {
 }
 
 impl Marking {
-    pub fn of(model: &dyn Story, schedule: &Schedule) -> Marking {
+    pub fn of(model: &dyn Explain, schedule: &Schedule) -> Marking {
         let states = schedule.states(model);
         let allowed = Schedule { start: schedule.start, moves: schedule.moves[..states.len() - 1].to_vec() };
         let mut scores = Vec::from_iter(model.questions().iter().map(|question| (question, 0)));

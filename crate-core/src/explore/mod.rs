@@ -43,7 +43,7 @@ pub trait Model: Send + Sync {
 }
 
 /// A model that can explain itself to a person.
-pub trait Story: Model {
+pub trait Explain: Model {
     fn diagram(&self, schedule: &Schedule) -> Diagram;
 
     /// What has gone wrong in this state, for a question on which it scores.
@@ -113,7 +113,7 @@ pub fn scores_of(model: &dyn Model, state: &[u8]) -> Vec<u32> {
 }
 
 /// The model that a scenario's `[explore]` table describes.
-pub fn model_of(scenario: &Scenario) -> Result<Arc<dyn Story>, String> {
+pub fn model_of(scenario: &Scenario) -> Result<Arc<dyn Explain>, String> {
     match (scenario.is_counter, scenario.explore.client_count()) {
         (true, 0) => Err("there is nothing to check: a counter needs an [explore] table with `tasks`".into()),
         (false, 0) => {

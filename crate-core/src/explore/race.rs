@@ -5,7 +5,8 @@ use super::world::{Happening, Mishap, World};
 use super::{Model, Move, Question};
 use crate::node::{Value, Version};
 use crate::path::{Call, Client, Place, Program, Reach, Role, Situation, Verb, path_text};
-use crate::scenario::{ClusterId, Contents, Explore, Fault, Shape, Start};
+use crate::scenario::{Contents, Explore, Fault, Start};
+use crate::topology::{ClusterId, Shape};
 use crate::trace::{Held, Store};
 use crate::{Scenario, Time};
 
@@ -164,7 +165,7 @@ impl Race {
                             Mishap::Evict(Store::Cache(self.clusters[index].id)),
                         )
                     });
-                    for (id, region) in (0..).map(crate::scenario::RegionId).zip(regions) {
+                    for (id, region) in (0..).map(crate::topology::RegionId).zip(regions) {
                         offer(region.marker.held().value.is_item(), Mishap::Evict(Store::Markers(id)));
                     }
                 }

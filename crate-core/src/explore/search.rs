@@ -139,7 +139,7 @@ impl<M: Model + ?Sized> Search<M> {
     }
 }
 
-impl Search<dyn super::Story> {
+impl Search<dyn super::Explain> {
     pub fn findings(&self) -> Findings {
         Findings {
             model: self.model.clone(),

@@ -1,10 +1,10 @@
 //! A race in words and diagrams.
 
 use super::world::World;
-use super::{Model, Move, Question, Race, Schedule, Story, scores_of};
-use crate::ordered::sorted_by_key;
+use super::{Explain, Model, Move, Question, Race, Schedule, scores_of};
 use crate::path::Role;
-use crate::scenario::{Fault, RegionId};
+use crate::scenario::Fault;
+use crate::topology::RegionId;
 use crate::trace::{Cast, Diagram, Player, Store};
 use crate::words::counted;
 
@@ -21,7 +21,7 @@ impl Race {
             writes: does.contains(&Role::Write),
         };
         let players = (0..).zip(&self.explore.clients).map(player).collect();
-        let mut stores = sorted_by_key(stores, |&store| store);
+        stores.sort();
         stores.dedup();
         let stores = stores.into_iter().map(|store| (store, world.held(store))).collect();
         Cast {
@@ -33,7 +33,7 @@ impl Race {
     }
 }
 
-impl Story for Race {
+impl Explain for Race {
     fn diagram(&self, schedule: &Schedule) -> Diagram {
         let Some(mut state) = self.starts().into_iter().nth(schedule.start) else {
             return Diagram::default();

@@ -10,8 +10,9 @@ use super::state::*;
 use crate::Time;
 use crate::node::{Condition, LeaseTerms, Op, Slot, Token, Value, Version};
 use crate::path::{Call, Client, Next, Place, Role, Verb};
-use crate::scenario::{Contents, RegionId};
-use crate::trace::{Called, Deed, Held, Step, Store};
+use crate::scenario::Contents;
+use crate::topology::RegionId;
+use crate::trace::{Called, Held, Step, StepKind, Store};
 
 const CURRENT: Token = Token(1);
 const FRESH: Token = Token(2);
@@ -137,26 +138,26 @@ impl<'a> World<'a> {
         }
     }
 
-    /// Does something to a store, and logs it as `deed` says.
+    /// Does something to a store, and logs it as `kind` says.
     #[inline(always)]
     fn touch<T: Copy>(
         &mut self,
         store: Option<Store>,
         change: impl FnOnce(&mut Self) -> T,
-        deed: impl FnOnce(T) -> Deed,
+        kind: impl FnOnce(T) -> StepKind,
     ) -> T {
         let before = store.filter(|_| self.log.is_some()).map(|store| self.held(store));
         let result = change(self);
         if self.log.is_some() {
             let touched = store.zip(before).map(|(store, before)| (store, before, self.held(store)));
             if let Some(log) = &mut self.log {
-                log.push(Step { deed: deed(result), touched });
+                log.push(Step { kind: kind(result), touched });
             }
         }
         result
     }
 
-    fn alter(&mut self, store: Store, deed: Deed, change: impl FnOnce(&mut Held)) {
+    fn alter(&mut self, store: Store, kind: StepKind, change: impl FnOnce(&mut Held)) {
         let change = |world: &mut Self| {
             let slot = world.slot(store);
             let mut held = slot.held();
@@ -166,7 +167,7 @@ impl<'a> World<'a> {
             }
             slot.hold(held);
         };
-        self.touch(Some(store), change, |()| deed);
+        self.touch(Some(store), change, |()| kind);
     }
 
     #[inline]
@@ -183,15 +184,16 @@ impl<'a> World<'a> {
                 let value = Value::of(Version((self.regions[store.region().index()].row - *waiting).into()));
                 let push =
                     Op::Store { condition: Condition::Newer, value, token: Token::NONE, ttl: Time::NEVER };
-                self.touch(Some(store), |world| world.serve(store, push, 0), |_| Deed::Push);
+                self.touch(Some(store), |world| world.serve(store, push, 0), |_| StepKind::Push);
             }
             Happening::Deliver(cluster, kind) => {
                 let store = cache(cluster);
                 self.clusters[cluster].deletes[kind as usize] -= 1;
                 let hold_off =
                     if kind == Travelling::BroadcastWithHoldOff { Time::NEVER } else { Time::ZERO };
-                let deed = if kind == Travelling::Invalidation { Deed::Invalidate } else { Deed::Broadcast };
-                self.touch(Some(store), |world| world.serve(store, Op::Delete { hold_off }, 0), |_| deed);
+                let kind =
+                    if kind == Travelling::Invalidation { StepKind::Invalidate } else { StepKind::Broadcast };
+                self.touch(Some(store), |world| world.serve(store, Op::Delete { hold_off }, 0), |_| kind);
             }
             Happening::Apply(region) => {
                 let apply = |world: &mut Self| {
@@ -199,21 +201,23 @@ impl<'a> World<'a> {
                     world.regions[region].marked_writes >>= 1;
                     world.write_row(region, marked);
                 };
-                self.touch(Some(Store::Database(RegionId(region as u8))), apply, |()| Deed::Apply);
+                self.touch(Some(Store::Database(RegionId(region as u8))), apply, |()| StepKind::Apply);
             }
             Happening::ClearMarker(region) => {
                 self.regions[region].clearings -= 1;
-                self.alter(Store::Markers(RegionId(region as u8)), Deed::ClearMarker, |held| {
+                self.alter(Store::Markers(RegionId(region as u8)), StepKind::ClearMarker, |held| {
                     held.value = Value::MISS
                 });
             }
-            Happening::ComeBack(cluster, contents) => self.alter(cache(cluster), Deed::ComeBack, |held| {
-                *held = if contents == Contents::Old {
-                    Held { down: false, ..*held }
-                } else {
-                    Value::MISS.into()
-                };
-            }),
+            Happening::ComeBack(cluster, contents) => {
+                self.alter(cache(cluster), StepKind::ComeBack, |held| {
+                    *held = if contents == Contents::Old {
+                        Held { down: false, ..*held }
+                    } else {
+                        Value::MISS.into()
+                    };
+                })
+            }
             Happening::Fault(mishap) => self.suffer(mishap),
         }
         if self.head.acknowledged > 0 && !self.has_reads_to_begin() {
@@ -231,27 +235,27 @@ impl<'a> World<'a> {
         self.head.faults += 1;
         let cache = |index: usize| Store::Cache(self.race.clusters[index].id);
         match mishap {
-            Mishap::Evict(store) => self.alter(store, Deed::Evict, |held| *held = Value::MISS.into()),
+            Mishap::Evict(store) => self.alter(store, StepKind::Evict, |held| *held = Value::MISS.into()),
             Mishap::Crash(client) => {
                 self.touch(
                     None,
                     |world| world.end_run(client, u8::MAX),
-                    |()| Deed::Crash { client: client as u32 },
+                    |()| StepKind::Crash { client: client as u32 },
                 );
             }
             Mishap::LoseTravelling(cluster, kind) => {
                 let store = cache(cluster);
                 self.clusters[cluster].deletes[kind as usize] -= 1;
-                self.alter(store, Deed::LoseDelete, |_| {});
+                self.alter(store, StepKind::LoseDelete, |_| {});
             }
             Mishap::LoseOwnDelete(client) => self.call(client, true),
             Mishap::EndLease(cluster) => {
-                self.alter(cache(cluster), Deed::Expire, |held| held.value = Value::MISS)
+                self.alter(cache(cluster), StepKind::Expire, |held| held.value = Value::MISS)
             }
             Mishap::EndHoldOff(cluster) => {
-                self.alter(cache(cluster), Deed::Expire, |held| held.held_off = false)
+                self.alter(cache(cluster), StepKind::Expire, |held| held.held_off = false)
             }
-            Mishap::GoDown(cluster) => self.alter(cache(cluster), Deed::GoDown, |held| held.down = true),
+            Mishap::GoDown(cluster) => self.alter(cache(cluster), StepKind::GoDown, |held| held.down = true),
         }
     }
 
@@ -280,7 +284,7 @@ impl<'a> World<'a> {
         let (line, operand) = (client.line(&self.race.programs[role as usize]), client.operand(call));
         let (place, verb) = (call.place, call.verb);
         let called =
-            |reply| Deed::Call(Called { client: index as u32, role, line, place, verb, operand, reply });
+            |reply| StepKind::Call(Called { client: index as u32, role, line, place, verb, operand, reply });
         let reply = self.touch(store, make, called);
         let flags = &mut self.clients[index].flags;
         match verb {
@@ -385,7 +389,7 @@ impl<'a> World<'a> {
                     self.touch(
                         None,
                         |world| world.judge(index, role, value),
-                        |()| Deed::Return { client: index as u32, role, value },
+                        |()| StepKind::Return { client: index as u32, role, value },
                     );
                     self.end_run(index, self.clients[index].done + 1);
                     client = Client::default();

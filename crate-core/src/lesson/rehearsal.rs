@@ -81,7 +81,7 @@ impl Step {
     }
 
     fn run<S: Simulation>(&self, goal: &Goal, played: &Moment) -> Option<Time> {
-        let mut recording = Recording::<S>::new(&played.scenario, Budget { simulations: 0, stills: 0 });
+        let mut recording = Recording::<S>::new(&played.scenario, Budget { simulations: 0, snapshots: 0 });
         let start = played.at().max(FRAME);
         let end = played.scenario.events.last().map_or(start, |event| event.0.max(start)) + PATIENCE;
         let met = |&now: &Time| {

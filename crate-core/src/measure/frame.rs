@@ -1,5 +1,5 @@
 use super::{Cause, StaleRead, Tally, Traffic};
-use crate::scenario::{ClusterId, RegionId};
+use crate::topology::{ClusterId, RegionId};
 use crate::{Figures, Frame, Part, Time};
 
 /// What a site did over a span of time, and its state at the end.

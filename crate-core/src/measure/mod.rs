@@ -1,5 +1,6 @@
 //! What is measured, and the record of truth that judges reads. No node can see any of it.
 
+mod figures;
 mod frame;
 mod histogram;
 mod ledger;
@@ -8,6 +9,7 @@ mod tally;
 mod totals;
 mod traffic;
 
+pub use figures::{Figures, Frame, series_as_csv};
 pub use frame::{ClusterFrame, Flow, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Wire};
 pub use histogram::Histogram;
 pub use ledger::Ledger;

@@ -1,6 +1,6 @@
 use crate::Time;
 use crate::node::{Key, Version};
-use crate::scenario::ClusterId;
+use crate::topology::ClusterId;
 
 /// Why a read found an old version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

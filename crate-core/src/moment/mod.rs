@@ -7,7 +7,6 @@ use std::rc::Rc;
 
 pub(crate) use self::table::KEYS;
 use crate::explore::{self, Marking, Schedule};
-use crate::ordered::insert_by_key;
 use crate::scenario::{Action, BuiltIn, Event, File, ScenarioError, events};
 use crate::{Scenario, Time};
 
@@ -171,8 +170,8 @@ impl Moment {
         let mut rest = own.iter().peekable();
         let added =
             Vec::from_iter(self.scenario.events.iter().filter(|it| rest.next_if_eq(it).is_none()).copied());
-        let mut merged = own.to_vec();
-        added.iter().for_each(|&event| insert_by_key(&mut merged, event, |event| event.0));
+        let mut merged = [own, &added].concat();
+        merged.sort_by_key(|&(at, _)| at);
         (merged == self.scenario.events).then_some(added)
     }
 

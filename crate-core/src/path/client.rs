@@ -3,7 +3,7 @@ use super::program::{Instruction, MOST_NESTED_REPEATS, Operand, REGISTERS};
 use super::{Call, Place, Program, Verb};
 use crate::Time;
 use crate::node::{Op, Reply, Token, Value};
-use crate::scenario::{ClusterId, RegionId};
+use crate::topology::{ClusterId, RegionId};
 
 /// One run of a path: where it is, and what its names hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,5 +1,6 @@
 use super::Role;
-use crate::scenario::{Design, Failover, Fault, Protocol, Scenario, Shape};
+use crate::scenario::{Design, Failover, Fault, Protocol, Scenario};
+use crate::topology::Shape;
 
 /// What can happen in a site or a search, so that a path can leave out what could never run there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -23,7 +23,7 @@ pub const DETAIL: Time = Time::secs(60);
 const POINT_BYTES: usize = 10_000_000;
 
 /// All that a view shows of one moment.
-pub struct Still<S: Simulation> {
+pub struct Snapshot<S: Simulation> {
     pub at: Time,
     pub window: S::Frame,
     pub status: Rc<S::Status>,
@@ -35,12 +35,12 @@ pub struct Still<S: Simulation> {
 pub struct Budget {
     /// For the running simulation and its checkpoints together.
     pub simulations: usize,
-    pub stills: usize,
+    pub snapshots: usize,
 }
 
 /// What was recorded of a future that has been replaced.
 pub struct Future<S: Simulation> {
-    stills: Kept<Rc<Still<S>>>,
+    snapshots: Kept<Rc<Snapshot<S>>>,
     points: Kept<Figures>,
     happened: Vec<Event>,
     reached: Time,
@@ -57,7 +57,7 @@ pub struct Recording<S: Simulation> {
     recent: VecDeque<S::Frame>,
     /// The head's status, and how many actions it had seen by then.
     status: (usize, Rc<S::Status>),
-    latest: Rc<Still<S>>,
+    latest: Rc<Snapshot<S>>,
     /// Whether `latest` is of the present events.
     latest_holds: bool,
     /// Each from before the events of its moment.
@@ -74,7 +74,7 @@ impl<S: Simulation> Recording<S> {
         let mut head = Replay::new(S::start(&scenario, Allowance::LIVE), events);
         let (window, status) = (head.simulation.take_frame(), Rc::new(head.simulation.status()));
         Recording {
-            latest: Rc::new(Still { at: Time::ZERO, window, status: status.clone(), digest: 0 }),
+            latest: Rc::new(Snapshot { at: Time::ZERO, window, status: status.clone(), digest: 0 }),
             latest_holds: false,
             scenario,
             budget,
@@ -85,7 +85,7 @@ impl<S: Simulation> Recording<S> {
             overrun: None,
             checkpoints: Kept::new(Time::secs(2), Time::ZERO),
             known: Future {
-                stills: Kept::new(FRAME, Time::ZERO),
+                snapshots: Kept::new(FRAME, Time::ZERO),
                 points: Kept::new(WINDOW, DETAIL),
                 happened: Vec::new(),
                 reached: Time::ZERO,
@@ -125,12 +125,12 @@ impl<S: Simulation> Recording<S> {
     }
 
     /// The latest that there is by this moment, or else the first.
-    pub fn still(&self, at: Time) -> &Still<S> {
-        let stills = &self.known.stills;
-        match stills.by(at) {
+    pub fn snapshot(&self, at: Time) -> &Snapshot<S> {
+        let snapshots = &self.known.snapshots;
+        match snapshots.by(at) {
             Some(kept) if !self.latest_holds || self.latest.at > at || self.latest.at < kept.0 => kept.1,
             None if self.latest.at > at => {
-                stills.between(at, self.latest.at).next().map_or(&self.latest, |it| it.1)
+                snapshots.between(at, self.latest.at).next().map_or(&self.latest, |it| it.1)
             }
             _ => &self.latest,
         }
@@ -253,7 +253,7 @@ impl<S: Simulation> Recording<S> {
         let whole =
             self.head_began.is_some_and(|began| began == Time::ZERO && at > began || began + WINDOW <= at);
         let charted = known.points.wants(at) || at + DETAIL > goal && known.points.lacks(at);
-        if !whole || !(at == goal || charted || self.budget.stills > 0 && known.stills.wants(at)) {
+        if !whole || !(at == goal || charted || self.budget.snapshots > 0 && known.snapshots.wants(at)) {
             return;
         }
         let mut window = self.recent[0].clone();
@@ -266,10 +266,10 @@ impl<S: Simulation> Recording<S> {
             figures.0.shrink_to_fit();
             known.points.keep(at, size_of_val(&figures.0[..]), POINT_BYTES, || figures);
         }
-        let still =
-            Rc::new(Still::<S> { at, window, status: self.status.1.clone(), digest: simulation.digest() });
-        known.stills.keep(at, still.window.bytes(), self.budget.stills, || still.clone());
-        (self.latest, self.latest_holds) = (still, true);
+        let snapshot =
+            Rc::new(Snapshot::<S> { at, window, status: self.status.1.clone(), digest: simulation.digest() });
+        known.snapshots.keep(at, snapshot.window.bytes(), self.budget.snapshots, || snapshot.clone());
+        (self.latest, self.latest_holds) = (snapshot, true);
     }
 
     /// Gives the run other events, and forgets what came after the first that differs.
@@ -289,7 +289,7 @@ impl<S: Simulation> Recording<S> {
         known.happened.retain(|event| event.0 < from);
         known.reached = reached.min(Time(from.0 - from.0 % FRAME.0));
         Future {
-            stills: known.stills.split_off(from),
+            snapshots: known.snapshots.split_off(from),
             points: known.points.split_off(from),
             happened,
             reached,
@@ -299,7 +299,7 @@ impl<S: Simulation> Recording<S> {
     /// Takes back what a rewrite gave, once the events are again as they were before it.
     pub fn recall(&mut self, future: Future<S>) {
         let known = &mut self.known;
-        known.stills.rejoin(future.stills);
+        known.snapshots.rejoin(future.snapshots);
         known.points.rejoin(future.points);
         (known.happened, known.reached) = (future.happened, future.reached);
     }

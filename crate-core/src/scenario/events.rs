@@ -11,7 +11,6 @@ use super::{
 };
 use crate::Time;
 use crate::node::Key;
-use crate::ordered::sorted_by_key;
 
 pub type Event = (Time, Action);
 
@@ -102,7 +101,8 @@ pub(crate) fn read_all(list: &Field, scenario: &Scenario, earlier: Vec<Event>) -
         let blamed = event.optional("target").unwrap_or(&event.table);
         timed.extend(actions.into_iter().map(|action| ((at, action), blamed.clone())));
     }
-    let (events, blamed): (Vec<_>, Vec<_>) = sorted_by_key(timed, |timed| timed.0.0).into_iter().unzip();
+    timed.sort_by_key(|&((at, _), _)| at);
+    let (events, blamed): (Vec<_>, Vec<_>) = timed.into_iter().unzip();
     scenario.check_events(&events).map_err(|(index, message)| blamed[index].flaw(message))?;
     Ok(events)
 }

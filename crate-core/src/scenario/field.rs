@@ -4,7 +4,6 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::{ClusterId, Part};
-use crate::ordered::sorted_by_key;
 use crate::path::{Program, Role};
 use crate::words::grouped;
 use crate::{Time, suggest};
@@ -34,9 +33,12 @@ impl<'a> Field<'a> {
 
     /// The fields of a table, in the order in which they were written.
     pub fn all_in(table: &'a DeTable<'a>, source: &'a str) -> Vec<Field<'a>> {
-        let fields =
-            table.iter().map(|(name, value)| Field::new(name.get_ref(), name.span().start, value, source));
-        sorted_by_key(fields, |field| field.name_offset)
+        let mut fields: Vec<_> = table
+            .iter()
+            .map(|(name, value)| Field::new(name.get_ref(), name.span().start, value, source))
+            .collect();
+        fields.sort_by_key(|field| field.name_offset);
+        fields
     }
 
     pub fn flaw(&self, message: impl Into<String>) -> Flaw {

@@ -12,7 +12,6 @@ pub(crate) mod field;
 mod file;
 pub mod limits;
 mod parse;
-mod part;
 mod reference;
 pub(crate) mod settings;
 mod under_load;
@@ -28,13 +27,13 @@ pub use experiment::Experiment;
 pub use explore::{Explore, Fault, Start};
 pub use families::{Family, Layout, Pool};
 pub(crate) use file::{File, Keys};
-pub use part::{ClusterId, Part, RegionId, Shape};
 pub use reference::{Entry, reference};
 pub use settings::setting_names;
 pub use value::Form;
 
 use crate::Time;
 use crate::node::LeaseTerms;
+use crate::topology::{ClusterId, Part, RegionId, Shape, Topology};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
@@ -70,15 +69,6 @@ pub struct Fix {
     pub about: String,
     /// The scenario with the change made.
     pub scenario: Scenario,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Topology {
-    pub regions: u32,
-    pub clusters: u32,
-    pub cache_servers: u32,
-    pub gutter_servers: u32,
-    pub db_shards: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

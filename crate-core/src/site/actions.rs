@@ -3,7 +3,8 @@
 use super::Site;
 use super::load::{Arrival, Operation};
 use crate::node::Key;
-use crate::scenario::{Change, ClusterId, Contents, RegionId};
+use crate::scenario::{Change, Contents};
+use crate::topology::{ClusterId, RegionId};
 use crate::{Action, Part, Time};
 
 impl Site {

@@ -11,7 +11,7 @@ use crate::kernel::{Delays, Purpose, Random, Wheel};
 use crate::measure::{Ledger, Traffic};
 use crate::node::{Cache, Condition, Key, LeaseTerms, Op, Token, Value, Version};
 use crate::path::{Program, Reach, Role, Situation, path_text};
-use crate::scenario::{ClusterId, Shape};
+use crate::topology::{ClusterId, Shape};
 use crate::{Allowance, Scenario, Time};
 
 /// A full cache gets a sixteenth more space, or it would move all its items for the first lease.

@@ -8,8 +8,8 @@ use crate::Time;
 use crate::measure::{Cause, Flow, Wire};
 use crate::node::{Key, Op, Reply, Served, Value};
 use crate::path::{Place, Verb};
-use crate::scenario::RegionId;
-use crate::trace::{Deed, Held, Store};
+use crate::topology::RegionId;
+use crate::trace::{Held, StepKind, Store};
 
 impl Cluster {
     /// The server that keeps the measures of a key's operations in this cluster.
@@ -158,7 +158,7 @@ impl Site {
         let watched = self.watch(key, || Store::Markers(region));
         self.serve_marker(key, region, Op::Delete { hold_off: Time::ZERO });
         if watched.is_some() {
-            self.trace(Deed::ClearMarker, watched, self.now, None);
+            self.trace(StepKind::ClearMarker, watched, self.now, None);
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{Event, Site};
 use crate::measure::{Cause, ShardFrame, Wire};
 use crate::node::{Admission, Database, Key, Value, Version};
 use crate::path::Verb;
-use crate::scenario::RegionId;
+use crate::topology::RegionId;
 use crate::trace::Store;
 
 #[derive(Clone)]

@@ -4,8 +4,8 @@ use super::Site;
 use super::request::Request;
 use crate::node::{Key, Value, Version};
 use crate::path::{Place, Role};
-use crate::scenario::ClusterId;
-use crate::trace::{Called, Deed, Held, Step, Store};
+use crate::topology::ClusterId;
+use crate::trace::{Called, Held, Step, StepKind, Store};
 use crate::{Part, Time};
 
 /// A step of the followed key, with the cluster of the client that took it, if one did.
@@ -111,7 +111,7 @@ impl Site {
     #[inline(never)]
     pub(super) fn trace(
         &mut self,
-        deed: Deed,
+        kind: StepKind,
         watched: Option<(Store, Held)>,
         at: Time,
         by: Option<&Request>,
@@ -119,7 +119,7 @@ impl Site {
         let Some(key) = self.followed else { return };
         let touched = watched.map(|(store, before)| (store, before, self.held(store, key)));
         let cluster = by.map(|request| self.clusters[usize::from(request.cluster)].id);
-        self.key_events.push(KeyEvent { at, step: Step { deed, touched }, cluster });
+        self.key_events.push(KeyEvent { at, step: Step { kind, touched }, cluster });
     }
 
     #[inline(never)]
@@ -132,17 +132,17 @@ impl Site {
     ) {
         let (call, program) = (&request.call, &self.programs[request.program as usize]);
         if call.place == Place::Everywhere && watched.is_some() {
-            return self.trace(Deed::Broadcast, watched, at, None);
+            return self.trace(StepKind::Broadcast, watched, at, None);
         }
         let (line, operand) = (request.client.line(program), request.client.operand(call));
         let (client, role) = (request.serial, request.operation.role());
         let called = Called { client, role, line, place: call.place, verb: call.verb, operand, reply };
-        self.trace(Deed::Call(called), watched, at, Some(request));
+        self.trace(StepKind::Call(called), watched, at, Some(request));
     }
 
     #[inline(never)]
     pub(super) fn trace_return(&mut self, request: &Request, value: Value, at: Time) {
         let role: Role = request.operation.role();
-        self.trace(Deed::Return { client: request.serial, role, value }, None, at, Some(request));
+        self.trace(StepKind::Return { client: request.serial, role, value }, None, at, Some(request));
     }
 }

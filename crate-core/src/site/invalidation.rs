@@ -7,8 +7,8 @@ use crate::Time;
 use crate::kernel::{Chance, Slab, mix};
 use crate::measure::Wire;
 use crate::node::{Condition, Key, Op, Token, Value, Version};
-use crate::scenario::RegionId;
-use crate::trace::Deed;
+use crate::topology::RegionId;
+use crate::trace::StepKind;
 
 /// News of a write: a delete, or the value to push in its place.
 #[derive(Clone, Copy)]
@@ -154,7 +154,7 @@ impl Site {
             self.work_on(index, 1);
         }
         if watched.is_some() {
-            self.trace(pushed.map_or(Deed::Invalidate, |_| Deed::Push), watched, self.now, None);
+            self.trace(pushed.map_or(StepKind::Invalidate, |_| StepKind::Push), watched, self.now, None);
         }
     }
 

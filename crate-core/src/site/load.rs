@@ -4,7 +4,7 @@ use super::placement::{Home, Placement, own_region};
 use crate::kernel::{Chance, Purpose, Random, Zipf};
 use crate::node::Key;
 use crate::path::Role;
-use crate::scenario::RegionId;
+use crate::topology::RegionId;
 use crate::{Scenario, Time};
 
 /// An open-loop Poisson stream of operations. Nothing that the site does feeds back into it.

@@ -43,7 +43,7 @@ use crate::kernel::{Delays, Wheel};
 use crate::measure::{Cause, Flow, Ledger, ServerFrame, SiteFrame, StaleRead, Traffic, Wire};
 use crate::node::{Cache, Key, Version};
 use crate::path::{Program, Role, Situation};
-use crate::scenario::{ClusterId, RegionId, Shape};
+use crate::topology::{ClusterId, RegionId, Shape};
 use crate::{Action, Allowance, Scenario, Simulation, TICK, Time};
 
 /// Arrivals are drawn this far ahead at a time, in a loop of their own.

@@ -5,9 +5,9 @@ use super::{Cluster, Site};
 use crate::Scenario;
 use crate::kernel::mix;
 use crate::node::Key;
-use crate::ordered::sorted_by_key;
 use crate::path::Place;
-use crate::scenario::{Failover, Layout, Masters, RegionId};
+use crate::scenario::{Failover, Layout, Masters};
+use crate::topology::RegionId;
 
 /// Keys hash to this many slices, and whole slices are dealt to servers.
 pub const SLICES: usize = 1 << 14;
@@ -56,7 +56,8 @@ pub fn deal(owners: u32) -> Box<[u8; SLICES]> {
     let mut table = Box::new([0; SLICES]);
     let mut hands = vec![(0..SLICES).collect::<Vec<_>>()];
     for newcomer in 1..owners as usize {
-        let donors = sorted_by_key(0..newcomer, |&donor| std::cmp::Reverse(hands[donor].len()));
+        let mut donors: Vec<usize> = (0..newcomer).collect();
+        donors.sort_by_key(|&donor| std::cmp::Reverse(hands[donor].len()));
         let taken =
             donors.iter().cycle().take(SLICES / (newcomer + 1)).filter_map(|&donor| hands[donor].pop());
         let hand: Vec<usize> = taken.collect();

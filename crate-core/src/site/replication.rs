@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Event, Shard, Site};
 use crate::Time;
 use crate::node::{Key, Version};
-use crate::trace::{Deed, Store};
+use crate::trace::{StepKind, Store};
 
 #[derive(Clone, Default)]
 pub struct Log {
@@ -84,7 +84,7 @@ impl Site {
                 behind.insert(write.key, (write.version, last));
             }
             if watched.is_some() {
-                self.trace(Deed::Apply, watched, self.now, None);
+                self.trace(StepKind::Apply, watched, self.now, None);
             }
             self.invalidate(
                 write.key,

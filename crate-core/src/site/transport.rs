@@ -5,7 +5,7 @@ use super::{Event, Site};
 use crate::Time;
 use crate::node::{Reply, Value};
 use crate::path::{Place, Verb};
-use crate::scenario::RegionId;
+use crate::topology::RegionId;
 
 impl Site {
     /// The time that one message takes.

@@ -10,5 +10,5 @@ mod teller;
 mod wording;
 
 pub use diagram::{Diagram, Holding, Lane, Mark, Row};
-pub use step::{Called, Deed, Held, Step, Store};
+pub use step::{Called, Held, Step, StepKind, Store};
 pub use teller::{Cast, Player};

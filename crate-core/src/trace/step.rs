@@ -1,6 +1,6 @@
 use crate::node::Value;
 use crate::path::{Place, Role, Verb};
-use crate::scenario::{ClusterId, RegionId};
+use crate::topology::{ClusterId, RegionId};
 
 /// Somewhere that can hold the key, in the order in which a diagram shows them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,19 +54,19 @@ impl From<Value> for Held {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Step {
-    pub deed: Deed,
+    pub kind: StepKind,
     /// The store that the step reached, with what it held before and after.
     pub touched: Option<(Store, Held, Held)>,
 }
 
-impl From<Deed> for Step {
-    fn from(deed: Deed) -> Step {
-        Step { deed, touched: None }
+impl From<StepKind> for Step {
+    fn from(kind: StepKind) -> Step {
+        Step { kind, touched: None }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Deed {
+pub enum StepKind {
     Call(Called),
     /// A client's path ends. It is told with that client's last call.
     Return {
@@ -109,10 +109,10 @@ pub struct Called {
 
 impl Step {
     pub fn client(&self) -> Option<u32> {
-        match self.deed {
-            Deed::Call(Called { client, .. }) | Deed::Return { client, .. } | Deed::Crash { client } => {
-                Some(client)
-            }
+        match self.kind {
+            StepKind::Call(Called { client, .. })
+            | StepKind::Return { client, .. }
+            | StepKind::Crash { client } => Some(client),
             _ => None,
         }
     }
@@ -122,6 +122,6 @@ impl Step {
     }
 
     pub fn call(&self) -> Option<Called> {
-        if let Deed::Call(call) = self.deed { Some(call) } else { None }
+        if let StepKind::Call(call) = self.kind { Some(call) } else { None }
     }
 }

@@ -1,9 +1,9 @@
 //! Turns steps into a diagram, keeping track of who holds what.
 
-use super::{Deed, Diagram, Held, Holding, Lane, Mark, Row, Step, Store, wording};
+use super::{Diagram, Held, Holding, Lane, Mark, Row, Step, StepKind, Store, wording};
 use crate::Time;
 use crate::node::{Value, Version};
-use crate::scenario::{ClusterId, RegionId};
+use crate::topology::{ClusterId, RegionId};
 
 /// Who and what a diagram shows, each with what it starts with.
 #[derive(Clone, Debug)]
@@ -134,7 +134,7 @@ impl Teller<'_> {
 
     fn add(&mut self, rows: &mut Vec<Row>, at: Option<Time>, step: Step) {
         let client = step.client().and_then(|client| self.lane(Party::Client(client)));
-        if let (Deed::Return { client: id, role, value }, Some(lane)) = (step.deed, client) {
+        if let (StepKind::Return { client: id, role, value }, Some(lane)) = (step.kind, client) {
             self.lanes[lane].1 = Value::UNSET.into();
             if let Some(row) = rows.iter_mut().rfind(|row| row.from == lane && row.line.is_some()) {
                 row.caption += &wording::ending(self, id, role, value);
@@ -151,7 +151,7 @@ impl Teller<'_> {
             && let Some(recent) = self.lane(Party::Store(Store::Recent(cluster)))
             && before.value.version().is_some()
             && !after.value.is_item()
-            && !matches!(step.deed, Deed::Evict | Deed::ComeBack)
+            && !matches!(step.kind, StepKind::Evict | StepKind::ComeBack)
         {
             self.lanes[recent].1 = before.value.into();
         }
@@ -163,9 +163,9 @@ impl Teller<'_> {
             (None, Some(lane)) => self.lanes[lane].1 = Value::UNSET.into(),
             _ => {}
         }
-        let sender = match (step.deed, step.store()) {
-            (Deed::Apply, _) => self.lane(Party::Store(Store::Database(self.cast.primary))),
-            (Deed::Invalidate | Deed::Push | Deed::ClearMarker, Some(store)) => {
+        let sender = match (step.kind, step.store()) {
+            (StepKind::Apply, _) => self.lane(Party::Store(Store::Database(self.cast.primary))),
+            (StepKind::Invalidate | StepKind::Push | StepKind::ClearMarker, Some(store)) => {
                 self.lane(Party::Store(Store::Database(store.region())))
             }
             _ => client,

@@ -1,7 +1,7 @@
 //! The words for each kind of step.
 
 use super::teller::Teller;
-use super::{Called, Deed, Held, Mark, Step, Store};
+use super::{Called, Held, Mark, Step, StepKind, Store};
 use crate::node::{Condition, Value};
 use crate::path::{Place, Role, Verb};
 
@@ -23,11 +23,11 @@ pub fn describe(teller: &Teller, step: Step) -> Words {
         caption,
     };
     let fault = |label: String, caption| words("Fault", label, Mark::Fault, caption);
-    match step.deed {
-        Deed::Call(call) => describe_call(teller, call, step.store(), &name, before, after),
-        Deed::Invalidate | Deed::Broadcast => {
-            let (mover, whose) = match step.deed {
-                Deed::Invalidate => ("Invalidation", "The database's"),
+    match step.kind {
+        StepKind::Call(call) => describe_call(teller, call, step.store(), &name, before, after),
+        StepKind::Invalidate | StepKind::Broadcast => {
+            let (mover, whose) = match step.kind {
+                StepKind::Invalidate => ("Invalidation", "The database's"),
                 _ => ("Delete", "The web server's"),
             };
             let effect = if before.down {
@@ -37,36 +37,36 @@ pub fn describe(teller: &Teller, step: Step) -> Words {
             };
             words(mover, format!("delete to {name}"), Mark::Delete, format!("{whose} delete {effect}"))
         }
-        Deed::Apply => words(
+        StepKind::Apply => words(
             "Replication",
             format!("apply {}", after.value),
             Mark::Write,
             format!("{name} catches up to {}.", after.value),
         ),
-        Deed::Push => {
+        StepKind::Push => {
             let effect =
                 if before == after { "changes nothing".into() } else { format!("stores {}", after.value) };
             words("Push", format!("push to {name}"), Mark::Write, format!("The database's push {effect}."))
         }
-        Deed::ClearMarker => {
+        StepKind::ClearMarker => {
             let caption = "The write has reached this region, so its marker goes.".into();
             words("Invalidation", format!("clear {name}"), Mark::Delete, caption)
         }
-        Deed::LoseDelete => {
+        StepKind::LoseDelete => {
             fault(format!("delete to {name} lost"), format!("A delete on its way to {name} vanishes."))
         }
-        Deed::Evict => fault(format!("{name} evicts"), format!("{name} forgets all about the key.")),
-        Deed::Expire if before.value != after.value => {
+        StepKind::Evict => fault(format!("{name} evicts"), format!("{name} forgets all about the key.")),
+        StepKind::Expire if before.value != after.value => {
             fault(format!("lease ends at {name}"), "The lease runs out.".into())
         }
-        Deed::Expire => {
+        StepKind::Expire => {
             fault(format!("hold-off ends at {name}"), "The hold-off runs out, so adds work again.".into())
         }
-        Deed::Crash { client } => {
+        StepKind::Crash { client } => {
             let name = teller.cast().client_name(client);
             fault(format!("{name} crashes"), format!("{name} stops for good, and makes no more calls."))
         }
-        Deed::Meanwhile => {
+        StepKind::Meanwhile => {
             let state = if after.value.is_item() { after.value.to_string() } else { "no item".into() };
             words(
                 "Others",
@@ -75,8 +75,10 @@ pub fn describe(teller: &Teller, step: Step) -> Words {
                 format!("Other requests leave {name} with {state}."),
             )
         }
-        Deed::GoDown => fault(format!("{name} goes down"), "It answers no call and hears no delete.".into()),
-        Deed::ComeBack => {
+        StepKind::GoDown => {
+            fault(format!("{name} goes down"), "It answers no call and hears no delete.".into())
+        }
+        StepKind::ComeBack => {
             let state = if after.value.is_item() { format!("with {}", after.value) } else { "empty".into() };
             words(
                 "Recovery",
@@ -85,7 +87,7 @@ pub fn describe(teller: &Teller, step: Step) -> Words {
                 format!("{name} serves again, {state}."),
             )
         }
-        Deed::Return { .. } => words("", String::new(), Mark::Nothing, String::new()),
+        StepKind::Return { .. } => words("", String::new(), Mark::Nothing, String::new()),
     }
 }
 

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 
 use lookaside_core::node::{Condition, Key, Value, Version};
 use lookaside_core::path::{Role, Verb};
-use lookaside_core::scenario::{Change, ClusterId, Contents, Design, Protocol, RegionId, Switch};
+use lookaside_core::scenario::{Change, Contents, Design, Protocol, Switch};
 use lookaside_core::site::KeyEvent;
-use lookaside_core::trace::{Deed, Store};
+use lookaside_core::topology::{ClusterId, RegionId};
+use lookaside_core::trace::{StepKind, Store};
 use lookaside_core::{Action, Frame, Part, Scenario, Simulation, Site, Time};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -208,7 +209,7 @@ proptest! {
         let mut endings = HashMap::new();
         for KeyEvent { step, .. } in troubled.take_key_events() {
             let Some(client) = step.client() else { continue };
-            *endings.entry(client).or_insert(0) += u32::from(matches!(step.deed, Deed::Return { .. }));
+            *endings.entry(client).or_insert(0) += u32::from(matches!(step.kind, StepKind::Return { .. }));
         }
         prop_assert!(endings.values().all(|&count| count == 1), "{endings:?}");
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use lookaside_core::explore::{self, Schedule, Story, moves_from};
+use lookaside_core::explore::{self, Explain, Schedule, moves_from};
 use lookaside_core::node::{Condition, Value, Version};
 use lookaside_core::scenario::{BuiltIn, RACES};
 use lookaside_core::trace::{Diagram, Row};
@@ -125,7 +125,7 @@ fn ends_wrong(real: &mut Memcached, diagram: &Diagram) -> bool {
 }
 
 /// A schedule for each way into each state in which nothing more can happen.
-fn endings(model: &dyn Story) -> Vec<Schedule> {
+fn endings(model: &dyn Explain) -> Vec<Schedule> {
     let starts = model.starts().into_iter().enumerate();
     let mut queue: VecDeque<_> =
         starts.map(|(start, state)| (Schedule { start, moves: Vec::new() }, state)).collect();

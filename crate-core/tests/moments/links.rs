@@ -105,7 +105,7 @@ fn a_built_in_with_a_few_actions_has_a_short_link() {
     let actions = [
         Action::Fail("A2.8".parse().unwrap()),
         Action::Set(Switch::Gutter.flipped(false)),
-        Action::AddCluster(lookaside_core::scenario::RegionId::PRIMARY),
+        Action::AddCluster(lookaside_core::topology::RegionId::PRIMARY),
         Action::Flush("B1".parse().unwrap()),
     ];
     add(&mut moment.scenario, &Vec::from_iter((1..).map(|index| Time::millis(15_300 * index)).zip(actions)));

@@ -14,7 +14,7 @@ fn go<S: Simulation>(recording: &mut Recording<S>, goal: Time) -> String {
     while !recording.is_at(goal) {
         recording.approach(goal, &mut |_| {});
     }
-    format!("{:016x}", recording.still(goal).digest)
+    format!("{:016x}", recording.snapshot(goal).digest)
 }
 
 fn straight(scenario: &Scenario, duration: Time) -> Report {
@@ -25,8 +25,10 @@ fn straight(scenario: &Scenario, duration: Time) -> Report {
 fn wander<S: Simulation>(text: &str, events: &[Event], stops: &[u64], forks: &[Event], checkpoints: usize) {
     let mut scenario = Scenario::parse(text).unwrap();
     add(&mut scenario, events);
-    let budget =
-        Budget { simulations: checkpoints * S::start(&scenario, Allowance::LIVE).bytes(), stills: 100_000 };
+    let budget = Budget {
+        simulations: checkpoints * S::start(&scenario, Allowance::LIVE).bytes(),
+        snapshots: 100_000,
+    };
     let mut recording = Recording::<S>::new(&scenario, budget);
     assert_eq!(go(&mut recording, END), straight(&scenario, END).digest);
     for (index, stop) in stops.iter().map(|frames| Time(frames * FRAME.0)).enumerate() {

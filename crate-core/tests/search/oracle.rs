@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use lookaside_core::explore::Story;
+use lookaside_core::explore::Explain;
 use stateright::{Checker, Property};
 
-pub struct Oracle(pub Arc<dyn Story>);
+pub struct Oracle(pub Arc<dyn Explain>);
 
 impl stateright::Model for Oracle {
     type State = Vec<u8>;
@@ -48,7 +48,7 @@ impl stateright::Model for Oracle {
 }
 
 /// The number of states, and whether each anomaly is possible.
-pub fn consult(model: Arc<dyn Story>) -> (usize, Vec<bool>) {
+pub fn consult(model: Arc<dyn Explain>) -> (usize, Vec<bool>) {
     let checker = stateright::Model::checker(Oracle(model.clone())).threads(1).spawn_bfs().join();
     let anomalies = model.questions().iter().filter(|question| question.is_anomaly);
     (

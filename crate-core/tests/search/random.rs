@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use lookaside_core::explore::{self, scores_of};
 use lookaside_core::node::{Key, Value};
 use lookaside_core::path::{Role, Verb};
-use lookaside_core::scenario::{Fault, RegionId};
-use lookaside_core::trace::Deed;
+use lookaside_core::scenario::Fault;
+use lookaside_core::topology::RegionId;
+use lookaside_core::trace::StepKind;
 use lookaside_core::{Action, Frame, Part, Scenario, Simulation, Site, Time};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -149,11 +150,11 @@ fn run_in_time(race: &Scenario, seed: u64) -> [bool; 5] {
         }
         site.advance();
         for event in site.take_key_events() {
-            match event.step.deed {
-                Deed::Call(call) if call.verb == Verb::Write => {
+            match event.step.kind {
+                StepKind::Call(call) if call.verb == Verb::Write => {
                     operations[call.client as usize].wrote = Some((event.at, call.reply))
                 }
-                Deed::Return { client, value, .. } => {
+                StepKind::Return { client, value, .. } => {
                     operations[client as usize].returned = Some((event.at, value))
                 }
                 _ => {}

@@ -1,7 +1,6 @@
 //! A chart's lines and words, from a recording, for both the page and a saved picture.
 
 use lookaside_core::lesson::Shown;
-use lookaside_core::ordered::sorted_by_key;
 use lookaside_core::recording::DETAIL;
 use lookaside_core::words::measure;
 use lookaside_core::{Frame, Recording, Simulation, Time};
@@ -70,9 +69,11 @@ fn thinned(mut points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
 /// Each label stands at the end of its line, or as little above it as clears the one below.
 fn place_labels(lines: &mut [Line]) {
     let end = |line: &Line| line.points.last().map_or(0.0, |end| end.1);
-    let labelled = lines.iter().enumerate().filter(|it| !it.1.label.is_empty()).map(|it| (it.0, end(it.1)));
+    let mut labelled: Vec<_> =
+        lines.iter().enumerate().filter(|it| !it.1.label.is_empty()).map(|it| (it.0, end(it.1))).collect();
+    labelled.sort_by(|a, b| a.1.total_cmp(&b.1));
     let mut floor = 0.04;
-    for (index, end) in sorted_by_key(labelled, |it| it.1.to_bits()) {
+    for (index, end) in labelled {
         lines[index].label_at = end.max(floor);
         floor = lines[index].label_at + LABEL_HEIGHT;
     }

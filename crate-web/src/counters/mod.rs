@@ -122,8 +122,8 @@ impl Counters {
     }
 
     fn plots(&self, shown: &Shown) -> Plots {
-        let still = self.player.shown();
-        Plots::new(&self.player, measures::specs(&still.window, &still.status), shown)
+        let snapshot = self.player.shown();
+        Plots::new(&self.player, measures::specs(&snapshot.window, &snapshot.status), shown)
     }
 }
 
@@ -188,8 +188,8 @@ impl Screen for Counters {
     }
 
     fn view(&self, framing: &Framing) -> Html {
-        let (still, shown) = (self.player.shown(), framing.shown);
-        let (frame, settings) = (&still.window, &*still.status);
+        let (snapshot, shown) = (self.player.shown(), framing.shown);
+        let (frame, settings) = (&snapshot.window, &*snapshot.status);
         let in_use = CounterSettings {
             shards: if settings.adaptive { frame.shards_in_use } else { settings.shards },
             ..*settings

@@ -1,7 +1,8 @@
 //! What a click on a part of the map shows: its figures and its actions.
 
 use lookaside_core::measure::SiteFrame;
-use lookaside_core::scenario::{Contents, RegionId, Switch};
+use lookaside_core::scenario::{Contents, Switch};
+use lookaside_core::topology::RegionId;
 use lookaside_core::words::{compact, duration, grouped, percent, times};
 use lookaside_core::{Action, Part};
 

@@ -1,7 +1,7 @@
 //! The sentence that says what is happening: the likeliest cause, then what it does to the database.
 
 use lookaside_core::measure::{ShardFrame, SiteFrame, Totals, Wire};
-use lookaside_core::scenario::{ClusterId, RegionId, Shape};
+use lookaside_core::topology::{ClusterId, RegionId, Shape};
 use lookaside_core::words::{compact, counted, duration, percent, times};
 use lookaside_core::{Action, Part};
 

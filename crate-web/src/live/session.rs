@@ -2,8 +2,9 @@
 
 use lookaside_core::measure::{SiteFrame, StaleRead};
 use lookaside_core::node::Key;
-use lookaside_core::scenario::{BuiltIn, ClusterId, Experiment, Shape, Switch, Topology};
+use lookaside_core::scenario::{BuiltIn, Experiment, Switch};
 use lookaside_core::site::SiteStatus;
+use lookaside_core::topology::{ClusterId, Shape, Topology};
 use lookaside_core::{Action, Inquiry, Moment, Part, Scenario, Site};
 
 use super::stage::Stage;

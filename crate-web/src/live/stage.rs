@@ -1,4 +1,5 @@
-use lookaside_core::scenario::{BuiltIn, Shape, Switch};
+use lookaside_core::scenario::{BuiltIn, Switch};
+use lookaside_core::topology::Shape;
 
 /// How far a site has grown. Each stage brings parts, actions and switches that the one before lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use lookaside_core::node::{Key, Version};
-use lookaside_core::scenario::ClusterId;
-use lookaside_core::trace::Deed;
+use lookaside_core::topology::ClusterId;
+use lookaside_core::trace::StepKind;
 use lookaside_core::words::duration;
 use lookaside_core::{Part, Simulation, Site, Time};
 
@@ -21,7 +21,7 @@ struct Change {
     at: Time,
     part: Part,
     now: Option<Version>,
-    deed: Deed,
+    kind: StepKind,
 }
 
 pub struct Story {
@@ -88,9 +88,9 @@ impl Story {
     fn listen(&mut self, site: &mut Site) {
         for event in site.take_key_events() {
             let Some((store, before, after)) = event.step.touched else { continue };
-            let (now, deed) = (after.value.version(), event.step.deed);
+            let (now, kind) = (after.value.version(), event.step.kind);
             let part = site.part_of(store, self.key).filter(|_| now != before.value.version());
-            self.untold.extend(part.map(|part| Change { at: event.at, part, now, deed }));
+            self.untold.extend(part.map(|part| Change { at: event.at, part, now, kind }));
         }
         while self.untold.len() > LONGEST_BACKLOG
             && let Some(event) = self.untold.pop_front()
@@ -100,7 +100,7 @@ impl Story {
     }
 
     /// Gives whether the event changed anything.
-    fn tell(&mut self, Change { at, part, now, deed }: Change) -> bool {
+    fn tell(&mut self, Change { at, part, now, kind }: Change) -> bool {
         let index = self.copies.iter().position(|copy| copy.0 == part).unwrap_or_else(|| {
             self.copies.push((part, None));
             self.copies.len() - 1
@@ -112,13 +112,13 @@ impl Story {
         let told = Sentence::lead(format!("After {}: ", duration((at - self.began).as_millis())));
         let told = match part {
             Part::Database(_) => {
-                let verb = if deed == Deed::Apply { "catches up to" } else { "commits" };
+                let verb = if kind == StepKind::Apply { "catches up to" } else { "commits" };
                 told.plain(format!("{name} ")).toned(Tone::Write, format!("{verb} {version}"))
             }
             _ if now.is_none() => {
                 told.toned(Tone::Inval, "a delete").plain(format!(" removes {version} from {name}"))
             }
-            _ if deed == Deed::Push => told
+            _ if kind == StepKind::Push => told
                 .plain("the database ")
                 .toned(Tone::Write, format!("pushes {version}"))
                 .plain(format!(" to {name}")),

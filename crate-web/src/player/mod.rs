@@ -8,7 +8,7 @@ mod timeline;
 mod twins;
 mod undo;
 
-use lookaside_core::recording::{Budget, FRAME, Still, WINDOW};
+use lookaside_core::recording::{Budget, FRAME, Snapshot, WINDOW};
 use lookaside_core::scenario::Event;
 use lookaside_core::{Action, Figures, Moment, Position, Recording, Simulation, Time};
 pub use pins::Pin;
@@ -21,8 +21,8 @@ use crate::crash;
 use crate::screen::fits_page;
 use crate::ui::SLICE_MS;
 
-const BUDGET: Budget = Budget { simulations: 165_000_000, stills: 20_000_000 };
-const TWIN_BUDGET: Budget = Budget { simulations: 50_000_000, stills: 0 };
+const BUDGET: Budget = Budget { simulations: 165_000_000, snapshots: 20_000_000 };
+const TWIN_BUDGET: Budget = Budget { simulations: 50_000_000, snapshots: 0 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Control {
@@ -131,8 +131,8 @@ impl<S: Simulation> Player<S> {
     }
 
     /// What is on screen: the playhead's moment, or one just before it until the run has got there.
-    pub fn shown(&self) -> &Still<S> {
-        self.run.still(self.moment.at())
+    pub fn shown(&self) -> &Snapshot<S> {
+        self.run.snapshot(self.moment.at())
     }
 
     /// The actions up to the moment on screen.
@@ -274,7 +274,9 @@ impl<S: Simulation> Player<S> {
             }
             Control::Restart => self.load(self.opening()),
             Control::Speed(speed) => self.speed = speed,
-            Control::Drag(to) => self.seek(if to <= self.run.reached() { self.run.still(to).at } else { to }),
+            Control::Drag(to) => {
+                self.seek(if to <= self.run.reached() { self.run.snapshot(to).at } else { to })
+            }
             Control::Seek(to) => self.seek(to),
             Control::Skip(seconds) => self.seek(Time(((at.as_secs() + seconds) * 1e6).round() as u64)),
             Control::Act(action) => outcome = self.act(action),

@@ -1,6 +1,5 @@
 //! The numbered pins of a run's actions, and the bar that moves and removes one.
 
-use lookaside_core::ordered::insert_by_key;
 use lookaside_core::recording::FRAME;
 use lookaside_core::words::counted;
 use lookaside_core::{Action, Simulation, Time};
@@ -34,9 +33,10 @@ impl<S: Simulation> Player<S> {
             Vec::from_iter(events.iter().enumerate().map(|(index, &event)| pin(event, Some(index))));
         for happened in self.run.happened().iter().filter(|event| matches!(event.1, Action::Fail(_))) {
             if !is_among(events, happened) {
-                insert_by_key(&mut pins, pin(*happened, None), |pin| pin.at);
+                pins.push(pin(*happened, None));
             }
         }
+        pins.sort_by_key(|pin| pin.at);
         (1..).zip(&mut pins).for_each(|(number, pin)| pin.number = number);
         let passed = pins.partition_point(|pin| pin.at <= self.moment.at());
         pins.truncate(MOST_PINS.max(passed + MOST_PINS / 4));

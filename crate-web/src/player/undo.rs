@@ -1,6 +1,5 @@
 //! Changes to a run's events, each of which can be undone.
 
-use lookaside_core::ordered::insert_by_key;
 use lookaside_core::recording::Future;
 use lookaside_core::scenario::Event;
 use lookaside_core::{Action, Simulation, Time};
@@ -27,7 +26,7 @@ impl<S: Simulation> Past<S> {
 }
 
 fn insert(events: &mut Vec<Event>, event: Event) {
-    insert_by_key(events, event, |event| event.0);
+    events.insert(events.partition_point(|other| other.0 <= event.0), event);
 }
 
 /// The events are in order of time.

@@ -1,7 +1,8 @@
 //! The clients, regions, cold clusters and faults of the search.
 
 use lookaside_core::path::Role::{self, Read, Write};
-use lookaside_core::scenario::{ClusterId, Explore, Fault, Knob, Shape, Start, Task, Topology, limits};
+use lookaside_core::scenario::{Explore, Fault, Knob, Start, Task, limits};
+use lookaside_core::topology::{ClusterId, Shape, Topology};
 use yew::prelude::*;
 
 use super::workshop::{Command, Workshop};

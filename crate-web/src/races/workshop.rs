@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use lookaside_core::explore::{self, Breaker, Findings, Move, Question, Schedule, Search, Story};
+use lookaside_core::explore::{self, Breaker, Explain, Findings, Move, Question, Schedule, Search};
 use lookaside_core::path::{PathError, Program, Role};
-use lookaside_core::scenario::{BuiltIn, CounterSettings, Explore, Knob, Switch, Topology};
+use lookaside_core::scenario::{BuiltIn, CounterSettings, Explore, Knob, Switch};
+use lookaside_core::topology::Topology;
 use lookaside_core::trace::Diagram;
 use lookaside_core::{Moment, Position, Scenario};
 
@@ -39,7 +40,7 @@ pub enum Command {
 }
 
 pub enum Job {
-    Check(Search<dyn Story>),
+    Check(Search<dyn Explain>),
     Break(Box<Breaker>),
 }
 
@@ -48,7 +49,7 @@ pub struct Workshop {
     pub opening: Moment,
     original: Scenario,
     pub scenario: Scenario,
-    pub model: Arc<dyn Story>,
+    pub model: Arc<dyn Explain>,
     /// Text being typed that does not compile. The model keeps the last text that did.
     pub drafts: [Option<(String, PathError)>; 2],
     pub schedule: Schedule,
@@ -65,7 +66,7 @@ pub struct Workshop {
     pub hidden: bool,
 }
 
-fn model_of(scenario: &Scenario) -> Arc<dyn Story> {
+fn model_of(scenario: &Scenario) -> Arc<dyn Explain> {
     explore::model_of(scenario).expect("a race on the page always has a client")
 }
 

@@ -4,7 +4,7 @@
 //! in as many rows as they need, above its database.
 
 use lookaside_core::Part;
-use lookaside_core::scenario::{ClusterId, RegionId, Shape};
+use lookaside_core::topology::{ClusterId, RegionId, Shape};
 
 use crate::board::{Grid, Rect, rect};
 use crate::live::stage::Stage;
@@ -227,7 +227,8 @@ fn server_grid(count: u32, mut area: Rect) -> Grid {
 
 #[cfg(test)]
 mod tests {
-    use lookaside_core::scenario::{Topology, limits};
+    use lookaside_core::scenario::limits;
+    use lookaside_core::topology::Topology;
 
     use super::*;
 

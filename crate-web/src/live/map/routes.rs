@@ -1,7 +1,7 @@
 //! The way that each wire takes between the parts.
 
 use lookaside_core::measure::Wire;
-use lookaside_core::scenario::RegionId;
+use lookaside_core::topology::RegionId;
 
 use super::layout::{ClusterLayout, Layout, RegionLayout, SPINE};
 use crate::board::Route;

@@ -1,8 +1,18 @@
+//! The parts of a site, and their names.
+
 use std::fmt;
 use std::str::FromStr;
 
-use super::Topology;
 use crate::words::counted;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Topology {
+    pub regions: u32,
+    pub clusters: u32,
+    pub cache_servers: u32,
+    pub gutter_servers: u32,
+    pub db_shards: u32,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RegionId(pub u8);
