@@ -27,8 +27,17 @@ impl Allowance {
     pub const LIVE: Allowance = Allowance { megabytes: 750, steps: 50 };
 }
 
-/// Bytes, with what they hold.
-pub type Pile = (&'static str, usize);
+/// The bytes that one kind of thing takes.
+pub struct MemoryUse {
+    pub what: &'static str,
+    pub bytes: usize,
+}
+
+impl MemoryUse {
+    pub fn total(memory: &[MemoryUse]) -> usize {
+        memory.iter().map(|part| part.bytes).sum()
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Meter {
@@ -45,22 +54,23 @@ impl Meter {
     }
 
     /// Gives whether it is time for [`Meter::check`], as it always is after an overrun.
-    #[inline(always)]
     pub fn count(&mut self, steps: usize) -> bool {
         self.steps_left -= steps as isize;
         self.steps_left < 0
     }
 
     /// Gives whether the run may go on.
-    pub fn check(&mut self, now: Time, piles: &[Pile]) -> bool {
+    pub fn check(&mut self, now: Time, memory: &[MemoryUse]) -> bool {
         let Allowance { megabytes, steps } = self.allowance;
         let taken = (STEPS_UNCHECKED - self.steps_left) as u64;
         self.done_by = now.max(self.done_by + Time(taken / steps));
-        let cause = match piles.iter().max_by_key(|pile| pile.1) {
-            Some((largest, _)) if total(piles) / 1_000_000 >= megabytes => Some(format!(
-                "it needs over {} MB of memory, and the largest part is {largest}",
-                grouped(megabytes as u64)
-            )),
+        let cause = match memory.iter().max_by_key(|part| part.bytes) {
+            Some(MemoryUse { what: largest, .. }) if MemoryUse::total(memory) / 1_000_000 >= megabytes => {
+                Some(format!(
+                    "it needs over {} MB of memory, and the largest part is {largest}",
+                    grouped(megabytes as u64)
+                ))
+            }
             _ if self.done_by > now + BURST => Some(format!(
                 "the page runs up to {steps} million calls and messages a second, and `lookaside run` more"
             )),
@@ -71,8 +81,4 @@ impl Meter {
         self.steps_left = if self.overrun.is_some() { -1 } else { STEPS_UNCHECKED };
         self.overrun.is_none()
     }
-}
-
-pub(crate) fn total(piles: &[Pile]) -> usize {
-    piles.iter().map(|pile| pile.1).sum()
 }

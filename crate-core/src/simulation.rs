@@ -1,32 +1,129 @@
-use crate::scenario::Event;
-use crate::{Action, Allowance, Frame, Scenario, Time};
+//! What every timed run has: its time, the events and actions to come, and its allowance.
 
-/// All that charts, reports and the clock need to know about a run. A clone is a checkpoint.
-pub trait Simulation: Clone {
+use std::collections::VecDeque;
+
+use crate::allowance::{MemoryUse, Meter};
+use crate::kernel::Wheel;
+use crate::{Action, Allowance, Frame, Scenario, TICK, Time};
+
+#[derive(Clone)]
+pub struct Clock<E> {
+    now: Time,
+    horizon: Time,
+    events: Wheel<E>,
+    script: VecDeque<(Time, Action)>,
+    actions: Vec<(Time, Action)>,
+    meter: Meter,
+    frame_began: Time,
+}
+
+impl<E: Copy> Clock<E> {
+    /// `filler` is any event.
+    pub fn new(scenario: &Scenario, allowance: Allowance, filler: E) -> Self {
+        Clock {
+            now: Time::ZERO,
+            horizon: Time::ZERO,
+            events: Wheel::new(filler),
+            script: scenario.events.iter().copied().collect(),
+            actions: Vec::new(),
+            meter: Meter::new(allowance),
+            frame_began: Time::ZERO,
+        }
+    }
+
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    /// How far anything may run ahead: to the end of the tick, and not at all from inside an action.
+    pub fn horizon(&self) -> Time {
+        self.horizon
+    }
+
+    pub fn schedule(&mut self, at: Time, event: E) {
+        self.events.push(at, event);
+    }
+
+    /// Drops the distant events that are no longer `wanted`.
+    pub fn tidy(&mut self, wanted: impl Fn(Time, E) -> bool) {
+        self.events.tidy(wanted);
+    }
+
+    /// Lists among the actions something that the system did of itself.
+    pub fn log(&mut self, action: Action) {
+        self.actions.push((self.now, action));
+    }
+
+    /// Counts work that is no event against the allowance.
+    pub fn charge(&mut self, steps: usize) {
+        self.meter.count(steps);
+    }
+
+    /// Gives the time since this was last called.
+    pub fn end_frame(&mut self) -> Time {
+        self.now - std::mem::replace(&mut self.frame_began, self.now)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.events.bytes()
+    }
+}
+
+/// What a system provides, so that a [`Simulation`] can run it by its clock.
+pub trait Timed {
+    type Event: Copy;
+
+    fn clock(&self) -> &Clock<Self::Event>;
+
+    fn clock_mut(&mut self) -> &mut Clock<Self::Event>;
+
+    /// Carries out an action, or refuses it and changes nothing.
+    fn perform(&mut self, action: Action) -> Result<(), String>;
+
+    /// Starts the operations that arrive from now up to some time no later than `limit`, and gives that time.
+    fn start_arrivals(&mut self, limit: Time) -> Time;
+
+    fn handle(&mut self, event: Self::Event);
+
+    fn end_tick(&mut self) {}
+
+    fn memory(&self) -> Vec<MemoryUse>;
+
+    /// Counts steps that are about to be taken, and gives whether the allowance has room for them.
+    fn may_take(&mut self, steps: usize) -> bool {
+        if !self.clock_mut().meter.count(steps) {
+            return true;
+        }
+        let (memory, clock) = (self.memory(), self.clock_mut());
+        clock.meter.check(clock.now, &memory)
+    }
+}
+
+/// Carries out the actions that are due.
+fn run_script(system: &mut impl Timed) {
+    let now = system.clock().now;
+    while let Some((_, action)) = system.clock_mut().script.pop_front_if(|&mut (at, _)| at <= now) {
+        // A file's events were checked when it was read. One is refused only where the user has since
+        // added clusters up to the limit, and the run then goes on without it.
+        if system.perform(action).is_ok() {
+            system.clock_mut().log(action);
+        }
+    }
+}
+
+/// All that charts, reports and the page need to know about a run. A clone is a checkpoint.
+pub trait Simulation: Timed + Clone {
     type Frame: Frame + 'static;
     /// What only actions change, such as the settings.
     type Status: 'static;
 
     fn start(scenario: &Scenario, allowance: Allowance) -> Self;
 
+    fn new(scenario: &Scenario) -> Self {
+        Self::start(scenario, Allowance::BATCH)
+    }
+
     fn status(&self) -> Self::Status;
-
-    fn now(&self) -> Time;
-
-    /// Runs for one [`crate::TICK`].
-    fn advance(&mut self);
-
-    /// Why the run has stopped, if it has passed its allowance. From then on, only its clock advances.
-    fn overrun(&self) -> Option<&str>;
-
-    /// Acts now, exactly as an `[[event]]` at this time would. A refused action changes nothing.
-    fn act(&mut self, action: Action) -> Result<(), String>;
-
-    /// Adds an event after those that have yet to happen.
-    fn schedule(&mut self, event: Event);
-
-    /// Every action so far, from the scenario and from [`Simulation::act`].
-    fn actions(&self) -> &[(Time, Action)];
 
     /// What happened since the last frame was taken.
     fn take_frame(&mut self) -> Self::Frame;
@@ -34,6 +131,57 @@ pub trait Simulation: Clone {
     /// A fingerprint of every operation that has ended.
     fn digest(&self) -> u64;
 
+    fn now(&self) -> Time {
+        self.clock().now
+    }
+
+    /// Runs for one [`TICK`].
+    fn advance(&mut self) {
+        let end = self.now() + TICK;
+        while self.now() < end {
+            run_script(self);
+            let clock = self.clock_mut();
+            clock.horizon = end;
+            let limit = clock.script.front().map_or(end, |&(at, _)| at.min(end));
+            let until = self.start_arrivals(limit);
+            while self.may_take(1)
+                && let Some((now, event)) = self.clock_mut().events.pop_before(until)
+            {
+                self.clock_mut().now = now;
+                self.handle(event);
+            }
+            let clock = self.clock_mut();
+            (clock.now, clock.horizon) = (until, until);
+        }
+        self.end_tick();
+    }
+
+    /// Acts now, exactly as an `[[event]]` at this time would. A refused action changes nothing.
+    fn act(&mut self, action: Action) -> Result<(), String> {
+        run_script(self);
+        self.perform(action)?;
+        self.clock_mut().log(action);
+        Ok(())
+    }
+
+    /// Adds an event after those that have yet to happen.
+    fn schedule(&mut self, event: (Time, Action)) {
+        self.clock_mut().script.push_back(event);
+    }
+
+    /// Every action so far, from the scenario and from [`Simulation::act`].
+    fn actions(&self) -> &[(Time, Action)] {
+        &self.clock().actions
+    }
+
+    /// Why the run has stopped, if it has passed its allowance. From then on, only its clock advances.
+    fn overrun(&self) -> Option<&str> {
+        self.clock().meter.overrun.as_deref()
+    }
+
     /// About how much memory a clone takes.
-    fn bytes(&self) -> usize;
+    fn bytes(&self) -> usize {
+        const FIXED: usize = 150_000;
+        FIXED + MemoryUse::total(&self.memory())
+    }
 }

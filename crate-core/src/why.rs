@@ -5,10 +5,11 @@ use rustc_hash::FxHashSet;
 use crate::measure::{Cause, StaleRead};
 use crate::node::{Value, Version};
 use crate::path::{Place, Role, Verb};
+use crate::protocol::Store;
 use crate::recording::Replay;
 use crate::scenario::Contents;
 use crate::site::KeyEvent;
-use crate::trace::{Called, Cast, Diagram, Held, Player, Step, StepKind, Store};
+use crate::trace::{Called, Diagram, Held, Participant, Parties, Step, StepKind, Touch};
 use crate::{Action, Recording, Simulation, Site, Time};
 
 /// The requests that matter are taken to have begun at most this long before the write that they raced.
@@ -73,29 +74,31 @@ impl Inquiry {
     pub fn diagram(&self) -> Diagram {
         let events = self.that_matter();
         let (shape, primary) = (self.replay.simulation.shape(), self.replay.simulation.master(self.read.key));
-        let several = (shape.all_clusters().count() > 1, shape.topology.regions > 1);
-        let mut cast = Cast { players: Vec::new(), stores: Vec::new(), primary, several };
+        let (several_clusters, several_regions) =
+            (shape.all_clusters().count() > 1, shape.topology.regions > 1);
+        let mut parties =
+            Parties { clients: Vec::new(), stores: Vec::new(), primary, several_clusters, several_regions };
         for KeyEvent { step, cluster, .. } in &events {
             if let (Some(client), Some(cluster)) = (step.client(), *cluster)
-                && cast.players.iter().all(|player| player.client != client)
+                && parties.clients.iter().all(|participant| participant.client != client)
             {
                 let writes = |event: &KeyEvent| {
                     event.step.call().is_some_and(|call| (call.client, call.role) == (client, Role::Write))
                 };
-                cast.players.push(Player { client, cluster, writes: events.iter().any(writes) });
+                parties.clients.push(Participant { client, cluster, writes: events.iter().any(writes) });
             }
-            if let Some((store, before, _)) =
-                step.touched.filter(|touched| cast.stores.iter().all(|known| known.0 != touched.0))
+            if let Some(Touch { store, before, .. }) =
+                step.touched.filter(|touched| parties.stores.iter().all(|known| known.0 != touched.store))
             {
-                cast.stores.push((store, before));
+                parties.stores.push((store, before));
             }
         }
         let replica = Store::Database(self.read.cluster.region);
-        if self.read.cause == Cause::ReplicaLag && cast.stores.iter().all(|known| known.0 != replica) {
-            cast.stores.push((replica, Value::of(self.read.returned).into()));
+        if self.read.cause == Cause::ReplicaLag && parties.stores.iter().all(|known| known.0 != replica) {
+            parties.stores.push((replica, Value::of(self.read.returned).into()));
         }
-        cast.stores.sort_by_key(|&(store, _)| store);
-        cast.tell(events.into_iter().map(|event| (Some(event.at), event.step)))
+        parties.stores.sort_by_key(|&(store, _)| store);
+        parties.diagram(events.into_iter().map(|event| (Some(event.at), event.step)))
     }
 
     /// The read, whoever brought it its old version, the write that they missed, and that write's effects
@@ -168,7 +171,7 @@ impl Inquiry {
                 && event
                     .step
                     .touched
-                    .is_some_and(|(store, _, after)| store.region() == region && after.value == new)
+                    .is_some_and(|Touch { store, after, .. }| store.region() == region && after.value == new)
         };
         keep(&applies, 1);
         let arrived = if region == self.replay.simulation.master(self.read.key) {
@@ -223,8 +226,8 @@ impl Inquiry {
         for event in events {
             let last = told.iter().rfind(|earlier| earlier.step.store() == event.step.store()).copied();
             if let (
-                Some((store, now, _)),
-                Some(KeyEvent { at, step: Step { touched: Some((_, _, then)), .. }, .. }),
+                Some(Touch { store, before: now, .. }),
+                Some(KeyEvent { at, step: Step { touched: Some(Touch { after: then, .. }), .. }, .. }),
             ) = (event.step.touched, last)
                 && now.value != then.value
             {
@@ -233,14 +236,15 @@ impl Inquiry {
                     .events
                     .iter()
                     .rfind(|other| (at..event.at).contains(&other.at) && other.step.store() == Some(store));
-                let held = traced.and_then(|traced| traced.step.touched).map_or(then, |touched| touched.2);
+                let held =
+                    traced.and_then(|traced| traced.step.touched).map_or(then, |touched| touched.after);
                 let kind = if held.value.is_item() && now.value == Value::MISS {
                     StepKind::Evict
                 } else {
                     StepKind::Meanwhile
                 };
                 told.push(KeyEvent {
-                    step: Step { kind, touched: Some((store, then, now)) },
+                    step: Step { kind, touched: Some(Touch { store, before: then, after: now }) },
                     cluster: None,
                     ..event
                 });
@@ -258,7 +262,7 @@ impl Inquiry {
             span.contains(at)
                 && matches!(action, Action::Recover(whole, Contents::Old) if whole.contains(part))
         };
-        let touched = Some((store, Held { down: true, ..old.into() }, old.into()));
+        let touched = Some(Touch { store, before: Held { down: true, ..old.into() }, after: old.into() });
         site.actions().iter().rfind(returns).map(|&(at, _)| KeyEvent {
             at,
             step: Step { kind: StepKind::ComeBack, touched },

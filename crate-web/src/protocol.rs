@@ -1,6 +1,7 @@
 //! The protocol's switches, which the Live and the Races view both show.
 
-use lookaside_core::scenario::{Design, Protocol, Switch};
+use lookaside_core::protocol::{Design, Protocol};
+use lookaside_core::scenario::Switch;
 use yew::prelude::*;
 
 use crate::ui::switch;

@@ -126,7 +126,7 @@ pub enum Ending {
 
 /// What the driver decides for a call.
 #[derive(Clone, Copy)]
-pub struct Turn {
+pub struct Circumstances {
     pub client: u32,
     pub now: Time,
     pub cache_ttl: Time,
@@ -136,9 +136,9 @@ pub struct Turn {
     pub false_error: bool,
 }
 
-/// What a call did.
+/// What a call result.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Did {
+pub struct CallResult {
     pub line: usize,
     pub op: Op,
     pub entity: Option<Entity>,
@@ -204,14 +204,26 @@ impl Client {
     }
 
     /// Makes the call `op`, which must be the one that comes next.
-    pub fn call(&mut self, program: &Program, op: Op, stores: &mut Stores, turn: Turn) -> Did {
-        let mut did =
-            Did { line: self.line, op, entity: None, entities: 0, answer: Answer::Ok, changed: Vec::new() };
+    pub fn call(
+        &mut self,
+        program: &Program,
+        op: Op,
+        stores: &mut Stores,
+        given: Circumstances,
+    ) -> CallResult {
+        let mut result = CallResult {
+            line: self.line,
+            op,
+            entity: None,
+            entities: 0,
+            answer: Answer::Ok,
+            changed: Vec::new(),
+        };
         let goes_on = if op.goes_to_cache() {
-            self.call_cache(program, stores, turn, &mut did)
+            self.call_cache(program, stores, given, &mut result)
         } else {
-            self.call_datastore(program, stores, turn, &mut did).unwrap_or_else(|node::TooManyGroups| {
-                did.answer = Answer::TooManyGroups;
+            self.call_datastore(program, stores, given, &mut result).unwrap_or_else(|node::TooManyGroups| {
+                result.answer = Answer::TooManyGroups;
                 (self.transaction, self.ending) = (None, Some(Ending::Failed));
                 false
             })
@@ -219,7 +231,7 @@ impl Client {
         if goes_on {
             self.go_to(program, self.line + 1);
         }
-        did
+        result
     }
 
     /// Gives whether the client goes on to its next line.
@@ -227,12 +239,12 @@ impl Client {
         &mut self,
         program: &Program,
         stores: &mut Stores,
-        Turn { now, cache_ttl, .. }: Turn,
-        did: &mut Did,
+        Circumstances { now, cache_ttl, .. }: Circumstances,
+        result: &mut CallResult,
     ) -> bool {
         // An update keeps the total's expiry, or a busy counter's errors would never be wiped.
         let ttl_left = stores.total.time_left(now).unwrap_or(cache_ttl);
-        let (total, condition, number, ttl) = match did.op {
+        let (total, condition, number, ttl) = match result.op {
             Op::CacheCount { overwrite } => (
                 false,
                 if overwrite { Condition::Always } else { Condition::Absent },
@@ -248,7 +260,7 @@ impl Client {
                     if op == Op::IncrTotal { node::Op::Incr } else { node::Op::Get },
                     now,
                 );
-                did.answer = Answer::Number(self::number(reply.value));
+                result.answer = Answer::Number(self::number(reply.value));
                 match (op, self::number(reply.value), program.task) {
                     (Op::CachedCount, Some(count), _) => {
                         self.shards = count;
@@ -266,8 +278,8 @@ impl Client {
             }
         };
         let stored = stores.store(total, condition, number, self.token, ttl, now);
-        did.answer = if stored { Answer::Number(Some(number)) } else { Answer::Refused };
-        if let (Op::CasTotal { attempts }, false) = (did.op, stored) {
+        result.answer = if stored { Answer::Number(Some(number)) } else { Answer::Refused };
+        if let (Op::CasTotal { attempts }, false) = (result.op, stored) {
             if !self.retry(program, attempts, |op| op == Op::GetTotal) {
                 self.ending = Some(Ending::Done(0));
             }
@@ -280,33 +292,34 @@ impl Client {
         &mut self,
         program: &Program,
         stores: &mut Stores,
-        turn: Turn,
-        did: &mut Did,
+        given: Circumstances,
+        result: &mut CallResult,
     ) -> Result<bool, node::TooManyGroups> {
-        if did.op == Op::Get(Target::Picked) {
-            self.picked = turn.pick;
+        if result.op == Op::Get(Target::Picked) {
+            self.picked = given.pick;
         }
-        did.entity = match did.op {
+        result.entity = match result.op {
             Op::Get(target) | Op::Put(target, _) | Op::Delete(target) => Some(match target {
                 Target::Count => COUNT,
                 Target::Most => MOST,
                 Target::Picked => shard(self.picked),
                 Target::Shard(number) => shard(number),
-                Target::Receipt => stores.receipt(turn.client),
+                Target::Receipt => stores.receipt(given.client),
             }),
             Op::PutCount => Some(COUNT),
             Op::GetEach | Op::QueryEachGroup => Some(shard(self.summed)),
             _ => None,
         };
-        let (entity, all_shards) = (did.entity.unwrap_or(COUNT), stores.shards());
+        let (entity, all_shards) = (result.entity.unwrap_or(COUNT), stores.shards());
         let datastore = &mut stores.datastore;
         let mut write = |client: &mut Client, entity, value| {
-            did.changed
+            result
+                .changed
                 .extend(client.transaction.is_none().then(|| (entity, datastore.current(entity), value)));
-            did.answer = Answer::Number(value);
+            result.answer = Answer::Number(value);
             datastore.put(client.transaction.as_mut(), entity, value)
         };
-        match did.op {
+        match result.op {
             Op::Put(_, amount) => write(self, entity, Some(self.value.saturating_add_signed(amount)))?,
             Op::Delete(_) => write(self, entity, None)?,
             Op::PutCount => write(self, MOST, Some(self.value.max(self.shards))).and(write(
@@ -319,7 +332,7 @@ impl Client {
             }
             Op::Get(target) => {
                 let found = datastore.get(self.transaction.as_mut(), entity)?;
-                (self.value, did.answer) = (found.unwrap_or(0), Answer::Number(found));
+                (self.value, result.answer) = (found.unwrap_or(0), Answer::Number(found));
                 match target {
                     Target::Count | Target::Most if program.task != Task::Reshard => self.shards = self.value,
                     Target::Receipt if found.is_some() => {
@@ -331,11 +344,11 @@ impl Client {
                 }
             }
             Op::Query => {
-                (did.entities, self.sum) = (all_shards.len() as u32, datastore.query(all_shards));
-                did.answer = Answer::Number(Some(self.sum));
+                (result.entities, self.sum) = (all_shards.len() as u32, datastore.query(all_shards));
+                result.answer = Answer::Number(Some(self.sum));
             }
-            Op::GetEach | Op::QueryEachGroup => return self.add_to_sum(datastore, entity, did),
-            _ => return Ok(self.commit(program, datastore, turn, did)),
+            Op::GetEach | Op::QueryEachGroup => return self.add_to_sum(datastore, entity, result),
+            _ => return Ok(self.commit(program, datastore, given, result)),
         }
         Ok(true)
     }
@@ -344,41 +357,47 @@ impl Client {
         &mut self,
         datastore: &Datastore,
         entity: Entity,
-        did: &mut Did,
+        result: &mut CallResult,
     ) -> Result<bool, node::TooManyGroups> {
         let (transaction, group) = (self.transaction.as_mut(), datastore.group_of(entity));
-        let (part, covered) = if did.op == Op::GetEach {
+        let (part, covered) = if result.op == Op::GetEach {
             (datastore.get(transaction, entity)?.unwrap_or(0), 1)
         } else {
             let members =
                 (self.summed..self.shards).map(shard).take_while(|&other| datastore.group_of(other) == group);
             (datastore.ancestor_query(transaction, group, members.clone())?, members.count() as u32)
         };
-        (self.sum, self.summed, did.answer) =
+        (self.sum, self.summed, result.answer) =
             (self.sum + part, self.summed + covered, Answer::Number(Some(part)));
-        did.entities = covered;
+        result.entities = covered;
         Ok(self.summed >= self.shards)
     }
 
-    fn commit(&mut self, program: &Program, datastore: &mut Datastore, turn: Turn, did: &mut Did) -> bool {
+    fn commit(
+        &mut self,
+        program: &Program,
+        datastore: &mut Datastore,
+        given: Circumstances,
+        result: &mut CallResult,
+    ) -> bool {
         let Some(transaction) = self.transaction.take() else { return true };
         let changes: Vec<_> = transaction
             .writes()
             .iter()
             .map(|&(entity, value)| (entity, datastore.current(entity), value))
             .collect();
-        did.entity = changes.last().map(|change| change.0);
+        result.entity = changes.last().map(|change| change.0);
         if let Err(Conflict(group)) = datastore.commit(&transaction) {
-            (did.answer, did.entity) = (Answer::Conflict, did.entity.or(Some(group.0)));
+            (result.answer, result.entity) = (Answer::Conflict, result.entity.or(Some(group.0)));
             if !self.retry(program, program.attempts, |op| matches!(op, Op::Begin { .. })) {
                 self.fail(program);
             }
             return false;
         }
-        (did.changed, self.attempts) = (changes, 0);
-        let lies = turn.false_error && !did.changed.is_empty();
+        (result.changed, self.attempts) = (changes, 0);
+        let lies = given.false_error && !result.changed.is_empty();
         if lies {
-            did.answer = Answer::FalseError;
+            result.answer = Answer::FalseError;
             self.fail(program);
         }
         !lies

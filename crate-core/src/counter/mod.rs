@@ -2,14 +2,14 @@
 
 mod adaptive;
 mod client;
+mod explain;
 mod frame;
 mod prediction;
 mod program;
 mod race;
-mod telling;
 mod timed;
 
 pub use frame::{Accounts, CasOutcome, CounterFrame, ShardState, Sums};
 pub use prediction::Prediction;
-pub use race::{CounterRace, QUESTIONS};
+pub use race::CounterRace;
 pub use timed::Counter;

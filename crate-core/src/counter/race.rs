@@ -4,46 +4,18 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
 
-use super::client::{Answer, Client, Did, Ending, Stores, Turn, shard};
+use super::client::{Answer, CallResult, Circumstances, Client, Ending, Stores, shard};
 use super::program::{Op, Program, Target};
-use crate::explore::{Model, Move, Question};
 use crate::node::{Condition, Entity, Stored, Token};
 use crate::scenario::{CachedTotal, CounterSettings, Explore, Fault, Start, Task};
+use crate::search::{COUNTER_QUESTIONS, Model, Move, Question};
 use crate::{Scenario, Time};
 
 /// What each shard starts with, so that there is something to move and to delete.
 pub const FIRST_VALUE: u32 = 10;
 const MOST_WORLDS: usize = 200_000;
 
-pub const QUESTIONS: [Question; 9] = [
-    Question::anomaly("lost_update", "Lost update", "A write overwrites an increment that it never saw."),
-    Question::anomaly("counted_twice", "Counted twice", "One increment is applied twice."),
-    Question::anomaly(
-        "dropped",
-        "Dropped increment",
-        "An increment runs out of attempts and is never applied.",
-    ),
-    Question::anomaly(
-        "stale_total",
-        "Stale total",
-        "A total is lower than the shards' sum was at any time during its read.",
-    ),
-    Question::anomaly("torn_total", "Torn total", "A total is one that the shards never added up to."),
-    Question::anomaly("failed_total", "Failed total", "A reader gets no total."),
-    Question::anomaly(
-        "unseen_write",
-        "Own write unseen",
-        "A get does not show what the same client has put or deleted.",
-    ),
-    Question::anomaly(
-        "wrong_cache",
-        "Wrong cached total",
-        "The cached total is still wrong after all is quiet.",
-    ),
-    Question::count("most_conflicts", "Most conflicts", "In any one schedule."),
-];
-
-/// The anomalies that a single move can show, in the order of [`QUESTIONS`].
+/// The anomalies that a single move can show, in the order of [`COUNTER_QUESTIONS`].
 #[derive(Clone, Copy)]
 enum Anomaly {
     LostUpdate,
@@ -94,22 +66,22 @@ pub(super) struct Runner {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Happening {
+pub(super) enum Transition {
     Call { client: usize, pick: u32, false_error: bool },
     Index(u32),
     Crash(usize),
     Evict,
 }
 
-impl From<Happening> for Move {
-    fn from(happening: Happening) -> Move {
-        Move(match happening {
-            Happening::Call { client, pick, false_error } => {
+impl From<Transition> for Move {
+    fn from(transition: Transition) -> Move {
+        Move(match transition {
+            Transition::Call { client, pick, false_error } => {
                 u16::from(false_error) << 8 | (pick as u16) << 4 | client as u16
             }
-            Happening::Index(number) => 2 << 8 | number as u16,
-            Happening::Crash(client) => 3 << 8 | client as u16,
-            Happening::Evict => 4 << 8,
+            Transition::Index(number) => 2 << 8 | number as u16,
+            Transition::Crash(client) => 3 << 8 | client as u16,
+            Transition::Evict => 4 << 8,
         })
     }
 }
@@ -164,7 +136,7 @@ impl CounterRace {
         }
     }
 
-    pub(super) fn happenings(&self, world: &World) -> Vec<Happening> {
+    pub(super) fn transitions(&self, world: &World) -> Vec<Transition> {
         let may = |fault| world.faults < self.explore.max_faults && self.explore.faults.contains(&fault);
         let (mut moves, mut faults) = (Vec::new(), Vec::new());
         for (client, runner) in world.runners.iter().enumerate() {
@@ -172,7 +144,7 @@ impl CounterRace {
                 continue;
             };
             let picks = if op == Op::Get(Target::Picked) { runner.client.shards } else { 1 };
-            moves.extend((0..picks).map(|pick| Happening::Call { client, pick, false_error: false }));
+            moves.extend((0..picks).map(|pick| Transition::Call { client, pick, false_error: false }));
             let applies = |open: &_| {
                 !crate::node::Transaction::writes(open).is_empty()
                     && world.stores.datastore.clone().commit(open).is_ok()
@@ -181,15 +153,15 @@ impl CounterRace {
                 && op == Op::Commit
                 && runner.client.transaction.as_ref().is_some_and(applies)
             {
-                faults.push(Happening::Call { client, pick: 0, false_error: true });
+                faults.push(Transition::Call { client, pick: 0, false_error: true });
             }
-            faults.extend(may(Fault::Crash).then_some(Happening::Crash(client)));
+            faults.extend(may(Fault::Crash).then_some(Transition::Crash(client)));
         }
         let lags = |&number: &u32| world.stores.datastore.unindexed().any(|entity| entity == shard(number));
-        moves.extend((0..self.room).filter(lags).map(Happening::Index));
+        moves.extend((0..self.room).filter(lags).map(Transition::Index));
         faults.extend(
             (may(Fault::Evict) && world.stores.cached_total(Time::ZERO).is_some())
-                .then_some(Happening::Evict),
+                .then_some(Transition::Evict),
         );
         [moves, faults].concat()
     }
@@ -199,18 +171,24 @@ impl CounterRace {
         self.programs.iter().flat_map(|program| &program.lines).any(|line| line.1 == Some(Op::Query))
     }
 
-    /// Gives what a call did, and how its task ended if it did.
-    pub(super) fn happen(&self, world: &mut World, happening: Happening) -> Option<(Did, Option<Ending>)> {
+    /// Gives what a call result, and how its task ended if it result.
+    pub(super) fn apply(
+        &self,
+        world: &mut World,
+        transition: Transition,
+    ) -> Option<(CallResult, Option<Ending>)> {
         world.found = 0;
-        world.faults +=
-            u32::from(!matches!(happening, Happening::Call { false_error: false, .. } | Happening::Index(_)));
-        match happening {
-            Happening::Call { client, pick, false_error } => {
+        world.faults += u32::from(!matches!(
+            transition,
+            Transition::Call { false_error: false, .. } | Transition::Index(_)
+        ));
+        match transition {
+            Transition::Call { client, pick, false_error } => {
                 return self.call(world, client, pick, false_error);
             }
-            Happening::Index(number) => world.stores.datastore.index(shard(number)),
-            Happening::Crash(client) => self.start_task(world, client, self.explore.tasks[client].len()),
-            Happening::Evict => world.stores.total.clear(),
+            Transition::Index(number) => world.stores.datastore.index(shard(number)),
+            Transition::Crash(client) => self.start_task(world, client, self.explore.tasks[client].len()),
+            Transition::Evict => world.stores.total.clear(),
         }
         None
     }
@@ -221,16 +199,22 @@ impl CounterRace {
         client: usize,
         pick: u32,
         false_error: bool,
-    ) -> Option<(Did, Option<Ending>)> {
+    ) -> Option<(CallResult, Option<Ending>)> {
         let program = self.program(world, client)?;
         let World { stores, runners, sums, found, conflicts, .. } = world;
         let runner = &mut runners[client];
         let floor = *runner.floor.get_or_insert(stores.shard_sum());
-        let turn = Turn { client: client as u32, now: Time::ZERO, cache_ttl: Time::NEVER, pick, false_error };
-        let did = runner.client.call(program, runner.client.op(program)?, stores, turn);
+        let given = Circumstances {
+            client: client as u32,
+            now: Time::ZERO,
+            cache_ttl: Time::NEVER,
+            pick,
+            false_error,
+        };
+        let result = runner.client.call(program, runner.client.op(program)?, stores, given);
         let mut find = |anomaly: Anomaly, happened: bool| *found |= u8::from(happened) << anomaly as u8;
 
-        match (did.op, did.entity, did.answer) {
+        match (result.op, result.entity, result.answer) {
             (Op::Put(Target::Shard(_), _) | Op::Delete(_), Some(entity), Answer::Number(value)) => {
                 runner.written.push((entity, value))
             }
@@ -240,12 +224,12 @@ impl CounterRace {
                 find(Anomaly::UnseenWrite, unseen && runner.client.transaction.is_some());
             }
             (_, _, Answer::Conflict | Answer::FalseError) => {
-                *conflicts += u32::from(did.answer == Answer::Conflict);
+                *conflicts += u32::from(result.answer == Answer::Conflict);
                 runner.written.clear();
             }
             _ => {}
         }
-        for &(entity, before, after) in &did.changed {
+        for &(entity, before, after) in &result.changed {
             let is_shard = stores.shard_number(entity).is_some();
             if is_shard && program.task.is_increment() {
                 find(Anomaly::LostUpdate, after != Some(before.unwrap_or(0) + 1));
@@ -277,7 +261,7 @@ impl CounterRace {
         if ending.is_some() {
             self.start_task(world, client, done + 1);
         }
-        Some((did, ending))
+        Some((result, ending))
     }
 
     /// The cached total and the true one, if they differ once every client has ended.
@@ -310,15 +294,15 @@ impl Model for CounterRace {
 
     fn successors(&self, state: &[u8], _: &mut [u8], visit: &mut dyn FnMut(Move, &[u8])) {
         let world = self.world(state);
-        for happening in self.happenings(&world) {
+        for transition in self.transitions(&world) {
             let mut next = World::clone(&world);
-            self.happen(&mut next, happening);
-            visit(happening.into(), &self.number(next));
+            self.apply(&mut next, transition);
+            visit(transition.into(), &self.number(next));
         }
     }
 
     fn questions(&self) -> &'static [Question] {
-        &QUESTIONS
+        &COUNTER_QUESTIONS
     }
 
     fn score(&self, state: &[u8], scores: &mut [u32]) {

@@ -1,19 +1,19 @@
 //! The counter in time: increments and readers arrive, and each call takes as long as its kind does.
 
-use std::collections::VecDeque;
 use std::mem::{replace, take};
 use std::sync::Arc;
 
 use super::adaptive::{SAMPLE, wanted_shards};
-use super::client::{Answer, COUNT, Client, Did, Ending, MOST, Stores, Turn};
+use super::client::{Answer, COUNT, CallResult, Circumstances, Client, Ending, MOST, Stores};
 use super::program::{Op, Program, Target};
 use super::{Accounts, CasOutcome, CounterFrame, Prediction, ShardState, Sums};
-use crate::allowance::{Meter, Pile, total};
-use crate::kernel::{Chance, Purpose, Random, Slab, Wheel, mix};
+use crate::allowance::MemoryUse;
+use crate::kernel::{Chance, Purpose, Random, Slab, mix};
 use crate::node::Entity;
 use crate::scenario::{Change, CounterSettings, Knob, Task, limits};
+use crate::simulation::{Clock, Timed};
 use crate::topology::Shape;
-use crate::{Action, Allowance, Scenario, Simulation, TICK, Time};
+use crate::{Action, Allowance, Scenario, Simulation, Time};
 
 /// Past this, new operations fail at once.
 const MOST_IN_FLIGHT: usize = 200_000;
@@ -23,11 +23,7 @@ const TASKS: [Task; 3] = [Task::Increment, Task::Total, Task::Reshard];
 pub struct Counter {
     /// With every change made since the start. Its `shards` is what was last asked for by hand.
     scenario: Scenario,
-    now: Time,
-    events: Wheel<Event>,
-    meter: Meter,
-    script: VecDeque<(Time, Action)>,
-    actions: Vec<(Time, Action)>,
+    clock: Clock<Event>,
     /// For increments and for readers: when the next arrives, in microseconds, and the stream that says so.
     arrivals: [(f64, Random); 2],
     choices: Random,
@@ -41,12 +37,11 @@ pub struct Counter {
     sums: Sums,
     shards: Vec<ShardState>,
     latest_cas: Vec<CasOutcome>,
-    frame_began: Time,
     digest: u64,
 }
 
 #[derive(Clone, Copy)]
-enum Event {
+pub enum Event {
     Begin(Task),
     Call(u32),
     Index(Entity),
@@ -63,93 +58,14 @@ struct Operation {
 }
 
 impl Counter {
-    pub fn new(scenario: &Scenario) -> Counter {
-        let settings = &scenario.counter;
-        let mut counter = Counter {
-            scenario: scenario.clone(),
-            now: Time::ZERO,
-            events: Wheel::new(Event::Call(0)),
-            meter: Meter::new(Allowance::BATCH),
-            script: scenario.events.iter().copied().collect(),
-            actions: Vec::new(),
-            arrivals: [Purpose::Arrivals, Purpose::Keys]
-                .map(|purpose| (0.0, Random::new(scenario.seed, purpose))),
-            choices: Random::new(scenario.seed, Purpose::Service),
-            programs: programs(settings),
-            operations: Slab::new(),
-            stores: Stores::new(settings, limits::SHARDS, None),
-            samples: vec![0; settings.instances as usize],
-            accounts: Accounts::default(),
-            sums: Sums::default(),
-            shards: vec![ShardState::default(); limits::SHARDS as usize],
-            latest_cas: Vec::new(),
-            frame_began: Time::ZERO,
-            digest: 0,
-        };
-        (0..2).for_each(|stream| counter.draw_arrival(stream, 0.0));
-        for instance in 0..settings.instances {
-            // Instances look in turn, so that they do not all reshard at once.
-            let offset = Time(SAMPLE.0 * u64::from(instance) / u64::from(settings.instances));
-            counter.events.push(offset, Event::Sample(instance));
-        }
-        counter
-    }
-
     pub fn settings(&self) -> &CounterSettings {
         &self.scenario.counter
-    }
-
-    fn piles(&self) -> [Pile; 2] {
-        [
-            (
-                "writes that the index or a snapshot lacks",
-                self.stores.datastore.bytes() + self.events.bytes(),
-            ),
-            ("operations in flight", self.operations.len() * 2 * size_of::<Operation>()),
-        ]
-    }
-
-    fn may_step(&mut self) -> bool {
-        !self.meter.count(1) || self.meter.check(self.now, &self.piles())
     }
 
     fn draw_arrival(&mut self, stream: usize, after: f64) {
         let rate = [self.settings().increment_rate, self.settings().read_rate][stream];
         let (next, random) = &mut self.arrivals[stream];
         *next = after + 1e6 / rate * Random::exponential(random.pair().0);
-    }
-
-    fn run_script(&mut self) {
-        while let Some((_, action)) = self.script.pop_front_if(|event| event.0 <= self.now) {
-            self.perform(action).expect("a file's events are checked when it is read");
-        }
-    }
-
-    fn perform(&mut self, action: Action) -> Result<(), String> {
-        action.check(&self.scenario, &Shape::new(self.scenario.topology))?;
-        self.actions.push((self.now, action));
-        match action {
-            Action::Increment(count) => {
-                (0..count).for_each(|_| self.events.push(self.now, Event::Begin(Task::Increment)))
-            }
-            Action::Evict => self.stores.total.clear(),
-            Action::Set(change @ Change::Counter(knob, _)) => {
-                change.apply(&mut self.scenario);
-                self.programs = programs(self.settings());
-                match knob {
-                    Knob::IncrementRate => self.draw_arrival(0, self.now.0 as f64),
-                    Knob::ReadRate => self.draw_arrival(1, self.now.0 as f64),
-                    Knob::Shards => self.begin(Task::Reshard, self.settings().shards),
-                    Knob::Adaptive => self.scenario.counter.shards = self.stores.number_in(COUNT),
-                    Knob::OneParent => self.stores.regroup(self.scenario.counter.one_parent),
-                    // What one strategy cached would be blamed on the next.
-                    Knob::CachedTotal => self.stores.total.clear(),
-                    _ => {}
-                }
-            }
-            _ => unreachable!("the check refuses a site's actions"),
-        }
-        Ok(())
     }
 
     fn begin(&mut self, task: Task, shards: u32) {
@@ -161,7 +77,7 @@ impl Counter {
         }
         let program = self.programs[TASKS.iter().position(|&known| known == task).unwrap_or(0)].clone();
         let (client, began, true_total_then) =
-            (Client::start(&program, shards), self.now, self.accounts.committed);
+            (Client::start(&program, shards), self.clock.now(), self.accounts.committed);
         let mut operation = Operation { program, client, began, true_total_then, applied: false };
         if self.operations.len() >= MOST_IN_FLIGHT {
             operation.client.ending = Some(Ending::Failed);
@@ -177,19 +93,19 @@ impl Counter {
             let wait = self.time_for(op, &operation.client);
             if !take(&mut waited) && wait > Time::ZERO {
                 self.operations[id] = Some(operation);
-                return self.events.push(self.now + wait, Event::Call(id));
+                return self.clock.schedule(self.clock.now() + wait, Event::Call(id));
             }
             let ((pick, luck), settings) = (self.choices.pair(), &self.scenario.counter);
-            let turn = Turn {
+            let given = Circumstances {
                 client: id,
-                now: self.now,
+                now: self.clock.now(),
                 cache_ttl: settings.cache_ttl,
                 pick: Random::below(pick, operation.client.shards),
                 false_error: Chance::of(settings.false_errors).comes_up(luck),
             };
             let refusals = operation.client.attempts();
-            let did = operation.client.call(&operation.program, op, &mut self.stores, turn);
-            self.note(&mut operation, &did, refusals);
+            let result = operation.client.call(&operation.program, op, &mut self.stores, given);
+            self.note(&mut operation, &result, refusals);
         }
         self.operations.free(id);
         self.end(&operation);
@@ -213,20 +129,20 @@ impl Counter {
         }
     }
 
-    fn note(&mut self, operation: &mut Operation, did: &Did, refusals: u32) {
+    fn note(&mut self, operation: &mut Operation, result: &CallResult, refusals: u32) {
         let (task, sums) = (operation.program.task, &mut self.sums);
         sums.calls += 1;
-        match (did.op, did.answer) {
+        match (result.op, result.answer) {
             (_, Answer::Conflict) if task == Task::Increment => {
                 sums.conflicts += 1;
-                match did.entity.and_then(|entity| self.stores.shard_number(entity)) {
+                match result.entity.and_then(|entity| self.stores.shard_number(entity)) {
                     Some(number) => self.shards[number as usize].conflicts += 1,
                     None => sums.count_conflicts += 1,
                 }
             }
             (Op::GetTotal, Answer::Number(Some(_))) if task == Task::Total => sums.cached_reads += 1,
             (Op::Query | Op::GetEach | Op::QueryEachGroup, _) => {
-                sums.entities_read += u64::from(did.entities)
+                sums.entities_read += u64::from(result.entities)
             }
             (Op::SetTotal | Op::IncrTotal, Answer::Number(Some(_))) => sums.cache_updates += 1,
             (Op::CasTotal { .. }, answer) => {
@@ -239,9 +155,9 @@ impl Counter {
             }
             _ => {}
         }
-        for &(entity, before, after) in &did.changed {
+        for &(entity, before, after) in &result.changed {
             let Some(number) = self.stores.shard_number(entity) else { continue };
-            self.events.push(self.now + self.scenario.counter.index_lag, Event::Index(entity));
+            self.clock.schedule(self.clock.now() + self.scenario.counter.index_lag, Event::Index(entity));
             self.shards[number as usize].commits += 1;
             self.accounts.lost += i64::from(before.unwrap_or(0)) + 1 - i64::from(after.unwrap_or(0));
             if replace(&mut operation.applied, true) {
@@ -257,7 +173,7 @@ impl Counter {
     fn end(&mut self, Operation { program, client, began, true_total_then, applied }: &Operation) {
         let result =
             if let Some(Ending::Done(total)) = client.ending { Some(u64::from(total)) } else { None };
-        self.digest = mix(self.digest ^ self.now.0).wrapping_add(result.map_or(0, |total| total + 1));
+        self.digest = mix(self.digest ^ self.clock.now().0).wrapping_add(result.map_or(0, |total| total + 1));
         match program.task {
             Task::Increment if !applied => {
                 self.sums.dropped += 1;
@@ -267,7 +183,7 @@ impl Counter {
             Task::Total => {
                 self.sums.reads += 1;
                 self.sums.failed_reads += u64::from(result.is_none());
-                self.sums.read_micros += (self.now - *began).0;
+                self.sums.read_micros += (self.clock.now() - *began).0;
                 self.sums.read_error += result.map_or(0, |total| {
                     total.abs_diff(total.clamp(*true_total_then, self.accounts.committed))
                 });
@@ -285,10 +201,10 @@ impl Counter {
     }
 
     fn sample(&mut self, instance: u32) {
-        self.events.push(self.now + SAMPLE, Event::Sample(instance));
+        self.clock.schedule(self.clock.now() + SAMPLE, Event::Sample(instance));
         let seen = take(&mut self.samples[instance as usize]);
         if self.settings().adaptive
-            && self.now >= SAMPLE
+            && self.clock.now() >= SAMPLE
             && let Some(shards) = wanted_shards(self.settings(), seen, self.stores.number_in(COUNT))
         {
             self.begin(Task::Reshard, shards);
@@ -313,67 +229,114 @@ fn programs(settings: &CounterSettings) -> [Arc<Program>; TASKS.len()] {
     TASKS.map(|task| Arc::new(Program::new(settings, task, true)))
 }
 
+impl Timed for Counter {
+    type Event = Event;
+
+    fn clock(&self) -> &Clock<Event> {
+        &self.clock
+    }
+
+    fn clock_mut(&mut self) -> &mut Clock<Event> {
+        &mut self.clock
+    }
+
+    fn perform(&mut self, action: Action) -> Result<(), String> {
+        action.check(&self.scenario, &Shape::new(self.scenario.topology))?;
+        match action {
+            Action::Increment(count) => {
+                (0..count).for_each(|_| self.clock.schedule(self.clock.now(), Event::Begin(Task::Increment)))
+            }
+            Action::Evict => self.stores.total.clear(),
+            Action::Set(change @ Change::Counter(knob, _)) => {
+                change.apply(&mut self.scenario);
+                self.programs = programs(self.settings());
+                match knob {
+                    Knob::IncrementRate => self.draw_arrival(0, self.clock.now().0 as f64),
+                    Knob::ReadRate => self.draw_arrival(1, self.clock.now().0 as f64),
+                    Knob::Shards => self.begin(Task::Reshard, self.settings().shards),
+                    Knob::Adaptive => self.scenario.counter.shards = self.stores.number_in(COUNT),
+                    Knob::OneParent => self.stores.regroup(self.scenario.counter.one_parent),
+                    // What one strategy cached would be blamed on the next.
+                    Knob::CachedTotal => self.stores.total.clear(),
+                    _ => {}
+                }
+            }
+            _ => unreachable!("the check refuses a site's actions"),
+        }
+        Ok(())
+    }
+
+    fn start_arrivals(&mut self, until: Time) -> Time {
+        for (stream, task) in [Task::Increment, Task::Total].into_iter().enumerate() {
+            while self.arrivals[stream].0 < until.0 as f64 {
+                let at = self.arrivals[stream].0;
+                self.clock.schedule(Time(at as u64), Event::Begin(task));
+                self.draw_arrival(stream, at);
+            }
+        }
+        until
+    }
+
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Begin(task) => self.begin(task, 0),
+            Event::Call(id) => {
+                if let Some(operation) = self.operations[id].take() {
+                    self.go_on(id, operation, true);
+                }
+            }
+            Event::Index(entity) => self.stores.datastore.index(entity),
+            Event::Sample(instance) => self.sample(instance),
+        }
+    }
+
+    fn memory(&self) -> Vec<MemoryUse> {
+        vec![
+            MemoryUse {
+                what: "writes that the index or a snapshot lacks",
+                bytes: self.stores.datastore.bytes() + self.clock.bytes(),
+            },
+            MemoryUse {
+                what: "operations in flight",
+                bytes: self.operations.len() * 2 * size_of::<Operation>(),
+            },
+        ]
+    }
+}
+
 impl Simulation for Counter {
     type Frame = CounterFrame;
     type Status = CounterSettings;
 
     fn start(scenario: &Scenario, allowance: Allowance) -> Counter {
-        Counter { meter: Meter::new(allowance), ..Counter::new(scenario) }
+        let settings = &scenario.counter;
+        let mut counter = Counter {
+            scenario: scenario.clone(),
+            clock: Clock::new(scenario, allowance, Event::Call(0)),
+            arrivals: [Purpose::Arrivals, Purpose::Keys]
+                .map(|purpose| (0.0, Random::new(scenario.seed, purpose))),
+            choices: Random::new(scenario.seed, Purpose::Service),
+            programs: programs(settings),
+            operations: Slab::new(),
+            stores: Stores::new(settings, limits::SHARDS, None),
+            samples: vec![0; settings.instances as usize],
+            accounts: Accounts::default(),
+            sums: Sums::default(),
+            shards: vec![ShardState::default(); limits::SHARDS as usize],
+            latest_cas: Vec::new(),
+            digest: 0,
+        };
+        (0..2).for_each(|stream| counter.draw_arrival(stream, 0.0));
+        for instance in 0..settings.instances {
+            // Instances look in given, so that they do not all reshard at once.
+            let offset = Time(SAMPLE.0 * u64::from(instance) / u64::from(settings.instances));
+            counter.clock.schedule(offset, Event::Sample(instance));
+        }
+        counter
     }
 
     fn status(&self) -> CounterSettings {
         *self.settings()
-    }
-
-    fn schedule(&mut self, event: (Time, Action)) {
-        self.script.push_back(event);
-    }
-
-    fn now(&self) -> Time {
-        self.now
-    }
-
-    fn advance(&mut self) {
-        let end = self.now + TICK;
-        while self.now < end {
-            self.run_script();
-            let until = self.script.front().map_or(end, |event| event.0.min(end));
-            for (stream, task) in [Task::Increment, Task::Total].into_iter().enumerate() {
-                while self.arrivals[stream].0 < until.0 as f64 {
-                    let at = self.arrivals[stream].0;
-                    self.events.push(Time(at as u64), Event::Begin(task));
-                    self.draw_arrival(stream, at);
-                }
-            }
-            while self.may_step()
-                && let Some((now, event)) = self.events.pop_before(until)
-            {
-                self.now = now;
-                match event {
-                    Event::Begin(task) => self.begin(task, 0),
-                    Event::Call(id) => self.operations[id]
-                        .take()
-                        .into_iter()
-                        .for_each(|operation| self.go_on(id, operation, true)),
-                    Event::Index(entity) => self.stores.datastore.index(entity),
-                    Event::Sample(instance) => self.sample(instance),
-                }
-            }
-            self.now = until;
-        }
-    }
-
-    fn overrun(&self) -> Option<&str> {
-        self.meter.overrun.as_deref()
-    }
-
-    fn act(&mut self, action: Action) -> Result<(), String> {
-        self.run_script();
-        self.perform(action)
-    }
-
-    fn actions(&self) -> &[(Time, Action)] {
-        &self.actions
     }
 
     fn take_frame(&mut self) -> CounterFrame {
@@ -392,12 +355,12 @@ impl Simulation for Counter {
             .for_each(|number| shards[number as usize].open_transactions += 1);
         let shards_in_use = stores.number_in(COUNT);
         CounterFrame {
-            span: self.now - replace(&mut self.frame_began, self.now),
+            span: self.clock.end_frame(),
             sums: take(&mut self.sums),
             shards,
             shards_in_use,
             accounts: self.accounts,
-            cached_total: stores.cached_total(self.now).zip(stores.total.time_left(self.now)),
+            cached_total: stores.cached_total(self.clock.now()).zip(stores.total.time_left(self.clock.now())),
             offered_rate: self.settings().increment_rate,
             predicted: Prediction::of(self.settings(), shards_in_use),
             latest_cas: self.latest_cas.clone(),
@@ -406,10 +369,5 @@ impl Simulation for Counter {
 
     fn digest(&self) -> u64 {
         mix(self.digest)
-    }
-
-    fn bytes(&self) -> usize {
-        const FIXED: usize = 150_000;
-        FIXED + total(&self.piles())
     }
 }

@@ -62,20 +62,17 @@ impl Random {
     }
 
     /// Two independent sets of random bits.
-    #[inline]
     pub fn pair(&mut self) -> (u32, u32) {
         let bits = self.0.next_u64();
         ((bits >> 32) as u32, bits as u32)
     }
 
     /// An exponential of mean 1.
-    #[inline]
     pub fn exponential(bits: u32) -> f64 {
         f64::from(fixed_exponential(bits)) / ONE
     }
 
     /// A uniform choice from `0..count`.
-    #[inline]
     pub fn below(bits: u32, count: u32) -> u32 {
         ((u64::from(bits) * u64::from(count)) >> 32) as u32
     }
@@ -96,7 +93,6 @@ impl Delays {
         Delays { mean, random, drawn: [Time::ZERO; 256], used: 0 }
     }
 
-    #[inline(always)]
     pub fn next(&mut self) -> Time {
         if self.used == 0 {
             self.draw();
@@ -105,7 +101,6 @@ impl Delays {
         self.drawn[usize::from(self.used)]
     }
 
-    #[inline(never)]
     fn draw(&mut self) {
         const DROPPED: u32 = 4; // keeps the product within 64 bits
         const KEPT: u32 = FRACTION_BITS - DROPPED;
@@ -119,7 +114,6 @@ impl Delays {
 }
 
 /// `-ln(bits / 2³²)` from a count of zeros and a table: no branch, and the same bits on every platform.
-#[inline]
 fn fixed_exponential(bits: u32) -> u32 {
     const LN_2: u32 = (std::f64::consts::LN_2 * ONE) as u32;
     let zeros = (bits | 1).leading_zeros();
@@ -128,7 +122,6 @@ fn fixed_exponential(bits: u32) -> u32 {
 }
 
 /// Scrambles a word, so that each bit of the result depends on all of it.
-#[inline]
 pub fn mix(word: u64) -> u64 {
     const ODD: u64 = 0xd6e8_feb8_6659_fd93;
     let word = (word ^ (word >> 32)).wrapping_mul(ODD);

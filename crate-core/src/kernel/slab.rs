@@ -17,7 +17,6 @@ impl<T> Slab<T> {
         self.values.reserve_exact(more);
     }
 
-    #[inline(always)]
     pub fn insert(&mut self, value: T) -> u32 {
         match self.free.pop() {
             Some(place) => {
@@ -35,7 +34,6 @@ impl<T> Slab<T> {
         }
     }
 
-    #[inline]
     pub fn free(&mut self, place: u32) {
         self.free.push(place);
     }
@@ -53,14 +51,12 @@ impl<T> Slab<T> {
 impl<T> Index<u32> for Slab<T> {
     type Output = T;
 
-    #[inline]
     fn index(&self, place: u32) -> &T {
         &self.values[place as usize]
     }
 }
 
 impl<T> IndexMut<u32> for Slab<T> {
-    #[inline]
     fn index_mut(&mut self, place: u32) -> &mut T {
         &mut self.values[place as usize]
     }

@@ -48,12 +48,10 @@ impl<T> Table<T> {
         size_of_val(&self.heads[..]) + self.rows.len() * size_of::<Row<T>>()
     }
 
-    #[inline(always)]
     fn chain_of(&self, key: u32) -> usize {
         ((u64::from(key.wrapping_mul(0x9e37_79b9)) * self.heads.len() as u64) >> 32) as usize
     }
 
-    #[inline(always)]
     pub fn find(&self, key: u32) -> Option<u32> {
         let mut place = self.heads[self.chain_of(key)];
         loop {
@@ -69,13 +67,11 @@ impl<T> Table<T> {
     }
 
     /// The value that a look-up of `key` will meet first, which is usually its own.
-    #[inline(always)]
     pub fn prefetch(&self, key: u32) -> &T {
         &self.rows[self.heads[self.chain_of(key)]].value
     }
 
     /// Adds a key that is not in the table.
-    #[inline(always)]
     pub fn insert(&mut self, key: u32, value: T) -> u32 {
         if self.rows.len() * 2 > self.heads.len() {
             self.spread_for(self.len() * 3 / 2);
@@ -86,7 +82,6 @@ impl<T> Table<T> {
         place
     }
 
-    #[inline(always)]
     pub fn remove(&mut self, place: u32) {
         let Row { key, next, .. } = self.rows[place];
         let chain = self.chain_of(key);
@@ -105,7 +100,6 @@ impl<T> Table<T> {
         self.heads.iter().flat_map(|head| chain(head).take_while(|&place| place != SPARE)).collect()
     }
 
-    #[inline(never)]
     fn spread_for(&mut self, rows: usize) {
         let places = self.places();
         self.heads = vec![SPARE; (rows + 2) * SPARSENESS];
@@ -119,14 +113,12 @@ impl<T> Table<T> {
 impl<T> Index<u32> for Table<T> {
     type Output = T;
 
-    #[inline(always)]
     fn index(&self, place: u32) -> &T {
         &self.rows[place].value
     }
 }
 
 impl<T> IndexMut<u32> for Table<T> {
-    #[inline(always)]
     fn index_mut(&mut self, place: u32) -> &mut T {
         &mut self.rows[place].value
     }

@@ -5,15 +5,11 @@ use crate::node::{Key, Version};
 
 /// Commits in one chapter of history. Two chapters are kept, so memory does not grow with time.
 const CHAPTER: usize = 100_000;
-/// Keys are numbered by popularity. The first this many have a place each, written or not.
-const LISTED_KEYS: usize = 1 << 20;
 const ENTERED_TOGETHER: usize = 64;
 
-/// What has been committed, and when.
+/// When each version was overwritten.
 #[derive(Clone, Default)]
 pub struct Ledger {
-    listed: Vec<Version>,
-    others: FxHashMap<Key, Version>,
     /// Commits that have yet to enter the chapter. Entered together, their waits on memory overlap.
     unentered: Vec<((Key, Version), Time)>,
     current: Chapter,
@@ -27,35 +23,20 @@ struct Chapter {
 }
 
 impl Ledger {
-    #[inline]
-    pub fn latest(&self, key: Key) -> Version {
-        self.listed.get(key.0 as usize).or_else(|| self.others.get(&key)).copied().unwrap_or_default()
-    }
-
-    pub fn commit(&mut self, key: Key, now: Time) -> Version {
-        let index = key.0 as usize;
-        if (self.listed.len()..LISTED_KEYS).contains(&index) {
-            self.listed.resize((index + 1).next_power_of_two(), Version::default());
-        }
-        let version = self.listed.get_mut(index).unwrap_or_else(|| self.others.entry(key).or_default());
-        self.unentered.push(((key, *version), now));
-        version.0 = version.0.saturating_add(1);
-        let version = *version;
+    /// Records that `version` has just been made.
+    pub fn commit(&mut self, key: Key, version: Version, now: Time) {
+        self.unentered.push(((key, Version(version.0 - 1)), now));
         if self.unentered.len() == ENTERED_TOGETHER {
             self.enter();
         }
-        version
     }
 
     fn enter(&mut self) {
         self.current.overwritten.extend(self.unentered.drain(..));
     }
 
-    /// How long `version` had been out of date at `moment`, if it was.
+    /// How long `version`, which is not the latest, had been out of date at `moment`, if it was.
     pub fn staleness(&mut self, key: Key, version: Version, moment: Time) -> Option<Time> {
-        if version >= self.latest(key) {
-            return None;
-        }
         self.enter();
         // Looking a version up carries it forward, so a stuck value keeps its exact age while it is read.
         let previous = &self.previous;
@@ -65,9 +46,7 @@ impl Ledger {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.listed[..])
-            + 9 * self.others.capacity()
-            + 17 * (self.current.overwritten.capacity() + self.previous.overwritten.capacity())
+        17 * (self.current.overwritten.capacity() + self.previous.overwritten.capacity())
     }
 
     /// Forgets old commits, but none made since the oldest running read began: verdicts stay exact.
@@ -88,24 +67,24 @@ mod tests {
     #[test]
     fn a_version_is_stale_from_the_next_commit_on() {
         let mut ledger = Ledger::default();
-        ledger.commit(Key(1), Time(10));
-        ledger.commit(Key(1), Time(50));
+        ledger.commit(Key(1), Version(1), Time(10));
+        ledger.commit(Key(1), Version(2), Time(50));
         let mut staleness = |version, moment| ledger.staleness(Key(1), Version(version), Time(moment));
         assert_eq!(
             [staleness(0, 9), staleness(0, 10), staleness(0, 70)],
             [None, Some(Time(0)), Some(Time(60))]
         );
-        assert_eq!([staleness(1, 49), staleness(1, 70), staleness(2, 70)], [None, Some(Time(20)), None]);
+        assert_eq!([staleness(1, 49), staleness(1, 70)], [None, Some(Time(20))]);
     }
 
     #[test]
     fn history_is_bounded_but_a_value_that_is_read_keeps_its_age() {
         let mut ledger = Ledger::default();
-        ledger.commit(Key(1), Time(5));
-        ledger.commit(Key(2), Time(5));
+        ledger.commit(Key(1), Version(1), Time(5));
+        ledger.commit(Key(2), Version(1), Time(5));
         for second in 1..=4 {
             let now = Time::secs(second);
-            (0..CHAPTER).for_each(|_| _ = ledger.commit(Key(0), now));
+            (0..CHAPTER as u32).for_each(|key| ledger.commit(Key(10 + key), Version(second as u32), now));
             ledger.tidy(now, || now);
             assert_eq!(ledger.staleness(Key(1), Version(0), now), Some(now - Time(5)));
         }

@@ -1,10 +1,9 @@
 use rustc_hash::FxHashMap;
 
 use super::entry::Entry;
-use super::{Condition, Key, LeaseTerms, Op, Reply, Slot, Token, Value};
+use super::{Key, LeaseTerms, Op, Reply, Slot, Tag, Token, Value};
 use crate::Time;
 use crate::kernel::{SPARE, Table};
-use crate::measure::Cause;
 
 /// The entry that joins both ends of the LRU list.
 const ENDS: u32 = SPARE;
@@ -24,16 +23,17 @@ pub struct Cache {
     last_token: u32,
     /// With more entries than this, it is worth looking for leases that have ended.
     sweep_above: usize,
-    outdated: u32,
-    outdated_and_expiring: Vec<u32>,
+    tagged: u32,
+    tagged_and_expiring: Vec<u32>,
     /// The values just deleted, once there are any to keep.
     recent: Option<Box<Cache>>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Served {
     pub reply: Reply,
-    /// How [`Cache::mark_outdated`] has marked the item in the reply.
-    pub outdated: Option<Cause>,
+    /// That of the item in the reply.
+    pub tag: Option<Tag>,
 }
 
 impl Cache {
@@ -47,8 +47,8 @@ impl Cache {
             used: 0,
             last_token: 0,
             sweep_above: 0,
-            outdated: 0,
-            outdated_and_expiring: Vec::new(),
+            tagged: 0,
+            tagged_and_expiring: Vec::new(),
             recent: None,
         }
     }
@@ -60,14 +60,7 @@ impl Cache {
     }
 
     /// Serves `op`. An item that it stores takes `weight` of the room, which is at most 8,191.
-    #[inline(never)]
     pub fn serve(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
-        self.serve_inline(key, weight, op, now)
-    }
-
-    /// The same, for the one caller whose speed is worth a copy of the code.
-    #[inline(always)]
-    pub(crate) fn serve_inline(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
         let place = match self.entries.find(key.0) {
             Some(place) => place,
             None => self.entries.insert(key.0, Entry::BLANK),
@@ -79,13 +72,13 @@ impl Cache {
         let reply = slot.apply(op, now, Token(self.last_token), &self.lease_terms);
         entry.set_slot(slot);
         if reply.value.is_item() {
-            let outdated = entry.outdated();
+            let tag = entry.tag();
             self.unlink(place);
             self.link_as_newest(place);
-            return Served { reply, outdated };
+            return Served { reply, tag };
         }
         if slot.hold_off_until > hold_off_until.max(now) {
-            self.hold_off(key, slot.hold_off_until);
+            self.hold_offs.insert(key, slot.hold_off_until);
         }
         if !slot.takes_room() {
             self.release(place);
@@ -94,20 +87,18 @@ impl Cache {
             self.release(place);
             self.admit(place, weight, now);
         }
-        Served { reply, outdated: None }
+        Served { reply, tag: None }
     }
 
-    /// Serves a delete, and gives what the key held. A version stays among the recent values for `keep_for`.
-    #[inline]
-    pub fn serve_delete(&mut self, key: Key, delete: Op, keep_for: Time, now: Time) -> Value {
+    /// Serves a delete, and gives what the key held. `keep` may answer that with a store among the recent values.
+    pub fn delete(&mut self, key: Key, delete: Op, keep: impl Fn(Value) -> Option<Op>, now: Time) -> Value {
         // Most deletes find nothing, and with no hold-off they leave nothing.
-        if delete == (Op::Delete { hold_off: Time::ZERO }) && !self.knows(key) {
+        if delete == Op::DELETE && !self.knows(key) {
             return Value::MISS;
         }
         let (value, _) = self.peek(key, now);
-        if keep_for > Time::ZERO && value.version().is_some() {
-            let keep = Op::Store { condition: Condition::Always, value, token: Token::NONE, ttl: keep_for };
-            self.recent.get_or_insert_with(|| Box::new(Cache::new(self.room))).serve(key, 1, keep, now);
+        if let Some(store) = keep(value) {
+            self.recent.get_or_insert_with(|| Box::new(Cache::new(self.room))).serve(key, 1, store, now);
         }
         self.serve(key, 0, delete, now);
         value
@@ -118,17 +109,10 @@ impl Cache {
         self.recent.as_ref().map_or(Value::MISS, |recent| recent.peek(key, now).0)
     }
 
-    #[inline(always)]
     fn hold_off_until(&self, key: Key) -> Time {
         self.hold_offs.get(&key).copied().unwrap_or_default()
     }
 
-    #[inline(never)]
-    fn hold_off(&mut self, key: Key, until: Time) {
-        self.hold_offs.insert(key, until);
-    }
-
-    #[inline(always)]
     fn admit(&mut self, place: u32, weight: u16, now: Time) {
         self.entries[place].set_notes(weight, None);
         self.used += u32::from(weight);
@@ -138,7 +122,6 @@ impl Cache {
         }
     }
 
-    #[inline(always)]
     fn evict(&mut self, place: u32, now: Time) {
         self.entries[place].set_slot(Slot::EMPTY);
         self.release(place);
@@ -146,32 +129,28 @@ impl Cache {
     }
 
     /// Gives back the room of the entry's item, if it had one.
-    #[inline(always)]
     fn release(&mut self, place: u32) {
         let entry = &mut self.entries[place];
         if entry.weight() > 0 {
             self.used -= u32::from(entry.weight());
-            self.outdated -= u32::from(entry.outdated().is_some());
+            self.tagged -= u32::from(entry.tag().is_some());
             entry.set_notes(0, None);
             self.unlink(place);
         }
     }
 
-    #[inline(always)]
     fn forget_if_blank(&mut self, place: u32, now: Time) {
         if self.entries[place].slot().is_blank(now) {
             self.entries.remove(place);
         }
     }
 
-    #[inline(always)]
     fn unlink(&mut self, place: u32) {
         let Entry { newer, older, .. } = self.entries[place];
         self.entries[newer].older = older;
         self.entries[older].newer = newer;
     }
 
-    #[inline(always)]
     fn link_as_newest(&mut self, place: u32) {
         let newest = std::mem::replace(&mut self.entries[ENDS].older, place);
         self.entries[newest].newer = place;
@@ -190,39 +169,41 @@ impl Cache {
         Slot { hold_off_until: self.hold_off_until(key), ..slot }.look(now)
     }
 
-    /// Notes that the key's item, if it has one, is not the latest version. The first cause stands.
-    pub fn mark_outdated(&mut self, key: Key, now: Time, cause: Cause) {
+    /// Tags the key's item, if it has one that is a version. The first tag stands.
+    pub fn tag(&mut self, key: Key, now: Time, tag: Tag) {
         let Some(place) = self.entries.find(key.0) else { return };
         let entry = &mut self.entries[place];
-        if entry.outdated().is_none() && entry.slot().item(now).and_then(Value::version).is_some() {
-            entry.set_notes(entry.weight(), Some(cause));
-            self.outdated += 1;
+        if entry.tag().is_none() && entry.slot().item(now).and_then(Value::version).is_some() {
+            entry.set_notes(entry.weight(), Some(tag));
+            self.tagged += 1;
             if entry.slot().expires() {
-                self.outdated_and_expiring.push(place);
+                self.tagged_and_expiring.push(place);
             }
         }
     }
 
-    /// How many marked items a get could still find.
-    pub fn count_outdated(&mut self, now: Time) -> u32 {
-        self.outdated_and_expiring.retain(|&place| {
+    /// How many tagged items a get could still find.
+    pub fn count_tagged(&mut self, now: Time) -> u32 {
+        self.tagged_and_expiring.retain(|&place| {
             let entry = &mut self.entries[place];
             if entry.slot().item(now).is_none() {
-                self.outdated -= u32::from(entry.outdated().is_some());
+                self.tagged -= u32::from(entry.tag().is_some());
                 entry.set_notes(entry.weight(), None);
             }
-            entry.outdated().is_some()
+            entry.tag().is_some()
         });
-        self.outdated
+        self.tagged
     }
 
     /// Frees the memory of what has expired. It changes no reply.
     pub fn tidy(&mut self, now: Time) {
-        self.recent.iter_mut().for_each(|recent| recent.tidy(now));
+        if let Some(recent) = &mut self.recent {
+            recent.tidy(now);
+        }
         while self.used > 0 && self.entries[self.entries[ENDS].newer].slot().item(now).is_none() {
             self.evict(self.entries[ENDS].newer, now);
         }
-        self.count_outdated(now);
+        self.count_tagged(now);
         if self.sweep_hold_offs_at <= now && !self.hold_offs.is_empty() {
             self.hold_offs.retain(|_, until| *until > now);
             let left: f64 = self.hold_offs.values().map(|&until| (until - now).0 as f64).sum();
@@ -239,14 +220,12 @@ impl Cache {
     }
 
     /// Reads the memory that serving `key` will need, and gives a word of it that means nothing.
-    #[inline(always)]
     pub fn prefetch(&self, key: Key) -> u32 {
         let entry = self.entries.prefetch(key.0);
         self.entries[entry.newer].older ^ self.entries[entry.older].newer
     }
 
     /// The same, for a look that leaves the LRU list alone.
-    #[inline(always)]
     pub(crate) fn prefetch_entry(&self, key: Key) -> u32 {
         self.entries.prefetch(key.0).newer
     }
@@ -275,7 +254,7 @@ impl Cache {
 mod tests {
     use super::*;
     use crate::kernel::{Purpose, Random};
-    use crate::node::Version;
+    use crate::node::{Condition, Version};
 
     fn store(condition: Condition, token: Token, ttl: Time) -> Op {
         Op::Store { condition, value: Value::of(Version(0)), token, ttl }
@@ -289,8 +268,7 @@ mod tests {
             let (key, choice) = random.pair();
             let (key, weight) = (Key(key % 60), 1 + (key % 3) as u16);
             let set = store(Condition::Always, Token::NONE, Time::NEVER);
-            let op =
-                [Op::Get, Op::LeaseGet, set, set, Op::Delete { hold_off: Time::ZERO }][choice as usize % 5];
+            let op = [Op::Get, Op::LeaseGet, set, set, Op::DELETE][choice as usize % 5];
             let found = list.iter().position(|item| item.0 == key).map(|at| list.remove(at));
             let reply = cache.serve(key, weight, op, Time::ZERO).reply;
             match op {
@@ -308,16 +286,16 @@ mod tests {
     }
 
     #[test]
-    fn an_outdated_item_counts_until_it_is_replaced_or_expires() {
+    fn a_tagged_item_counts_until_it_is_replaced_or_expires() {
         let mut cache = Cache::new(10);
         for key in [Key(1), Key(2)] {
             cache.serve(key, 1, store(Condition::Always, Token::NONE, Time(100)), Time::ZERO);
-            cache.mark_outdated(key, Time::ZERO, Cause::StaleSet);
+            cache.tag(key, Time::ZERO, Tag(0));
         }
-        assert!(cache.serve(Key(1), 1, Op::Get, Time(1)).outdated.is_some());
-        assert_eq!(cache.count_outdated(Time(1)), 2);
+        assert!(cache.serve(Key(1), 1, Op::Get, Time(1)).tag.is_some());
+        assert_eq!(cache.count_tagged(Time(1)), 2);
         cache.serve(Key(1), 1, store(Condition::Always, Token::NONE, Time(100)), Time(2));
-        assert_eq!([Time(99), Time(100)].map(|now| cache.count_outdated(now)), [1, 0]);
+        assert_eq!([Time(99), Time(100)].map(|now| cache.count_tagged(now)), [1, 0]);
     }
 
     #[test]

@@ -19,7 +19,6 @@ impl Database {
         Database { idle_slots: slots, queue: VecDeque::new() }
     }
 
-    #[inline]
     pub fn admit(&mut self, query: u32, longest_queue: u32) -> Admission {
         if self.idle_slots > 0 {
             self.idle_slots -= 1;
@@ -33,7 +32,6 @@ impl Database {
     }
 
     /// Ends a query, and gives the one that takes its slot.
-    #[inline]
     pub fn finish(&mut self) -> Option<u32> {
         let next = self.queue.pop_front();
         self.idle_slots += u32::from(next.is_none());

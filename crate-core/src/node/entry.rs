@@ -4,11 +4,18 @@
 use super::{Slot, Token, Value};
 use crate::Time;
 use crate::kernel::SPARE;
-use crate::measure::Cause;
 
 /// Eight years, which stands for never.
 const LATEST: u64 = (1 << 48) - 1;
 const WEIGHT_BITS: u32 = 13;
+
+/// A mark on an item, which lasts until the item goes. No reply depends on it, and it means nothing to a cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tag(pub u8);
+
+impl Tag {
+    pub const COUNT: usize = (1 << (u16::BITS - WEIGHT_BITS)) - 1;
+}
 
 /// A [`Slot`] without its hold-off, and its place on the LRU list.
 #[derive(Clone, Copy)]
@@ -19,7 +26,7 @@ pub struct Entry {
     pub older: u32,
     until_low: u32,
     until_high: u16,
-    /// The weight, and above it 0 or one more than the cause's number.
+    /// The weight, and above it 0 or one more than the tag.
     notes: u16,
 }
 
@@ -35,35 +42,28 @@ impl Entry {
         notes: 0,
     };
 
-    #[inline(always)]
     pub fn slot(&self) -> Slot {
         let until = u64::from(self.until_high) << 32 | u64::from(self.until_low);
         let until = if until == LATEST { Time::NEVER } else { Time(until) };
         Slot { holds: self.holds, token: self.token, until, ..Slot::EMPTY }
     }
 
-    #[inline(always)]
     pub fn set_slot(&mut self, Slot { holds, token, until, .. }: Slot) {
         let until = until.0.min(LATEST);
         *self = Entry { holds, token, until_low: until as u32, until_high: (until >> 32) as u16, ..*self };
     }
 
     /// The room that the item takes. It is 0 exactly when the entry is off the LRU list.
-    #[inline(always)]
     pub fn weight(&self) -> u16 {
         self.notes & Entry::HEAVIEST
     }
 
-    /// Why the item is out of date, if it is. This is a note for the measures: no reply depends on it.
-    #[inline(always)]
-    pub fn outdated(&self) -> Option<Cause> {
-        Cause::ALL.get(usize::from(self.notes >> WEIGHT_BITS).wrapping_sub(1)).copied()
+    pub fn tag(&self) -> Option<Tag> {
+        ((self.notes >> WEIGHT_BITS) as u8).checked_sub(1).map(Tag)
     }
 
-    #[inline(always)]
-    pub fn set_notes(&mut self, weight: u16, outdated: Option<Cause>) {
-        const { assert!(Cause::ALL.len() < 1 << (u16::BITS - WEIGHT_BITS)) };
-        debug_assert!(weight <= Entry::HEAVIEST);
-        self.notes = weight | outdated.map_or(0, |cause| cause as u16 + 1) << WEIGHT_BITS;
+    pub fn set_notes(&mut self, weight: u16, tag: Option<Tag>) {
+        debug_assert!(weight <= Entry::HEAVIEST && tag.is_none_or(|tag| usize::from(tag.0) < Tag::COUNT));
+        self.notes = weight | tag.map_or(0, |tag| u16::from(tag.0) + 1) << WEIGHT_BITS;
     }
 }

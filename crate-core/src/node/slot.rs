@@ -56,13 +56,11 @@ pub enum Op {
 }
 
 impl Op {
-    /// Every delete to a cold cluster carries at least this hold-off.
-    #[inline]
-    pub fn in_cold_cluster(self, least: Time) -> Op {
-        match self {
-            Op::Delete { hold_off } => Op::Delete { hold_off: hold_off.max(least) },
-            other => other,
-        }
+    pub const DELETE: Op = Op::Delete { hold_off: Time::ZERO };
+
+    /// A store that presents no token.
+    pub fn store(condition: Condition, value: Value, ttl: Time) -> Op {
+        Op::Store { condition, value, token: Token::NONE, ttl }
     }
 }
 
@@ -94,7 +92,6 @@ impl Slot {
         Slot { holds: Value::MISS, token: Token::NONE, until: Time::NEVER, hold_off_until: Time::ZERO };
 
     /// A slot for a driver whose time stands still at zero, so that nothing in it ends.
-    #[inline]
     pub fn frozen(holds: Value, held_off: bool, token: Token) -> Slot {
         Slot {
             holds,
@@ -105,7 +102,6 @@ impl Slot {
     }
 
     /// The reverse of [`Slot::frozen`].
-    #[inline]
     pub fn thaw(self) -> (Value, bool, Token) {
         (self.holds, self.hold_off_until > Time::ZERO, self.token)
     }
@@ -117,7 +113,6 @@ impl Slot {
     }
 
     /// Serves `op`. A new lease or item is named `fresh`, which nobody may hold yet.
-    #[inline(always)]
     pub fn apply(&mut self, op: Op, now: Time, fresh: Token, terms: &LeaseTerms) -> Reply {
         self.expire(now);
         match op {
@@ -150,7 +145,6 @@ impl Slot {
         }
     }
 
-    #[inline(always)]
     fn meets(&self, condition: Condition, value: Value, token: Token, now: Time, terms: &LeaseTerms) -> bool {
         match condition {
             Condition::Always => true,
@@ -162,7 +156,6 @@ impl Slot {
     }
 
     /// Whether a lease was handed out less than `age` ago.
-    #[inline(always)]
     fn has_lease_within(&self, age: Time, now: Time, terms: &LeaseTerms) -> bool {
         self.holds == Value::WAIT && now + terms.kept() < self.until + age
     }
@@ -176,7 +169,6 @@ impl Slot {
         self.hold(Value::MISS, Token::NONE, Time::NEVER);
     }
 
-    #[inline]
     fn expire(&mut self, now: Time) {
         if now >= self.until {
             self.clear();
@@ -193,7 +185,6 @@ impl Slot {
     }
 
     /// An expired item takes room until something notices it.
-    #[inline]
     pub fn takes_room(&self) -> bool {
         self.holds.is_item()
     }
@@ -203,7 +194,6 @@ impl Slot {
     }
 
     /// Whether forgetting this slot would change no reply.
-    #[inline]
     pub fn is_blank(&self, now: Time) -> bool {
         (self.holds == Value::MISS || now >= self.until) && now >= self.hold_off_until
     }
@@ -212,8 +202,6 @@ impl Slot {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    const DELETE: Op = Op::Delete { hold_off: Time::ZERO };
 
     struct Server {
         slot: Slot,
@@ -258,7 +246,7 @@ mod tests {
     fn a_delete_voids_the_lease_and_frees_the_key_for_another() {
         let mut server = Server::new();
         let first = server.ask(Op::LeaseGet).token;
-        server.ask(DELETE);
+        server.ask(Op::DELETE);
         let second = server.ask(Op::LeaseGet).token;
         assert!(!server.stores(Condition::Leased, v(0), first));
         assert!(server.stores(Condition::Leased, v(1), second));
@@ -295,7 +283,7 @@ mod tests {
         let mut server = Server::new();
         server.ask(Op::Delete { hold_off: Time(2_000) });
         assert!(server.stores(Condition::Always, v(1), Token::NONE));
-        server.ask(DELETE);
+        server.ask(Op::DELETE);
         server.now = Time(1_999);
         assert!(!server.stores(Condition::Absent, v(1), Token::NONE));
         server.now = Time(2_000);

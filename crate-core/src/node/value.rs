@@ -12,7 +12,6 @@ impl Key {
         Key((family as u32) << Key::BITS | number & ((1 << Key::BITS) - 1))
     }
 
-    #[inline]
     pub fn family(self) -> usize {
         (self.0 >> Key::BITS) as usize
     }
@@ -57,7 +56,6 @@ impl Value {
         Value(Self::FIRST_VERSION.saturating_add(version.0))
     }
 
-    #[inline]
     pub fn version(self) -> Option<Version> {
         self.0.checked_sub(Self::FIRST_VERSION).map(Version)
     }
@@ -72,13 +70,11 @@ impl Value {
     }
 
     /// Whether a cache can hold this.
-    #[inline]
     pub fn is_item(self) -> bool {
         self.0 >= Self::PENDING.0
     }
 
     /// Which of the words that a path can test for this is. Markers and versions are both `hit`.
-    #[inline]
     pub fn kind(self) -> usize {
         self.0.min(Self::MARKER.0) as usize
     }

@@ -3,7 +3,6 @@ use super::program::{Instruction, MOST_NESTED_REPEATS, Operand, REGISTERS};
 use super::{Call, Place, Program, Verb};
 use crate::Time;
 use crate::node::{Op, Reply, Token, Value};
-use crate::topology::{ClusterId, RegionId};
 
 /// One run of a path: where it is, and what its names hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,12 +24,6 @@ pub struct Situation {
     pub first_cluster: bool,
 }
 
-impl Situation {
-    pub fn of(cluster: ClusterId, cold: bool) -> Situation {
-        Situation { cold, remote: cluster.region != RegionId::PRIMARY, first_cluster: cluster.number == 0 }
-    }
-}
-
 #[derive(Debug, PartialEq, Eq)]
 pub enum Next<'a> {
     /// The client stays at this call until it is given a reply.
@@ -41,7 +34,6 @@ pub enum Next<'a> {
 
 impl Client {
     /// Runs up to the next thing that takes time.
-    #[inline(always)]
     pub fn step<'a>(&mut self, program: &'a Program, situation: Situation) -> Next<'a> {
         let mut at = self.next;
         loop {
@@ -74,7 +66,6 @@ impl Client {
     }
 
     /// What `call` asks of a cache server. A store that names no TTL gets `default_ttl`.
-    #[inline(always)]
     pub fn cache_op(&self, call: &Call, situation: Situation, default_ttl: Time) -> Op {
         match call.verb {
             Verb::Get => Op::Get,
@@ -93,7 +84,6 @@ impl Client {
     }
 
     /// What `call` would store.
-    #[inline(always)]
     pub fn operand(&self, call: &Call) -> Value {
         match call.operand {
             _ if !matches!(call.verb, Verb::Store(_)) => Value::UNSET,
@@ -104,7 +94,6 @@ impl Client {
     }
 
     /// The call that the client is at.
-    #[inline]
     pub fn call<'a>(&self, program: &'a Program) -> &'a Call {
         match &program.instructions[usize::from(self.next)] {
             Instruction::Call(call) => call,
@@ -112,22 +101,11 @@ impl Client {
         }
     }
 
-    /// That call's line of the text, from 1.
-    pub fn line(&self, program: &Program) -> u16 {
-        program.lines[usize::from(self.next)]
-    }
-
-    /// Whether, after that call, the path may change its own cluster's copy, and delete everywhere.
-    pub fn later_deletes(&self, program: &Program) -> (bool, bool) {
-        program.later_deletes(self.next)
-    }
-
     pub fn packed_width(program: &Program) -> usize {
         2 + program.extent.0 + 2 * program.extent.1
     }
 
     /// Writes what the rest of the run can depend on, and zero for what it cannot. Tokens are left to the caller.
-    #[inline]
     pub fn pack(&self, program: &Program, bytes: &mut [u8]) {
         let (live, (names, depths)) = (program.live[usize::from(self.next)], program.extent);
         bytes[..2].copy_from_slice(&self.next.to_le_bytes());
@@ -140,7 +118,6 @@ impl Client {
         }
     }
 
-    #[inline]
     pub fn unpack(program: &Program, bytes: &[u8]) -> Client {
         let (names, depths) = program.extent;
         let mut client = Client { next: u16::from_le_bytes([bytes[0], bytes[1]]), ..Client::default() };
@@ -159,7 +136,6 @@ impl Client {
     }
 
     /// Ends the call that the client is at.
-    #[inline(always)]
     pub fn receive(&mut self, call: &Call, situation: Situation, reply: Reply) {
         self.names[usize::from(call.into) % REGISTERS] = reply.value;
         if reply.token != Token::NONE {
@@ -168,13 +144,11 @@ impl Client {
         self.next += 1;
     }
 
-    #[inline(always)]
     fn name(&self, name: u8) -> Value {
         self.names[usize::from(name) % REGISTERS]
     }
 }
 
-#[inline(always)]
 fn token_index(place: Place, situation: Situation) -> usize {
     match place {
         Place::Warm if !situation.first_cluster => 1,

@@ -65,10 +65,17 @@ fn verbs_of(place: Place) -> &'static [(&'static str, Verb)] {
 }
 
 impl Place {
+    pub fn name(self) -> &'static str {
+        PLACES.iter().find(|place| place.1 == self).map_or("", |place| place.0)
+    }
+
     /// How a path writes a call: `cache.get`.
     pub fn spelling(self, verb: Verb) -> String {
-        let place = PLACES.iter().find(|place| place.1 == self).map_or("", |place| place.0);
-        format!("{place}.{}", verbs_of(self).iter().find(|known| known.1 == verb).map_or("", |known| known.0))
+        format!(
+            "{}.{}",
+            self.name(),
+            verbs_of(self).iter().find(|known| known.1 == verb).map_or("", |known| known.0)
+        )
     }
 }
 
@@ -105,11 +112,7 @@ impl Program {
             return refuse("a write path must call `primary.write()`".into());
         }
         compiler.code.push(Instruction::Return(NOTHING));
-        let mut lines = vec![0; compiler.code.len()];
-        for (at, offset) in compiler.calls {
-            lines[at] = text[..offset].matches('\n').count() as u16 + 1;
-        }
-        Ok(Program::new(compiler.code, lines, text, compiler.steps as usize))
+        Ok(Program::new(compiler.code, text, compiler.steps as usize))
     }
 }
 
@@ -118,8 +121,6 @@ struct Compiler<'a> {
     lexemes: Vec<Lexeme<'a>>,
     position: usize,
     code: Vec<Instruction>,
-    /// Where each call is in the code and in the text.
-    calls: Vec<(usize, usize)>,
     names: Vec<Name<'a>>,
     repeats: Vec<OpenRepeat>,
     nesting: usize,
@@ -275,12 +276,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn call(&mut self, place_name: Lexeme, into: u8) -> Compiled<Call> {
-        self.calls.push((self.code.len(), place_name.offset));
         let place = choose(place_name, &PLACES, "a place")?;
         self.expect(".")?;
         let verb = choose(self.take(), verbs_of(place), &format!("an operation of `{}`", place_name.text))?;
         self.expect("(")?;
-        let mut call = Call { place, verb, operand: Operand::Marker, into, duration: None };
+        let mut call = Call { place, verb, into, line: place_name.line, ..Call::NONE };
         match verb {
             _ if place == Place::Markers => {}
             Verb::Store(_) => {

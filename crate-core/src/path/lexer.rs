@@ -14,6 +14,8 @@ pub struct Lexeme<'a> {
     pub kind: Kind,
     pub text: &'a str,
     pub offset: usize,
+    /// From 1.
+    pub line: u16,
 }
 
 impl Lexeme<'_> {
@@ -30,7 +32,7 @@ impl Lexeme<'_> {
 /// Splits any text, and leaves it to the compiler to say what is wrong. The last lexeme is `End`.
 pub fn lex(text: &str) -> Vec<Lexeme<'_>> {
     let mut lexemes = Vec::new();
-    let mut offset = 0;
+    let (mut offset, mut line) = (0, 1);
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
         let run = |belongs: fn(char) -> bool| rest.find(|c| !belongs(c)).unwrap_or(rest.len());
@@ -41,10 +43,11 @@ pub fn lex(text: &str) -> Vec<Lexeme<'_>> {
             _ if is_word(first) => (Some(Kind::Word), run(is_word)),
             _ => ((!first.is_whitespace()).then_some(Kind::Symbol), first.len_utf8()),
         };
-        lexemes.extend(kind.map(|kind| Lexeme { kind, text: &rest[..length], offset }));
+        lexemes.extend(kind.map(|kind| Lexeme { kind, text: &rest[..length], offset, line }));
+        line += u16::from(first == '\n');
         offset += length;
     }
-    lexemes.push(Lexeme { kind: Kind::End, text: "", offset: text.trim_end().len() });
+    lexemes.push(Lexeme { kind: Kind::End, text: "", offset: text.trim_end().len(), line });
     lexemes
 }
 

@@ -1,7 +1,7 @@
 //! What a program's future can depend on. The search packs only that, and the measures ask what may follow.
 
 use super::program::{Instruction, MOST_NAMES, Operand};
-use super::{Call, Place, Program, Situation, Verb};
+use super::{Call, Followup, Place, Program, Situation, Verb};
 
 /// Bits 0 to 13 are names. Then come the counters of repeats, and two facts about later calls.
 const FIRST_REPEAT: usize = 16;
@@ -54,13 +54,17 @@ pub(super) fn extent(live: &[u32]) -> (usize, usize) {
     (width(ever & ((1 << MOST_NAMES) - 1)), width(ever >> FIRST_REPEAT & 0xf))
 }
 
-impl Program {
-    /// Whether, after the instruction `at`, a run may change its own cluster's copy, and delete everywhere.
-    pub(super) fn later_deletes(&self, at: u16) -> (bool, bool) {
-        let live = self.live[usize::from(at) + 1];
-        (live & CHANGES_CACHE != 0, live & DELETES_EVERYWHERE != 0)
+pub(super) fn followup(live: u32) -> Followup {
+    if live & DELETES_EVERYWHERE != 0 {
+        Followup::Everywhere
+    } else if live & CHANGES_CACHE != 0 {
+        Followup::OwnCluster
+    } else {
+        Followup::Nothing
     }
+}
 
+impl Program {
     /// The calls that a client in this situation might make.
     pub fn calls_in(&self, situation: Situation) -> Vec<Call> {
         let (mut reached, mut calls) = (vec![false; self.instructions.len() + 1], Vec::new());

@@ -8,11 +8,9 @@ mod compile;
 mod lexer;
 mod liveness;
 mod program;
-mod switches;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use client::{Client, Next, Situation};
 pub use compile::PathError;
-pub use program::{Call, Place, Program, Role, Verb};
-pub use switches::{Reach, path_text};
+pub use program::{Call, Followup, Place, Program, Role, Verb};

@@ -56,16 +56,41 @@ pub struct Call {
     pub(super) into: u8,
     /// A store's `ttl` or a delete's `hold_off`, where the path gives one.
     pub duration: Option<Time>,
+    /// In the path's text, from 1.
+    pub line: u16,
+    pub followup: Followup,
+}
+
+/// The widest change to cached copies that the rest of a path may make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Followup {
+    Nothing,
+    OwnCluster,
+    Everywhere,
 }
 
 impl Call {
     /// Stands in until a client makes its first call.
-    pub const NONE: Call =
-        Call { place: Place::Db, verb: Verb::Read, operand: Operand::Marker, into: DISCARD, duration: None };
+    pub const NONE: Call = Call {
+        place: Place::Db,
+        verb: Verb::Read,
+        operand: Operand::Marker,
+        into: DISCARD,
+        duration: None,
+        line: 0,
+        followup: Followup::Nothing,
+    };
 
-    #[inline]
+    pub fn is_get(&self) -> bool {
+        matches!(self.verb, Verb::Get | Verb::LeaseGet)
+    }
+
     pub fn is_cache_get(&self) -> bool {
-        self.place == Place::Cache && matches!(self.verb, Verb::Get | Verb::LeaseGet)
+        self.place == Place::Cache && self.is_get()
+    }
+
+    pub fn sets_marker(&self) -> bool {
+        self.place == Place::Markers && matches!(self.verb, Verb::Store(_))
     }
 }
 
@@ -118,8 +143,7 @@ impl Instruction {
 pub struct Program {
     pub(super) instructions: Arc<[Instruction]>,
     text: Arc<str>,
-    /// For each instruction, its line of the text and what may be used from there on.
-    pub(super) lines: Arc<[u16]>,
+    /// For each instruction, what may be used from there on.
     pub(super) live: Arc<[u32]>,
     /// How many names and depths of repeat are ever live.
     pub(super) extent: (usize, usize),
@@ -129,12 +153,7 @@ pub struct Program {
 
 impl Program {
     /// A test goes straight past the jumps and further tests of the same name that it leads to.
-    pub(super) fn new(
-        mut code: Vec<Instruction>,
-        lines: Vec<u16>,
-        text: &str,
-        longest_run: usize,
-    ) -> Program {
+    pub(super) fn new(mut code: Vec<Instruction>, text: &str, longest_run: usize) -> Program {
         for at in (0..code.len()).rev() {
             let Instruction::IfName { name, mut next } = code[at] else { continue };
             for (kind, to) in next.iter_mut().enumerate() {
@@ -149,15 +168,13 @@ impl Program {
             code[at] = Instruction::IfName { name, next };
         }
         let live = super::liveness::liveness(&code);
-        let extent = super::liveness::extent(&live);
-        Program {
-            instructions: code.into(),
-            text: text.into(),
-            lines: lines.into(),
-            live: live.into(),
-            extent,
-            longest_run,
+        for (instruction, &later) in code.iter_mut().zip(&live[1..]) {
+            if let Instruction::Call(call) = instruction {
+                call.followup = super::liveness::followup(later);
+            }
         }
+        let extent = super::liveness::extent(&live);
+        Program { instructions: code.into(), text: text.into(), live: live.into(), extent, longest_run }
     }
 
     pub fn text(&self) -> &str {

@@ -1,14 +1,11 @@
 use super::*;
 use crate::Time;
 use crate::node::{Op, Reply, Token, Value, Version};
-use crate::scenario::Protocol;
 
-const V1: Value = Value::of(Version(1));
-const WHOLE_SITE: Reach =
-    Reach { gutter: true, cold_clusters: true, other_regions: true, servers_fail: true, searched: false };
+pub const V1: Value = Value::of(Version(1));
 
 /// Runs a read path against scripted replies, and tells what it did.
-fn story(text: &str, situation: Situation, replies: &[Value]) -> String {
+pub fn story(text: &str, situation: Situation, replies: &[Value]) -> String {
     let program = Program::compile(text, Role::Read).unwrap();
     let (mut client, mut replies, mut story) = (Client::default(), replies.iter(), String::new());
     loop {
@@ -20,36 +17,6 @@ fn story(text: &str, situation: Situation, replies: &[Value]) -> String {
             Next::Sleep(time) => story += &format!("{time} "),
             Next::Return(value) => return story + &value.version().map_or("none".into(), |v| v.to_string()),
         }
-    }
-}
-
-#[test]
-fn the_switches_write_a_path_for_every_situation() {
-    use Value as V;
-    let text = path_text(&Protocol::default(), WHOLE_SITE, Role::Read);
-    let home = Situation::default();
-    let (cold, remote) = (Situation { cold: true, ..home }, Situation { remote: true, ..home });
-    let cases: [(_, &[_], _); 7] = [
-        (home, &[V1], "v1"),
-        (home, &[V::WAIT, V1], "2ms Cache.LeaseGet v1"),
-        (home, &[V::MISS, V1, V::OK], "Db.Read Cache.Store(Leased) v1"),
-        (home, &[V::MISS, V::DOWN, V::OK], "Db.Read Cache.Delete none"),
-        (home, &[V::DOWN, V::MISS, V1, V::OK], "Gutter.Get Db.Read Gutter.Store(Always) v1"),
-        (cold, &[V::MISS, V1, V::OK], "Warm.Get Cache.Store(Absent) v1"),
-        (remote, &[V::MISS, V::MARKER, V1, V::OK], "Markers.Get Primary.Read Cache.Store(Leased) v1"),
-    ];
-    for (situation, replies, rest) in cases {
-        assert_eq!(story(&text, situation, replies), format!("Cache.LeaseGet {rest}"));
-    }
-}
-
-#[test]
-fn paths_leave_out_what_cannot_run() {
-    let alone = Reach { gutter: false, cold_clusters: false, other_regions: false, ..WHOLE_SITE };
-    let text =
-        |reach| [Role::Read, Role::Write].map(|role| path_text(&Protocol::default(), reach, role)).concat();
-    for word in ["gutter", "cold", "markers"] {
-        assert!(text(WHOLE_SITE).contains(word) && !text(alone).contains(word), "{word}");
     }
 }
 

@@ -121,17 +121,6 @@ impl Switch {
 }
 
 impl Protocol {
-    /// Whether a database that has a write sends anything to its caches.
-    pub fn tells_caches(&self) -> bool {
-        (self.db_invalidation || self.db_pushes) && self.design == Design::LookAside
-    }
-
-    /// PNUTS's paths never touch a cache, so none starts with anything in it.
-    pub fn uses_caches(&self) -> bool {
-        !matches!(self.design, Design::ReadAny | Design::ReadCritical | Design::ReadLatest)
-            || self.read.is_some()
-    }
-
     pub fn is_on(&self, switch: Switch) -> bool {
         match switch {
             Switch::Leases => self.leases,
@@ -277,7 +266,7 @@ impl Action {
             Action::LagReplication(region, _)
             | Action::CutReplication(region)
             | Action::HealReplication(region) => {
-                if region == RegionId::PRIMARY && scenario.db.masters != super::Masters::PerRecord {
+                if !scenario.db.masters.replicates_to(region) {
                     return Err(
                         "region A holds the primary databases: name the region that it replicates to".into(),
                     );

@@ -3,6 +3,8 @@
 use super::field::{Field, Read};
 use super::{ClusterId, Contents, Part, Scenario, Shape, Task, limits};
 use crate::path::Role;
+use crate::protocol::Reach;
+use crate::search::{COUNTER_QUESTIONS, SITE_QUESTIONS};
 use crate::suggest;
 use crate::words::{counted, listed};
 
@@ -106,8 +108,8 @@ impl Explore {
     /// Checks the table against the rest of its scenario, and gives the key at fault.
     pub(super) fn check(&self, scenario: &Scenario) -> Result<(), (&'static str, String)> {
         let (system, questions) = match scenario.is_counter {
-            true => ("a counter", &crate::counter::QUESTIONS[..]),
-            false => ("a site", &crate::explore::QUESTIONS[..]),
+            true => ("a counter", &COUNTER_QUESTIONS[..]),
+            false => ("a site", &SITE_QUESTIONS[..]),
         };
         if let Some(fault) = self.faults.iter().find(|fault| !Fault::of(scenario.is_counter).contains(fault))
         {
@@ -163,6 +165,18 @@ impl Explore {
             .map(|client| ("clients", client.0))
             .chain(self.cold.iter().map(|&id| ("cold", id)));
         named.try_for_each(|(key, id)| shape.check(Part::Cluster(id)).map_err(|message| (key, message)))
+    }
+}
+
+impl Scenario {
+    /// What can happen in its search, which decides the paths that the switches write for it.
+    pub fn reach_of_search(&self) -> Reach {
+        Reach {
+            cold_clusters: !self.explore.cold.is_empty(),
+            servers_fail: self.explore.faults.contains(&Fault::ServerDown),
+            searched: true,
+            ..Reach::of(&Shape::new(self.topology))
+        }
     }
 }
 

@@ -33,6 +33,7 @@ pub use value::Form;
 
 use crate::Time;
 use crate::node::LeaseTerms;
+use crate::protocol::{Design, Failover, Masters, Protocol};
 use crate::topology::{ClusterId, Part, RegionId, Shape, Topology};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +47,7 @@ pub struct Scenario {
     pub topology: Topology,
     pub load: Load,
     pub cache: CacheSettings,
-    pub network: Network,
+    pub network: NetworkSettings,
     pub db: DbSettings,
     pub protocol: Protocol,
     pub invalidation: Invalidation,
@@ -97,8 +98,15 @@ pub struct CacheSettings {
     pub lease_interval: Time,
 }
 
+impl CacheSettings {
+    /// A server's time for a packet of this many keys.
+    pub(crate) fn cost_of(&self, keys: usize) -> Time {
+        self.packet_cost + Time(self.key_cost.0 * keys as u64)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Network {
+pub struct NetworkSettings {
     pub latency: Time,
     pub between_regions: Time,
     pub jitter: Time,
@@ -119,83 +127,11 @@ pub struct DbSettings {
     pub masters: Masters,
 }
 
-/// Where a record is written, and which regions have it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Masters {
-    /// In region A, and every region has a replica.
-    Primary,
-    /// In its own region, and every region has a replica.
-    PerRecord,
-    /// In its own region, which has the only copy.
-    Partitioned,
-}
-
-impl Masters {
-    const NAMES: [(&str, Masters); 3] = [
-        ("primary", Masters::Primary),
-        ("per-record", Masters::PerRecord),
-        ("partitioned", Masters::Partitioned),
-    ];
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Invalidation {
     pub pipeline: bool,
     pub batch_size: u32,
     pub batch_interval: Time,
-}
-
-/// Where a failed server's keys go when Gutter is off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failover {
-    Database,
-    Neighbour,
-    Rehash,
-}
-
-impl Failover {
-    const NAMES: [(&str, Failover); 3] =
-        [("database", Failover::Database), ("neighbour", Failover::Neighbour), ("rehash", Failover::Rehash)];
-}
-
-/// The kind of paths that the switches write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Design {
-    LookAside,
-    Expiry,
-    NoDatabase,
-    ReadAny,
-    ReadCritical,
-    ReadLatest,
-}
-
-impl Design {
-    pub const NAMES: [(&str, Design); 6] = [
-        ("look-aside", Design::LookAside),
-        ("expiry", Design::Expiry),
-        ("no-database", Design::NoDatabase),
-        ("read-any", Design::ReadAny),
-        ("read-critical", Design::ReadCritical),
-        ("read-latest", Design::ReadLatest),
-    ];
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Protocol {
-    pub leases: bool,
-    pub db_invalidation: bool,
-    pub gutter: bool,
-    pub gutter_ttl: Time,
-    pub warm_up: bool,
-    pub hold_off: Time,
-    pub remote_markers: bool,
-    pub stale_values: bool,
-    pub stale_ttl: Time,
-    pub db_pushes: bool,
-    pub failover: Failover,
-    pub design: Design,
-    pub read: Option<String>,
-    pub write: Option<String>,
 }
 
 impl Default for Scenario {
@@ -227,7 +163,7 @@ impl Default for Scenario {
                 lease_lifetime: LeaseTerms::USUAL.lifetime,
                 lease_interval: LeaseTerms::USUAL.interval,
             },
-            network: Network {
+            network: NetworkSettings {
                 latency: Time(100),
                 between_regions: Time::millis(35),
                 jitter: Time(50),
@@ -255,27 +191,6 @@ impl Default for Scenario {
             events: Vec::new(),
             explore: Explore::default(),
             fix: None,
-        }
-    }
-}
-
-impl Default for Protocol {
-    fn default() -> Protocol {
-        Protocol {
-            leases: true,
-            db_invalidation: true,
-            gutter: true,
-            gutter_ttl: Time::secs(10),
-            warm_up: true,
-            hold_off: Time::secs(2),
-            remote_markers: true,
-            stale_values: false,
-            stale_ttl: Time::secs(1),
-            db_pushes: false,
-            failover: Failover::Database,
-            design: Design::LookAside,
-            read: None,
-            write: None,
         }
     }
 }

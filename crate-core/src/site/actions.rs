@@ -1,180 +1,118 @@
 //! What each action does to a running site.
 
 use super::Site;
-use super::load::{Arrival, Operation};
+use super::databases::Link;
+use super::network::Distance;
+use super::workload::{Arrival, Operation};
 use crate::node::Key;
 use crate::scenario::{Change, Contents};
 use crate::topology::{ClusterId, RegionId};
-use crate::{Action, Part, Time};
+use crate::{Action, Part};
 
 impl Site {
-    pub fn hot_key(&self) -> Option<Key> {
-        self.load.hot_key()
-    }
-
-    pub(super) fn run_script(&mut self) {
-        while let Some((_, action)) = self.script.pop_front_if(|event| event.0 <= self.now) {
-            // The file's events were checked when it was read. One is refused only where the user has
-            // since added clusters up to the limit, and the run then goes on without it.
-            self.perform(action).ok();
-        }
-    }
-
-    pub(super) fn perform(&mut self, action: Action) -> Result<(), String> {
-        action.check(&self.settings, &self.shape)?;
-        self.actions.push((self.now, action));
-        // No client runs ahead from inside an action, whether that comes between ticks or during one.
-        let tick_end = std::mem::replace(&mut self.tick_end, self.now);
+    pub(super) fn carry_out(&mut self, action: Action) {
         match action {
-            Action::Read { key, from } | Action::Write { key, from } => {
-                let operation =
-                    if matches!(action, Action::Read { .. }) { Operation::Read } else { Operation::Write };
-                let (at, home, cluster) =
-                    (self.now, self.placement.home(key), self.cluster_index(from) as u8);
-                let request = self.begin(&Arrival { at, key, home, cluster, operation });
-                self.resume_at(request, at);
-            }
-            Action::HotKey { key, share } => self.load.set_hot(key, share),
+            Action::Read { key, from } => self.start_one(Operation::Read, key, from),
+            Action::Write { key, from } => self.start_one(Operation::Write, key, from),
+            Action::HotKey { key, share } => self.workload.set_hot(key, share),
             Action::Set(change) => self.change(change),
             Action::Fail(part) => self.fail(part),
             Action::Recover(part, contents) => self.recover(part, contents),
             Action::Flush(part) => {
-                self.servers_in(part).into_iter().for_each(|server| self.servers[server].cache.flush())
+                self.cx.placement.servers_in(part).into_iter().for_each(|server| self.caches.flush(server))
             }
-            Action::AddCluster(region) => {
-                let id = self.shape.add_cluster(region);
-                self.add_cluster(id, Vec::new());
-                self.make_cold(self.cluster_index(id));
-                self.write_paths();
+            Action::AddCluster(region) => self.add_cluster(region),
+            Action::EndWarmUp(cluster) => self.web.end_warm_up(self.cx.placement.index_of(cluster)),
+            Action::LagReplication(region, lag) => {
+                self.databases.set_link(region, Link { lag, cut: false }, &mut self.cx)
             }
-            Action::EndWarmUp(id) => {
-                let cluster = self.cluster_index(id);
-                self.clusters[cluster].situation.cold = false;
-            }
-            Action::LagReplication(region, lag) => self.set_replication(region, lag, false),
-            Action::CutReplication(region) => {
-                self.set_replication(region, self.regions[region.index()].lag, true)
-            }
+            Action::CutReplication(region) => self.databases.set_link(
+                region,
+                Link { cut: true, ..self.databases.link(region) },
+                &mut self.cx,
+            ),
             Action::HealReplication(region) => {
-                self.set_replication(region, self.settings.db.replication_lag, false)
+                let link = Link { lag: self.cx.settings.db.replication_lag, cut: false };
+                self.databases.set_link(region, link, &mut self.cx);
             }
-            Action::CutInvalidation(id) | Action::HealInvalidation(id) => {
-                let cluster = self.cluster_index(id);
-                self.clusters[cluster].pipeline.cut = matches!(action, Action::CutInvalidation(_));
-                self.send_batch(cluster as u8);
+            Action::CutInvalidation(cluster) => {
+                self.invalidation.set_cut(self.cx.placement.index_of(cluster), true)
+            }
+            Action::HealInvalidation(cluster) => {
+                let cluster = self.cx.placement.index_of(cluster);
+                self.invalidation.set_cut(cluster, false);
+                self.send_batches(cluster);
             }
             Action::Increment(_) | Action::Evict => unreachable!("the check refuses a counter's actions"),
         }
-        self.tick_end = tick_end;
-        Ok(())
     }
 
+    fn start_one(&mut self, operation: Operation, key: Key, from: ClusterId) {
+        let (at, home, cluster) =
+            (self.cx.now(), self.cx.placement.home(key), self.cx.placement.index_of(from));
+        let request = self.web.begin(&Arrival { at, key, home, cluster, operation }, &self.cx);
+        self.web.resume_at(request, at, &mut self.cx);
+    }
+
+    /// The parts read most settings afresh at each use. This does what the others need.
     fn change(&mut self, change: Change) {
-        change.apply(&mut self.settings);
-        match change {
-            Change::Rate(rate) => self.load.set_rate(rate, self.now),
-            Change::WriteShare(share) => self.load.set_write_share(share),
-            Change::Locality(share) => self.load.set_locality(share, self.settings.topology.regions),
-            Change::Queue(length) => {
-                (0..self.shards.len() as u16).for_each(|shard| self.shed_queue(shard, length))
-            }
-            Change::GutterTtl(_)
-            | Change::HoldOff(_)
-            | Change::Switch(..)
-            | Change::Design(_)
-            | Change::Counter(..) => self.write_paths(),
+        change.apply(&mut self.cx.settings);
+        self.web.write_paths(&self.cx);
+        if let Change::Rate(rate) = change {
+            self.workload.set_rate(rate, self.cx.now());
         }
+        for shard in self.cx.placement.shards() {
+            self.shed_queue(shard, self.cx.settings.db.queue);
+        }
+    }
+
+    fn add_cluster(&mut self, region: RegionId) {
+        self.cx.placement.add_cluster(region);
+        self.caches.grow(&self.cx);
+        self.web.add_cold_cluster(&self.cx);
+        self.invalidation.add_cluster();
+        self.observer().cluster_added();
+        self.workload.steer_to(self.web.serving(&self.cx));
     }
 
     fn fail(&mut self, part: Part) {
-        for server in self.servers_in(part) {
-            self.servers[server].down = true;
+        for server in self.cx.placement.servers_in(part) {
+            self.caches.set_down(server, true);
         }
-        for shard in self.shards_in(part) {
-            self.shards[usize::from(shard)].down = true;
+        for shard in self.cx.placement.shards_in(part) {
+            self.databases.set_down(shard, true, &mut self.cx);
             self.shed_queue(shard, 0);
         }
-        for cluster in self.clusters_in(part) {
-            self.clusters[cluster].down = true;
+        for cluster in self.cx.placement.clusters_in(part) {
+            self.web.set_down(cluster, true);
         }
-        self.steer_users();
+        self.workload.steer_to(self.web.serving(&self.cx));
     }
 
     fn recover(&mut self, part: Part, contents: Contents) {
-        for server in self.servers_in(part) {
-            let server = &mut self.servers[server];
-            if std::mem::take(&mut server.down) && contents == Contents::Empty {
-                server.cache.flush();
+        for server in self.cx.placement.servers_in(part) {
+            if self.caches.is_down(server) && contents == Contents::Empty {
+                self.caches.flush(server);
             }
+            self.caches.set_down(server, false);
         }
-        for shard in self.shards_in(part) {
-            self.shards[usize::from(shard)].down = false;
-            self.schedule_replication(shard);
+        for shard in self.cx.placement.shards_in(part) {
+            self.databases.set_down(shard, false, &mut self.cx);
         }
-        for index in self.clusters_in(part) {
-            let cluster = &mut self.clusters[index];
+        for cluster in self.cx.placement.clusters_in(part) {
             // A region's first cluster is the one that the others copy from, so it is never cold.
-            if std::mem::take(&mut cluster.down)
+            if self.web.is_down(cluster)
                 && contents == Contents::Empty
-                && !cluster.situation.first_cluster
+                && self.cx.placement.id_of(cluster).number > 0
             {
-                self.make_cold(index);
+                self.web.begin_warm_up(cluster, self.cx.now());
             }
+            self.web.set_down(cluster, false);
         }
-        self.replay_held_deletes();
-        self.steer_users();
-    }
-
-    /// Users go to the clusters that are up. With none up, they try all of them in vain.
-    pub(super) fn steer_users(&mut self) {
-        let all_down = self.clusters.iter().all(|cluster| cluster.down);
-        let serving = (0..).zip(&self.clusters).filter(|(_, cluster)| all_down || !cluster.down);
-        self.load.clusters = serving.map(|(index, _)| index).collect();
-    }
-
-    fn set_replication(&mut self, id: RegionId, lag: Time, cut: bool) {
-        let region = &mut self.regions[id.index()];
-        (region.lag, region.cut) = (lag, cut);
-        self.shards_in(Part::Database(id)).into_iter().for_each(|shard| self.schedule_replication(shard));
-    }
-
-    pub(super) fn cluster_index(&self, id: ClusterId) -> usize {
-        self.clusters_in(Part::Cluster(id))[0]
-    }
-
-    fn clusters_in(&self, part: Part) -> Vec<usize> {
-        (0..self.clusters.len())
-            .filter(|&index| part.contains(Part::Cluster(self.clusters[index].id)))
-            .collect()
-    }
-
-    fn servers_in(&self, part: Part) -> Vec<usize> {
-        let (mains, spares) =
-            (self.settings.topology.cache_servers as usize, self.settings.topology.gutter_servers as usize);
-        let (around, numbers) = match part {
-            Part::Server(id, number) => (Part::Cluster(id), usize::from(number)..usize::from(number) + 1),
-            Part::Gutter(id, number) => {
-                (Part::Cluster(id), mains + usize::from(number)..mains + usize::from(number) + 1)
-            }
-            _ => (part, 0..mains + spares),
-        };
-        let firsts =
-            self.clusters_in(around).into_iter().map(|index| usize::from(self.clusters[index].first_server));
-        firsts.flat_map(|first| first + numbers.start..first + numbers.end).collect()
-    }
-
-    fn shards_in(&self, part: Part) -> Vec<u16> {
-        let each = self.settings.topology.db_shards as u16;
-        let name = |index: u16| Part::Shard(self.shards[usize::from(index)].region, index % each);
-        (0..self.shards.len() as u16).filter(|&index| part.contains(name(index))).collect()
-    }
-
-    pub(super) fn server_part(&self, index: u16) -> Part {
-        let cluster = &self.clusters[usize::from(self.servers[usize::from(index)].cluster)];
-        let number = index - cluster.first_server;
-        match number.checked_sub(self.settings.topology.cache_servers as u16) {
-            None => Part::Server(cluster.id, number),
-            Some(number) => Part::Gutter(cluster.id, number),
+        // Routers send again what they have kept. A server that is still down makes them keep it again.
+        for (notice, server) in self.invalidation.take_held() {
+            self.send_notice(notice, server, Distance::Near);
         }
+        self.workload.steer_to(self.web.serving(&self.cx));
     }
 }

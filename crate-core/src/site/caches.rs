@@ -1,164 +1,168 @@
-//! What happens when calls and deletes reach cache servers and markers.
+//! The cache servers, with their queues, and each region's remote markers.
 
-use super::causes::Audience;
-use super::placement::Home;
-use super::request::Request;
-use super::{Cluster, Site};
-use crate::Time;
-use crate::measure::{Cause, Flow, Wire};
-use crate::node::{Key, Op, Reply, Served, Value};
-use crate::path::{Place, Verb};
+use std::hint::black_box;
+
+use super::context::Context;
+use super::placement::{ClusterIndex, Home, Placement, ServerIndex};
+use super::warm_start::first_contents;
+use super::workload::Arrival;
+use crate::node::{Cache, Key, LeaseTerms, Op, Served, Tag, Value};
+use crate::protocol::{Deletion, Store};
 use crate::topology::RegionId;
-use crate::trace::{Held, StepKind, Store};
+use crate::{Action, Scenario, Time};
 
-impl Cluster {
-    /// The server that keeps the measures of a key's operations in this cluster.
-    #[inline(always)]
-    pub fn home_server(&self, home: Home) -> usize {
-        usize::from(self.first_server) + usize::from(home.server)
-    }
+/// A server with this much work waiting drops what more comes.
+const LONGEST_BACKLOG: Time = Time::secs(1);
 
-    #[inline(always)]
-    pub fn note(&mut self, wire: Wire, home: Home) {
-        let flow = &mut self.traffic[wire as usize];
-        *flow = Flow { count: flow.count + 1, latest_server: home.server.into() };
+#[derive(Clone)]
+pub struct Caches {
+    servers: Vec<Server>,
+    /// For each region, unless a regional pool holds them.
+    markers: Vec<Cache>,
+    have_queues: bool,
+}
+
+#[derive(Clone)]
+struct Server {
+    cache: Cache,
+    busy_until: Time,
+    down: bool,
+}
+
+impl Server {
+    fn new(mut cache: Cache, settings: &Scenario) -> Server {
+        let (lifetime, interval) = (settings.cache.lease_lifetime, settings.cache.lease_interval);
+        cache.lease_terms = LeaseTerms { lifetime, interval };
+        Server { cache, busy_until: Time::ZERO, down: false }
     }
 }
 
-impl Site {
-    #[inline(always)]
-    pub(super) fn call_cache(&mut self, mut request: Box<Request>, server: u16) {
-        match self.serve_call(&mut request, server) {
-            Some(reply) => self.reply(request, reply, false),
-            None => self.stay_silent(request),
+impl Caches {
+    pub fn new(settings: &Scenario, placement: &Placement) -> Caches {
+        let contents = first_contents(settings, placement);
+        Caches {
+            servers: contents.into_iter().map(|cache| Server::new(cache, settings)).collect(),
+            markers: vec![Cache::new(settings.cache.items); settings.topology.regions as usize],
+            have_queues: !settings.pools.is_empty() || settings.cache.cost_of(1) > Time::ZERO,
         }
     }
 
-    /// A server that is down gives nothing.
-    #[inline(always)]
-    pub(super) fn serve_call(&mut self, request: &mut Request, server: u16) -> Option<Reply> {
-        let (key, home, place, cluster) =
-            (request.key, request.home, request.call.place, usize::from(request.cluster));
-        let is_get = matches!(request.call.verb, Verb::Get | Verb::LeaseGet);
-        if place == Place::Everywhere {
-            self.deletes_due.settle(key, Audience::Cluster(self.servers[usize::from(server)].cluster));
-        }
-        let watched = self.watch(key, || self.store_asked(request, server));
-        let target = &mut self.servers[usize::from(server)];
-        target.frame.gets += u64::from(is_get);
-        if target.down {
-            self.note_dead_server(request, watched);
-            return None;
-        }
-        let op =
-            request.client.cache_op(&request.call, self.clusters[cluster].situation, self.settings.cache.ttl);
-        let Served { reply, outdated } = self.serve(server, key, op);
-        if let Op::Store { value, .. } = op
-            && reply.value == Value::OK
-            && value.version().is_some_and(|version| version < self.ledger.latest(key))
-        {
-            self.note_old_store(request, server, value);
-        }
-        if watched.is_some() {
-            self.trace_call(request, watched, reply.value, self.now);
-        }
-        if is_get {
-            let found = reply.value.version().is_some();
-            self.servers[usize::from(server)].frame.gets_found += u64::from(found);
-            request.asked_warm |= place == Place::Warm;
-            if let Some(noted) = outdated {
-                request.suspect = Some(self.cause_of(request, server, reply.value, noted));
-            }
-            let wires = match place {
-                Place::Warm => [Wire::WarmMiss, Wire::WarmHit, Wire::WarmHit],
-                Place::Gutter | Place::Fallback => [Wire::GutterMiss, Wire::GutterHit, Wire::GutterHit],
-                _ => [Wire::CacheMiss, Wire::CacheHit, Wire::CacheStale],
-            };
-            self.clusters[cluster].note(wires[usize::from(found) + usize::from(outdated.is_some())], home);
-        }
-        Some(reply)
+    /// Adds empty servers for a cluster that has just been placed.
+    pub fn grow(&mut self, cx: &Context) {
+        let empty = Server::new(Cache::new(cx.settings.cache.items), &cx.settings);
+        self.servers.resize(cx.placement.servers().len(), empty);
     }
 
-    #[inline(never)]
-    fn note_dead_server(&mut self, request: &Request, watched: Option<(Store, Held)>) {
-        if request.call.place == Place::Cache {
-            self.clusters[usize::from(request.cluster)].note(Wire::CacheDown, request.home);
-        }
-        if watched.is_some() {
-            self.trace_call(request, watched, Value::DOWN, self.now);
-        }
+    pub fn cache(&self, server: ServerIndex) -> &Cache {
+        &self.servers[server].cache
     }
 
-    #[inline(always)]
-    pub(super) fn serve(&mut self, index: u16, key: Key, op: Op) -> Served {
-        if let Op::Delete { hold_off } = op {
-            return self.delete(index, key, hold_off);
-        }
-        let weight = self.weight_of(key);
-        self.servers[usize::from(index)].cache.serve_inline(key, weight, op, self.now)
+    pub fn is_down(&self, server: ServerIndex) -> bool {
+        self.servers[server].down
     }
 
-    #[inline(never)]
-    pub(super) fn delete(&mut self, index: u16, key: Key, hold_off: Time) -> Served {
-        let (server, protocol) = (&mut self.servers[usize::from(index)], &self.settings.protocol);
-        let mut op = Op::Delete { hold_off };
-        if self.clusters[usize::from(server.cluster)].situation.cold {
-            op = op.in_cold_cluster(protocol.hold_off);
-        }
-        let keep_for = if protocol.stale_values { protocol.stale_ttl } else { Time::ZERO };
-        let held = server.cache.serve_delete(key, op, keep_for, self.now);
-        self.traffic.deletes += 1;
-        self.traffic.deletes_found += u64::from(held.is_item());
-        Served { reply: Value::OK.into(), outdated: None }
+    pub fn set_down(&mut self, server: ServerIndex, down: bool) {
+        self.servers[server].down = down;
     }
 
-    #[inline(never)]
-    pub(super) fn call_recent(&mut self, mut request: Box<Request>, index: u16) {
-        let server = &self.servers[usize::from(index)];
-        let watched =
-            self.watch(request.key, || Store::Recent(self.clusters[usize::from(server.cluster)].id));
-        let value = server.cache.recent(request.key, self.now);
-        if server.down {
-            return self.stay_silent(request);
-        }
-        if value.is_item() {
-            request.suspect = Some(Cause::StaleValue);
-            self.clusters[usize::from(request.cluster)].note(Wire::CacheStale, request.home);
-        }
-        if watched.is_some() {
-            self.trace_call(&request, watched, value, self.now);
-        }
-        self.reply_with(request, value, false);
+    pub fn flush(&mut self, server: ServerIndex) {
+        self.servers[server].cache.flush();
     }
 
-    #[inline(never)]
-    fn serve_marker(&mut self, key: Key, region: RegionId, op: Op) -> Value {
-        let (cache, key) = match self.marker_in_pool(key, self.regions[region.index()].clusters[0]) {
+    pub fn server_of(&self, store: Store, home: Home, cx: &Context) -> Option<ServerIndex> {
+        cx.placement.server_of(store, home, cx.settings.protocol.failover, |server| self.is_down(server))
+    }
+
+    pub fn serve(&mut self, server: ServerIndex, key: Key, op: Op, cx: &Context) -> Served {
+        self.servers[server].cache.serve(key, cx.placement.size_of(key), op, cx.now())
+    }
+
+    /// Gives what the key held.
+    pub fn delete(&mut self, server: ServerIndex, key: Key, deletion: Deletion, now: Time) -> Value {
+        self.servers[server].cache.delete(key, deletion.op, |deleted| deletion.keep(deleted), now)
+    }
+
+    pub fn serve_marker(&mut self, region: RegionId, key: Key, op: Op, cx: &Context) -> Value {
+        let (cache, key) = match cx.placement.marker_in_pool(key, region) {
             Some((server, marker)) => (&mut self.servers[server].cache, marker),
-            None => (&mut self.regions[region.index()].markers, key),
+            None => (&mut self.markers[region.index()], key),
         };
-        cache.serve(key, 1, op, self.now).reply.value
+        cache.serve(key, 1, op, cx.now()).reply.value
     }
 
-    pub(super) fn call_markers(&mut self, request: Box<Request>) {
-        let region = self.region_of(&request);
-        let watched = self.watch(request.key, || Store::Markers(region));
-        let reply = self.serve_marker(
-            request.key,
-            region,
-            request.client.cache_op(&request.call, Default::default(), Time::NEVER),
-        );
-        if watched.is_some() {
-            self.trace_call(&request, watched, reply, self.now);
+    pub fn peek_marker(&self, region: RegionId, key: Key, cx: &Context) -> (Value, bool) {
+        match cx.placement.marker_in_pool(key, region) {
+            Some((server, marker)) => self.cache(server).peek(marker, cx.now()),
+            None => self.markers[region.index()].peek(key, cx.now()),
         }
-        self.reply_with(request, reply, false);
     }
 
-    pub(super) fn clear_marker(&mut self, key: Key, region: RegionId) {
-        let watched = self.watch(key, || Store::Markers(region));
-        self.serve_marker(key, region, Op::Delete { hold_off: Time::ZERO });
-        if watched.is_some() {
-            self.trace(StepKind::ClearMarker, watched, self.now, None);
+    pub fn have_queues(&self) -> bool {
+        self.have_queues
+    }
+
+    /// Queues work that takes `cost`, and gives when it will have been done, unless it is dropped.
+    /// A server with too much waiting topples.
+    pub fn enqueue(&mut self, index: ServerIndex, cost: Time, cx: &mut Context) -> Option<Time> {
+        let (server, now) = (&mut self.servers[index], cx.now());
+        if server.down {
+            return Some(now);
         }
+        let backlog = server.busy_until.max(now) - now;
+        if backlog > cx.settings.cache.topples_after {
+            (server.down, server.busy_until) = (true, now);
+            cx.clock.log(Action::Fail(cx.placement.name_of(index)));
+            return Some(now);
+        }
+        (backlog <= LONGEST_BACKLOG).then(|| {
+            server.busy_until = now + backlog + cost;
+            server.busy_until
+        })
+    }
+
+    pub fn tag(&mut self, server: ServerIndex, key: Key, tag: Tag, now: Time) {
+        self.servers[server].cache.tag(key, now, tag);
+    }
+
+    pub fn count_tagged(&mut self, server: ServerIndex, now: Time) -> u32 {
+        self.servers[server].cache.count_tagged(now)
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Cache> {
+        self.servers.iter().map(|server| &server.cache).chain(&self.markers)
+    }
+
+    pub fn tidy(&mut self, now: Time) {
+        self.servers
+            .iter_mut()
+            .map(|server| &mut server.cache)
+            .chain(&mut self.markers)
+            .for_each(|it| it.tidy(now));
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.servers[..]) + self.all().map(Cache::bytes).sum::<usize>()
+    }
+
+    /// Reads the memory that these operations will need. In a loop with nothing else to do, the processor
+    /// waits for all of its cache misses at once. No result depends on it.
+    pub fn prefetch(&self, arrivals: &[Arrival], placement: &Placement) {
+        let mut words = 0;
+        for &Arrival { key, home, cluster, .. } in arrivals {
+            words ^= self.cache(placement.server(cluster, home.server)).prefetch(key);
+        }
+        black_box(words);
+    }
+
+    /// The same, for a write that is about to reach these clusters.
+    pub fn prefetch_copies(
+        &self,
+        key: Key,
+        home: Home,
+        clusters: impl Iterator<Item = ClusterIndex>,
+        placement: &Placement,
+    ) {
+        let entry = |cluster| self.cache(placement.server(cluster, home.server)).prefetch_entry(key);
+        black_box(clusters.map(entry).fold(0, |words, word| words ^ word));
     }
 }

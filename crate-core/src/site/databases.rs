@@ -1,146 +1,205 @@
-//! What happens when queries reach a database shard.
+//! The database shards: their queues, their rows, and an ordered log of writes to each replica.
 
-use super::replication::Log;
-use super::request::{Request, Stage};
-use super::{Event, Site};
-use crate::measure::{Cause, ShardFrame, Wire};
-use crate::node::{Admission, Database, Key, Value, Version};
-use crate::path::Verb;
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, Event};
+use super::placement::{Placement, ShardIndex};
+use crate::kernel::{Delays, Purpose, Random};
+use crate::measure::ShardFrame;
+use crate::node::{Admission, Database, Key, Rows, Version};
+use crate::protocol::Write;
 use crate::topology::RegionId;
-use crate::trace::Store;
+use crate::{Part, Scenario, Time};
 
 #[derive(Clone)]
-pub struct Shard {
-    pub region: RegionId,
-    pub database: Database,
-    /// The writes on their way to this shard, if it is a replica.
-    pub log: Log,
-    pub frame: ShardFrame,
-    pub down: bool,
+pub struct Databases {
+    shards: Vec<Shard>,
+    regions: Vec<Region>,
+    rows: Rows,
+    service: Delays,
 }
 
-impl Shard {
-    pub fn new(region: RegionId, slots: u32) -> Shard {
-        let (log, frame) = Default::default();
-        Shard { region, database: Database::new(slots), log, frame, down: false }
-    }
+#[derive(Clone)]
+struct Shard {
+    region: RegionId,
+    database: Database,
+    /// The writes on their way to it, each with the time of its commit.
+    log: VecDeque<(Time, Write)>,
+    /// When a `Replicate` event is due, if one is.
+    alarm: Option<Time>,
+    down: bool,
 }
 
-impl Site {
-    #[inline(always)]
-    pub(super) fn admit_query(&mut self, mut request: Box<Request>, index: u16) {
-        let shard = &mut self.shards[usize::from(index)];
-        let cluster = &mut self.clusters[usize::from(request.cluster)];
-        let tally = &mut self.servers[cluster.home_server(request.home)].frame.tally;
-        let far = cluster.id.region != shard.region;
-        if request.call.verb == Verb::Write {
-            shard.frame.writes += 1;
-            tally.db_writes += 1;
-            cluster.note(if far { Wire::FarWrite } else { Wire::Write }, request.home);
-        } else {
-            shard.frame.reads += 1;
-            tally.db_reads += 1;
-            cluster.note(if far { Wire::FarRead } else { Wire::DbRead }, request.home);
-        }
-        if shard.down {
-            return self.stay_silent(request);
-        }
-        if request.stage == Stage::Running {
-            request.stage = Stage::AtDatabase;
-        }
-        match shard.database.admit(request.id(), self.settings.db.queue) {
-            Admission::Served => self.start_query(request, index),
-            Admission::Queued => _ = self.park_with_deadline(request),
-            Admission::Refused => self.refuse_query(request, index),
-        }
-    }
+#[derive(Clone)]
+struct Region {
+    link: Link,
+    /// The keys whose writes its replicas have not all applied. Every other row is the master's.
+    behind: FxHashMap<Key, Behind>,
+}
 
-    #[inline(never)]
-    fn refuse_query(&mut self, request: Box<Request>, shard: u16) {
-        let far = self.region_of(&request) != self.shards[usize::from(shard)].region;
-        self.reply_with(request, Value::DOWN, far);
-    }
+#[derive(Clone, Copy)]
+struct Behind {
+    row: Version,
+    last_sent: Version,
+}
 
-    #[inline(always)]
-    fn start_query(&mut self, request: Box<Request>, shard: u16) {
-        let done = self.now + self.service.next();
-        let request = if done > request.deadline {
-            self.park_with_deadline(request)
-        } else {
-            self.requests.park(request)
+/// How writes reach a region's replicas.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub lag: Time,
+    pub cut: bool,
+}
+
+impl Databases {
+    pub fn new(settings: &Scenario, placement: &Placement) -> Databases {
+        let shard = |index| Shard {
+            region: placement.region_of(index),
+            database: Database::new(settings.db.slots),
+            log: VecDeque::new(),
+            alarm: None,
+            down: false,
         };
-        self.events.push(done, Event::QueryDone { request, shard });
+        let link = Link { lag: settings.db.replication_lag, cut: false };
+        Databases {
+            shards: placement.shards().map(shard).collect(),
+            regions: vec![Region { link, behind: FxHashMap::default() }; settings.topology.regions as usize],
+            rows: Rows::default(),
+            service: Delays::new(settings.db.service, Random::new(settings.seed, Purpose::Service)),
+        }
     }
 
-    #[inline(always)]
-    pub(super) fn finish_query(&mut self, mut request: Box<Request>, index: u16) {
-        let shard = &mut self.shards[usize::from(index)];
-        let (region, down) = (shard.region, shard.down);
-        if let Some(next) = shard.database.finish() {
-            let next = self.requests.take(next);
-            self.start_query(next, index);
-        }
-        if down {
-            return self.stay_silent(request);
-        }
-        let (key, watched) = (request.key, self.watch(request.key, || Store::Database(region)));
-        let version =
-            if request.call.verb == Verb::Write { self.commit(&mut request) } else { self.row(region, key) };
-        if region != self.master(key) {
-            request.suspect = Some(Cause::ReplicaLag);
-        }
-        let behind = request.call.verb == Verb::ReadCritical && request.wrote.version() > Some(version);
-        let value = if behind { Value::MISS } else { Value::of(version) };
-        if watched.is_some() {
-            self.trace_call(&request, watched, value, self.now);
-        }
-        let far = self.region_of(&request) != region;
-        self.reply(request, value.into(), far);
+    pub fn region_of(&self, shard: ShardIndex) -> RegionId {
+        self.shards[shard].region
     }
 
-    #[inline(never)]
-    pub(super) fn write_without_database(&mut self, mut request: Box<Request>) {
-        let watched = self.watch(request.key, || Store::Database(self.master(request.key)));
-        let value = Value::of(self.commit(&mut request));
-        request.wrote = value;
-        if watched.is_some() {
-            self.trace_call(&request, watched, value, self.now);
-        }
-        self.answer_at_once(request, value, self.now);
+    pub fn is_down(&self, shard: ShardIndex) -> bool {
+        self.shards[shard].down
     }
 
-    #[inline(always)]
-    pub(super) fn row(&self, region: RegionId, key: Key) -> Version {
-        self.regions[region.index()].behind.get(&key).map_or_else(|| self.ledger.latest(key), |row| row.0)
+    pub fn set_down(&mut self, shard: ShardIndex, down: bool, cx: &mut Context) {
+        self.shards[shard].down = down;
+        self.schedule_replication(shard, cx);
     }
 
-    #[inline(never)]
-    fn commit(&mut self, request: &mut Request) -> Version {
-        let (key, home, master) = (request.key, request.home, self.master(request.key));
-        let marked = request.set_marker.then(|| self.region_of(request));
-        let version = self.ledger.commit(key, self.now);
-        self.outdate_copies(request);
-        self.invalidate(key, version, home, master, marked == Some(master));
-        for replica in self.shape.regions().filter(|&region| region != master) {
-            if self.database_for(replica, key) == replica {
-                self.traffic.between_regions += 1;
-                self.append_to_log(self.shard_of(home, replica), key, version, marked == Some(replica));
-            } else {
-                self.invalidate(key, version, home, replica, marked == Some(replica));
-            }
-        }
-        version
+    pub fn admit(&mut self, shard: ShardIndex, query: u32, cx: &Context) -> Admission {
+        self.shards[shard].database.admit(query, cx.settings.db.queue)
     }
 
-    /// Cuts a queue down to `kept`. A working shard answers the rest `down`, and a failed one says nothing.
-    pub(super) fn shed_queue(&mut self, shard: u16, kept: u32) {
-        for id in self.shards[usize::from(shard)].database.shed(kept) {
-            let request = self.requests.take(id);
-            if self.shards[usize::from(shard)].down {
-                self.stay_silent(request)
-            } else {
-                self.refuse_query(request, shard)
-            }
+    pub fn service_time(&mut self) -> Time {
+        self.service.next()
+    }
+
+    /// Ends a query, and gives the one that takes its slot.
+    pub fn finish(&mut self, shard: ShardIndex) -> Option<u32> {
+        self.shards[shard].database.finish()
+    }
+
+    /// Cuts a queue down to `kept`, and gives the queries that it drops.
+    pub fn shed(&mut self, shard: ShardIndex, kept: u32) -> Vec<u32> {
+        self.shards[shard].database.shed(kept)
+    }
+
+    pub fn latest(&self, key: Key) -> Version {
+        self.rows.latest(key)
+    }
+
+    pub fn row(&self, region: RegionId, key: Key) -> Version {
+        self.regions[region.index()].behind.get(&key).map_or_else(|| self.latest(key), |behind| behind.row)
+    }
+
+    pub fn commit(&mut self, key: Key) -> Version {
+        self.rows.write(key)
+    }
+
+    /// Puts a write that has just committed in a replica's log.
+    pub fn replicate(&mut self, write: Write, replica: ShardIndex, cx: &mut Context) {
+        let shard = &mut self.shards[replica];
+        shard.log.push_back((cx.now(), write));
+        let before = Behind { row: Version(write.version.0 - 1), last_sent: write.version };
+        self.regions[shard.region.index()].behind.entry(write.key).or_insert(before).last_sent =
+            write.version;
+        self.schedule_replication(replica, cx);
+    }
+
+    pub fn link(&self, region: RegionId) -> Link {
+        self.regions[region.index()].link
+    }
+
+    /// It applies to the writes already in the logs too.
+    pub fn set_link(&mut self, region: RegionId, link: Link, cx: &mut Context) {
+        self.regions[region.index()].link = link;
+        for shard in cx.placement.shards_in(Part::Database(region)) {
+            self.schedule_replication(shard, cx);
         }
+    }
+
+    /// The replica's next write and when it may apply that, unless something stops it.
+    fn next_write(&self, shard: ShardIndex) -> Option<(Time, Write)> {
+        let (shard, link) = (&self.shards[shard], self.link(self.region_of(shard)));
+        let &(committed, write) = shard.log.front().filter(|_| !link.cut && !shard.down)?;
+        Some((committed + link.lag, write))
+    }
+
+    pub fn write_due(&self, shard: ShardIndex, now: Time) -> Option<Write> {
+        self.next_write(shard).filter(|&(due, _)| due <= now).map(|(_, write)| write)
+    }
+
+    /// Applies the first write of a replica's log.
+    pub fn apply(&mut self, shard: ShardIndex) {
+        let shard = &mut self.shards[shard];
+        let Some((_, Write { key, version, .. })) = shard.log.pop_front() else { return };
+        let behind = &mut self.regions[shard.region.index()].behind;
+        if let Some(old) = behind.remove(&key).filter(|old| old.last_sent != version) {
+            behind.insert(key, Behind { row: version, ..old });
+        }
+    }
+
+    /// Ends the handling of a `Replicate` event.
+    pub fn rest(&mut self, shard: ShardIndex, cx: &mut Context) {
+        self.shards[shard].alarm.take_if(|&mut set| set == cx.now());
+        self.schedule_replication(shard, cx);
+    }
+
+    fn schedule_replication(&mut self, shard: ShardIndex, cx: &mut Context) {
+        let Some((due, _)) = self.next_write(shard) else { return };
+        let (due, alarm) = (due.max(cx.now()), &mut self.shards[shard].alarm);
+        if alarm.is_none_or(|set| due < set) {
+            *alarm = Some(due);
+            cx.clock.schedule(due, Event::Replicate { shard });
+        }
+    }
+
+    /// The keys that replicas will apply by then, each with its region.
+    pub fn keys_due_by(&self, until: Time) -> impl Iterator<Item = (RegionId, Key)> {
+        let due = self.shards.iter().filter(move |shard| shard.alarm.is_some_and(|due| due <= until));
+        due.flat_map(move |shard| {
+            let lag = self.link(shard.region).lag;
+            let writes = shard.log.iter().take_while(move |&&(committed, _)| committed + lag <= until);
+            writes.map(|(_, write)| (shard.region, write.key))
+        })
+    }
+
+    /// A shard's present state, with no queries counted.
+    pub fn state(&self, shard: ShardIndex, cx: &Context) -> ShardFrame {
+        let Shard { database, log, down, .. } = &self.shards[shard];
+        ShardFrame {
+            capacity: f64::from(cx.settings.db.slots) / cx.settings.db.service.as_secs(),
+            queued: database.queued() as u64,
+            unapplied: log.len() as u64,
+            lag: log.front().map_or(Time::ZERO, |&(committed, _)| cx.now() - committed),
+            down: *down,
+            ..ShardFrame::default()
+        }
+    }
+
+    pub fn bytes_of_rows(&self) -> usize {
+        self.rows.bytes()
+    }
+
+    pub fn bytes_of_logs(&self) -> usize {
+        let behind = self.regions.iter().map(|region| 13 * region.behind.capacity());
+        behind.chain(self.shards.iter().map(|shard| shard.log.len() * size_of::<(Time, Write)>())).sum()
     }
 }

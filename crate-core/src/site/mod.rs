@@ -1,284 +1,253 @@
 //! The timed site: web servers run paths against caches and databases over a network with delays.
 //!
+//! Each part owns its state, and knows neither the others nor the observer. The [`Site`] carries messages
+//! between them (in `calls`, `packets` and `writes`), and tells the observer what it sees.
+//!
 //! An event is a message reaching a server. The reply is no event: the client takes its next step at
 //! once, on a clock of its own, and only its next call is queued. A client never runs past the end of the
 //! current tick, so everything is settled whenever a caller can look.
 
 mod actions;
-mod build;
 mod caches;
-mod causes;
-mod clients;
+mod calls;
+mod context;
 mod databases;
-mod families;
-mod follow;
-mod frames;
 mod invalidation;
-mod load;
-mod memory;
-mod pages;
+mod network;
+mod observer;
+mod packets;
 mod placement;
-mod prefetch;
-mod queueing;
-mod replication;
-mod request;
-mod transport;
-mod warm_up;
+mod warm_start;
+mod web;
+mod workload;
+mod writes;
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use std::hint::black_box;
 
-pub use follow::KeyEvent;
-
-use self::causes::DeletesDue;
-use self::databases::Shard;
-use self::invalidation::{Parcels, Pipeline};
-use self::load::{Arrival, Load};
-use self::pages::{Leg, Pages};
+use self::caches::Caches;
+use self::context::{Context, Event};
+use self::databases::Databases;
+use self::invalidation::Invalidation;
+use self::network::Network;
+pub use self::observer::KeyEvent;
+use self::observer::{Observations, Observer, Stores};
 use self::placement::Placement;
-use self::request::{Request, Requests};
-use self::warm_up::WarmUp;
-use crate::allowance::{Meter, total};
-use crate::kernel::{Delays, Wheel};
-use crate::measure::{Cause, Flow, Ledger, ServerFrame, SiteFrame, StaleRead, Traffic, Wire};
-use crate::node::{Cache, Key, Version};
-use crate::path::{Program, Role, Situation};
-use crate::topology::{ClusterId, RegionId, Shape};
-use crate::{Action, Allowance, Scenario, Simulation, TICK, Time};
+use self::web::{Request, WebTier};
+use self::workload::{Arrival, Operation, Workload};
+use crate::allowance::MemoryUse;
+use crate::measure::SiteFrame;
+use crate::node::{Key, Version};
+use crate::path::Role;
+use crate::protocol::Store;
+use crate::simulation::{Clock, Timed};
+use crate::topology::{RegionId, Shape};
+use crate::{Action, Allowance, Part, Scenario, Simulation, Time};
 
 /// Arrivals are drawn this far ahead at a time, in a loop of their own.
 const BATCH: Time = Time(500);
 const HOUSEKEEPING: Time = Time::secs(1);
+/// A path can loop without a call. About this many statements cost what one event does.
+const STATEMENTS_IN_A_STEP: usize = 128;
 
 #[derive(Clone)]
 pub struct Site {
-    /// The scenario, with every change made since it started.
-    settings: Scenario,
-    shape: Shape,
-    placement: Arc<Placement>,
-
-    now: Time,
-    tick_end: Time,
-    events: Wheel<Event>,
-    meter: Meter,
-    script: VecDeque<(Time, Action)>,
-    actions: Vec<(Time, Action)>,
-
-    load: Load,
+    cx: Context,
+    workload: Workload,
+    web: WebTier,
+    network: Network,
+    caches: Caches,
+    databases: Databases,
+    invalidation: Invalidation,
+    observations: Observations,
+    /// The latest batch, kept for its memory.
     arrivals: Vec<Arrival>,
-    /// Keeps the reads that prefetch for arrivals from being optimised away.
-    prefetched: u32,
-    jitter: Delays,
-    service: Delays,
-
-    /// Every program so far, because a request ends on the one that it began with.
-    programs: Vec<Program>,
-    /// Which of them new reads and writes run.
-    paths: [u32; 2],
-    requests: Requests,
-    pages: Pages,
-    parcels: Parcels,
-    /// Whether there are pools or servers of finite speed, so that calls cannot take the plain way.
-    detours: bool,
-    stand_ins_used: bool,
-
-    regions: Vec<Region>,
-    clusters: Vec<Cluster>,
-    servers: Vec<Server>,
-    shards: Vec<Shard>,
-
-    ledger: Ledger,
-    deletes_due: DeletesDue,
-    digest: u64,
-    frame_began: Time,
-    traffic: Traffic,
-    stale_reads: [Option<StaleRead>; Cause::ALL.len() + 1],
-    followed: Option<Key>,
-    key_events: Vec<KeyEvent>,
 }
 
 pub struct SiteStatus {
+    /// With every change made since the start.
     pub settings: Scenario,
     pub shape: Shape,
-    /// For each [`Role`].
+    /// For each [`Role`], the path that new requests run.
     pub paths: [String; 2],
     pub hot_key: Option<Key>,
 }
 
-#[derive(Clone, Copy)]
-enum Event {
-    /// A request's call reaches a cache server.
-    AtCache {
-        request: u32,
-        server: u16,
-    },
-    InQueue {
-        request: u32,
-        server: u16,
-    },
-    AtRecent {
-        request: u32,
-        server: u16,
-    },
-    /// A write that no database takes.
-    AtApp {
-        request: u32,
-    },
-    Packet {
-        packet: u32,
-        leg: Leg,
-    },
-    BatchDue {
-        cluster: u8,
-    },
-    AtRouter {
-        batch: u32,
-        cluster: u8,
-    },
-    Push {
-        push: u32,
-        server: u16,
-    },
-    AtMarkers {
-        request: u32,
-    },
-    AtDatabase {
-        request: u32,
-        shard: u16,
-    },
-    QueryDone {
-        request: u32,
-        shard: u16,
-    },
-    /// The timeout of a call that a database may still be holding.
-    Deadline {
-        request: u32,
-    },
-    /// A client goes on from where the end of a tick stopped it.
-    Resume {
-        request: u32,
-    },
-    /// A database's delete reaches a cache server.
-    Invalidate {
-        key: Key,
-        server: u16,
-    },
-    ClearMarker {
-        key: Key,
-        region: RegionId,
-    },
-    Replicate {
-        shard: u16,
-    },
-}
-
-#[derive(Clone)]
-struct Region {
-    markers: Cache,
-    /// For each key whose writes a replica has not all applied: its row, and the last version on its way.
-    /// Every other row is the ledger's.
-    behind: rustc_hash::FxHashMap<Key, (Version, Version)>,
-    /// Their places in `Site::clusters`.
-    clusters: Vec<u8>,
-    lag: Time,
-    cut: bool,
-}
-
-#[derive(Clone)]
-struct Cluster {
-    id: ClusterId,
-    /// Its cache servers start here in `Site::servers`, and its Gutter servers follow them.
-    first_server: u16,
-    situation: Situation,
-    warm_up: WarmUp,
-    pipeline: Pipeline,
-    down: bool,
-    traffic: [Flow; Wire::ALL.len()],
-}
-
-#[derive(Clone)]
-struct Server {
-    cache: Cache,
-    cluster: u8,
-    frame: ServerFrame,
-    busy_until: Time,
-    down: bool,
-}
-
 impl Site {
-    /// The scenario, with every setting as it is now.
-    pub fn settings(&self) -> &Scenario {
-        &self.settings
-    }
-
     pub fn shape(&self) -> &Shape {
-        &self.shape
-    }
-
-    /// The path that new requests run.
-    pub fn path(&self, role: Role) -> &str {
-        self.programs[self.paths[role as usize] as usize].text()
+        self.cx.placement.shape()
     }
 
     /// Operations that have begun and not ended, and calls that servers still hold for ones that gave up.
     pub fn in_flight(&self) -> usize {
-        self.requests.len()
+        self.web.requests.len()
     }
 
-    fn run_events(&mut self, until: Time) {
-        while self.may_take(1)
-            && let Some((now, event)) = self.events.pop_before(until)
-        {
-            self.now = now;
-            match event {
-                Event::AtCache { request, server } => {
-                    self.with(request, |site, it| site.call_cache(it, server))
-                }
-                Event::InQueue { request, server } => {
-                    self.with(request, |site, it| site.queue_call(it, server))
-                }
-                Event::AtRecent { request, server } => {
-                    self.with(request, |site, it| site.call_recent(it, server))
-                }
-                Event::AtApp { request } => self.with(request, Site::write_without_database),
-                Event::Packet { packet, leg } => self.move_packet(packet, leg),
-                Event::BatchDue { cluster } => self.send_batch(cluster),
-                Event::AtRouter { batch, cluster } => self.unpack_batch(batch, cluster),
-                Event::Push { push, server } => self.deliver_push(push, server),
-                Event::AtMarkers { request } => self.with(request, Site::call_markers),
-                Event::AtDatabase { request, shard } => {
-                    self.with(request, |site, it| site.admit_query(it, shard))
-                }
-                Event::QueryDone { request, shard } => {
-                    self.with(request, |site, it| site.finish_query(it, shard))
-                }
-                Event::Deadline { request } => self.check_deadline(request),
-                Event::Resume { request } => self.with(request, Site::resume),
-                Event::Invalidate { key, server } => self.deliver_invalidation(key, server),
-                Event::ClearMarker { key, region } => self.clear_marker(key, region),
-                Event::Replicate { shard } => self.replicate(shard),
+    /// The region where a key is written.
+    pub(crate) fn master(&self, key: Key) -> RegionId {
+        self.cx.placement.home(key).record.master
+    }
+
+    /// Traces one key from now on, or none.
+    pub fn follow(&mut self, key: Option<Key>) {
+        self.observations.tracer.follow(key);
+    }
+
+    /// What has happened to the followed key since this was last called.
+    pub fn take_key_events(&mut self) -> Vec<KeyEvent> {
+        self.observations.tracer.take_events()
+    }
+
+    /// Every database and cache server that could hold `key`, with the version that it holds now.
+    pub fn copies(&self, key: Key) -> Vec<(Part, Option<Version>)> {
+        let (stores, stand_ins) = (self.stores(), self.observations.blame.has_seen_stand_ins());
+        let spare =
+            if stand_ins && !self.cx.settings.protocol.gutter { Store::Fallback } else { Store::Gutter };
+        let ids = self.cx.placement.clusters().map(|cluster| self.cx.placement.id_of(cluster));
+        let all = self
+            .shape()
+            .regions()
+            .map(Store::Database)
+            .chain(ids.flat_map(|id| [Store::Cache(id), spare(id)]));
+        all.filter_map(|store| Some((self.part_of(store, key)?, stores.held(store, key).value.version())))
+            .collect()
+    }
+
+    /// The part of the map that is this store, for this key.
+    pub fn part_of(&self, store: Store, key: Key) -> Option<Part> {
+        let home = self.cx.placement.home(key);
+        match store {
+            Store::Database(region) => {
+                (home.record.database_for(region) == region).then_some(Part::Database(region))
+            }
+            Store::Recent(_) | Store::Markers(_) => None,
+            Store::Cache(_) | Store::Gutter(_) | Store::Fallback(_) => {
+                self.caches.server_of(store, home, &self.cx).map(|server| self.cx.placement.name_of(server))
             }
         }
-        self.now = until;
     }
 
-    #[inline(always)]
+    fn stores(&self) -> Stores<'_> {
+        Stores { cx: &self.cx, caches: &self.caches, databases: &self.databases }
+    }
+
+    fn observer(&mut self) -> Observer<'_> {
+        self.observations.observer(&mut self.cx, &mut self.caches, &self.databases)
+    }
+
     fn with(&mut self, request: u32, handle: impl FnOnce(&mut Site, Box<Request>)) {
-        let request = self.requests.take(request);
+        let request = self.web.requests.take(request);
         handle(self, request);
     }
 
-    fn keep_house(&mut self) {
-        let now = self.now;
-        self.servers.iter_mut().for_each(|server| server.cache.tidy(now));
-        self.regions.iter_mut().for_each(|region| region.markers.tidy(now));
-        self.ledger.tidy(now, || self.requests.earliest_beginning());
-        // Under a long timeout, the deadlines of calls that have been answered would pile up.
-        self.events.tidy(|at, event| match event {
-            Event::Deadline { request } => self.requests.times_out(request, at),
-            _ => true,
-        });
-        self.end_finished_warm_ups();
+    /// Reads the memory that these arrivals, and the replicas until then, will soon need.
+    fn prefetch(&self, arrivals: &[Arrival], until: Time) {
+        let placement = &self.cx.placement;
+        // A lone miss of the processor's cache has no other to overlap with.
+        if arrivals.len() > 1 {
+            self.caches.prefetch(arrivals, placement);
+            for write in arrivals.iter().filter(|arrival| arrival.operation != Operation::Read) {
+                self.caches.prefetch_copies(write.key, write.home, placement.clusters(), placement);
+                black_box(self.databases.latest(write.key));
+            }
+        }
+        if arrivals.len() > placement.shards().len() {
+            for (region, key) in self.databases.keys_due_by(until) {
+                let clusters = self.shape().clusters_in(region).map(|id| placement.index_of(id));
+                self.caches.prefetch_copies(key, placement.home(key), clusters, placement);
+                black_box(self.databases.row(region, key));
+            }
+        }
+    }
+}
+
+impl Timed for Site {
+    type Event = Event;
+
+    fn clock(&self) -> &Clock<Event> {
+        &self.cx.clock
+    }
+
+    fn clock_mut(&mut self) -> &mut Clock<Event> {
+        &mut self.cx.clock
+    }
+
+    fn perform(&mut self, action: Action) -> Result<(), String> {
+        action.check(&self.cx.settings, self.shape())?;
+        self.carry_out(action);
+        Ok(())
+    }
+
+    fn start_arrivals(&mut self, limit: Time) -> Time {
+        // Batches that would be empty are passed over together.
+        let idle = self.workload.next_arrival().min(self.cx.clock.horizon()) - self.cx.now();
+        let until = limit.min(self.cx.now() + Time((idle.0 / BATCH.0).max(1) * BATCH.0));
+        let mut arrivals = std::mem::take(&mut self.arrivals);
+        self.workload.draw(until, &self.cx.settings, &self.cx.placement, &mut arrivals);
+        let statements = self.web.path(Role::Read).longest_run.max(self.web.path(Role::Write).longest_run);
+        let steps = self.cx.settings.load.fan_out as usize * statements / STATEMENTS_IN_A_STEP;
+        if self.may_take(arrivals.len() * steps) {
+            self.prefetch(&arrivals, until);
+            arrivals.iter().for_each(|arrival| self.arrive(arrival));
+        }
+        self.arrivals = arrivals;
+        until
+    }
+
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::InQueue { request, server } => self.with(request, |site, it| site.queue_call(it, server)),
+            Event::AtCache { request, server } => self.with(request, |site, it| site.call_cache(it, server)),
+            Event::AtRecent { request, server } => {
+                self.with(request, |site, it| site.call_recent(it, server))
+            }
+            Event::AtMarkers { request } => self.with(request, Site::call_markers),
+            Event::AtApp { request } => self.with(request, Site::call_app),
+            Event::AtDatabase { request, shard } => {
+                self.with(request, |site, it| site.admit_query(it, shard))
+            }
+            Event::QueryDone { request, shard } => {
+                self.with(request, |site, it| site.finish_query(it, shard))
+            }
+            Event::Deadline { request } => self.check_deadline(request),
+            Event::Resume { request } => self.with(request, Site::resume),
+            Event::Packet { packet, leg } => self.move_packet(packet, leg),
+            Event::Replicate { shard } => self.apply_writes(shard),
+            Event::BatchDue { cluster } => self.send_batches(cluster),
+            Event::AtRouter { batch, cluster } => self.route_batch(batch, cluster),
+            Event::Notice { notice, server } => self.deliver(notice, server),
+            Event::ClearMarker { key, region } => self.clear_marker(key, region),
+        }
+    }
+
+    fn end_tick(&mut self) {
+        let (now, requests) = (self.cx.now(), &self.web.requests);
+        if now.0.is_multiple_of(HOUSEKEEPING.0) {
+            self.caches.tidy(now);
+            self.observations.blame.tidy(now, || requests.earliest_beginning());
+            // Under a long timeout, the deadlines of calls that have been answered would pile up.
+            self.cx.clock.tidy(
+                |at, event| !matches!(event, Event::Deadline { request } if !requests.times_out(request, at)),
+            );
+            self.web.end_finished_warm_ups(now);
+        }
+    }
+
+    fn memory(&self) -> Vec<MemoryUse> {
+        let blame = &self.observations.blame;
+        let travelling = self.cx.clock.bytes() + self.invalidation.bytes() + blame.bytes_of_deletes_due();
+        vec![
+            MemoryUse { what: "the caches' items, leases and hold-offs", bytes: self.caches.bytes() },
+            MemoryUse {
+                what: "writes that replicas have yet to apply",
+                bytes: self.databases.bytes_of_logs(),
+            },
+            MemoryUse { what: "deletes and other messages on their way", bytes: travelling },
+            MemoryUse {
+                what: "the versions of written keys",
+                bytes: self.databases.bytes_of_rows() + blame.bytes_of_ledger(),
+            },
+            MemoryUse { what: "operations in flight", bytes: self.web.requests.bytes() },
+        ]
     }
 }
 
@@ -287,65 +256,36 @@ impl Simulation for Site {
     type Status = SiteStatus;
 
     fn start(scenario: &Scenario, allowance: Allowance) -> Site {
-        Site { meter: Meter::new(allowance), ..Site::new(scenario) }
+        let clock = Clock::new(scenario, allowance, Event::Resume { request: 0 });
+        let cx = Context { clock, settings: scenario.clone(), placement: Placement::new(scenario) };
+        Site {
+            workload: Workload::new(scenario, cx.placement.clusters().collect()),
+            web: WebTier::new(&cx),
+            network: Network::new(scenario),
+            caches: Caches::new(scenario, &cx.placement),
+            databases: Databases::new(scenario, &cx.placement),
+            invalidation: Invalidation::new(cx.placement.clusters().len()),
+            observations: Observations::new(&cx),
+            arrivals: Vec::new(),
+            cx,
+        }
     }
 
     fn status(&self) -> SiteStatus {
         SiteStatus {
-            settings: self.settings.clone(),
-            shape: self.shape.clone(),
-            paths: [Role::Read, Role::Write].map(|role| self.path(role).into()),
-            hot_key: self.hot_key(),
+            settings: self.cx.settings.clone(),
+            shape: self.shape().clone(),
+            paths: [Role::Read, Role::Write].map(|role| self.web.path(role).text().into()),
+            hot_key: self.workload.hot_key(),
         }
-    }
-
-    fn schedule(&mut self, event: (Time, Action)) {
-        self.script.push_back(event);
-    }
-
-    fn now(&self) -> Time {
-        self.now
-    }
-
-    fn advance(&mut self) {
-        self.tick_end = self.now + TICK;
-        while self.now < self.tick_end {
-            self.run_script();
-            let next_action = self.script.front().map_or(Time::NEVER, |event| event.0);
-            // Batches that would be empty are passed over together.
-            let batches = ((self.load.next_arrival().min(self.tick_end) - self.now).0 / BATCH.0).max(1);
-            let until = (self.now + Time(batches * BATCH.0)).min(self.tick_end).min(next_action);
-            self.start_arrivals(until);
-            self.run_events(until);
-        }
-        if self.now.0.is_multiple_of(HOUSEKEEPING.0) {
-            self.keep_house();
-        }
-    }
-
-    fn overrun(&self) -> Option<&str> {
-        self.meter.overrun.as_deref()
-    }
-
-    fn act(&mut self, action: Action) -> Result<(), String> {
-        self.run_script();
-        self.perform(action)
-    }
-
-    fn actions(&self) -> &[(Time, Action)] {
-        &self.actions
     }
 
     fn take_frame(&mut self) -> SiteFrame {
-        self.frame()
+        let Site { cx, web, caches, databases, invalidation, .. } = self;
+        self.observations.tallies.take_frame(cx, web, caches, databases, invalidation)
     }
 
     fn digest(&self) -> u64 {
-        crate::kernel::mix(self.digest)
-    }
-
-    fn bytes(&self) -> usize {
-        const FIXED: usize = 100_000;
-        FIXED + total(&self.piles())
+        self.observations.tallies.digest()
     }
 }

@@ -1,41 +1,6 @@
 use crate::node::Value;
-use crate::path::{Place, Role, Verb};
-use crate::topology::{ClusterId, RegionId};
-
-/// Somewhere that can hold the key, in the order in which a diagram shows them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Store {
-    Cache(ClusterId),
-    /// The values just deleted from a cluster's cache.
-    Recent(ClusterId),
-    /// Gutter, or the server that stands in for a failed one.
-    Gutter(ClusterId),
-    Markers(RegionId),
-    Database(RegionId),
-}
-
-impl Store {
-    /// What `place` means to a client of `cluster`.
-    pub fn at(place: Place, cluster: ClusterId) -> Option<Store> {
-        Some(match place {
-            Place::Cache => Store::Cache(cluster),
-            Place::Warm => Store::Cache(ClusterId { number: 0, ..cluster }),
-            Place::Gutter | Place::Fallback => Store::Gutter(cluster),
-            Place::Recent => Store::Recent(cluster),
-            Place::Markers => Store::Markers(cluster.region),
-            Place::Db => Store::Database(cluster.region),
-            Place::Primary | Place::App => Store::Database(RegionId::PRIMARY),
-            Place::Everywhere => return None,
-        })
-    }
-
-    pub fn region(self) -> RegionId {
-        match self {
-            Store::Cache(cluster) | Store::Recent(cluster) | Store::Gutter(cluster) => cluster.region,
-            Store::Markers(region) | Store::Database(region) => region,
-        }
-    }
-}
+use crate::path::{Call, Place, Role, Verb};
+use crate::protocol::{Notice, Store};
 
 /// What a store has for the key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,14 +20,15 @@ impl From<Value> for Held {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Step {
     pub kind: StepKind,
-    /// The store that the step reached, with what it held before and after.
-    pub touched: Option<(Store, Held, Held)>,
+    pub touched: Option<Touch>,
 }
 
-impl From<StepKind> for Step {
-    fn from(kind: StepKind) -> Step {
-        Step { kind, touched: None }
-    }
+/// The store that a step reached, with what it held before and after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Touch {
+    pub store: Store,
+    pub before: Held,
+    pub after: Held,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +73,18 @@ pub struct Called {
     pub reply: Value,
 }
 
+impl From<Notice> for StepKind {
+    fn from(notice: Notice) -> StepKind {
+        if notice.pushed.is_some() { StepKind::Push } else { StepKind::Invalidate }
+    }
+}
+
+impl Called {
+    pub(crate) fn new(client: u32, role: Role, call: &Call, operand: Value, reply: Value) -> Called {
+        Called { client, role, line: call.line, place: call.place, verb: call.verb, operand, reply }
+    }
+}
+
 impl Step {
     pub fn client(&self) -> Option<u32> {
         match self.kind {
@@ -118,7 +96,7 @@ impl Step {
     }
 
     pub fn store(&self) -> Option<Store> {
-        self.touched.map(|touched| touched.0)
+        self.touched.map(|touched| touched.store)
     }
 
     pub fn call(&self) -> Option<Called> {

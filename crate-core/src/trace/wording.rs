@@ -1,9 +1,10 @@
 //! The words for each kind of step.
 
-use super::teller::Teller;
-use super::{Called, Held, Mark, Step, StepKind, Store};
+use super::builder::Builder;
+use super::{Called, Held, Mark, Step, StepKind};
 use crate::node::{Condition, Value};
 use crate::path::{Place, Role, Verb};
+use crate::protocol::Store;
 
 pub struct Words {
     pub mover: String,
@@ -12,10 +13,10 @@ pub struct Words {
     pub caption: String,
 }
 
-pub fn describe(teller: &Teller, step: Step) -> Words {
+pub fn describe(builder: &Builder, step: Step) -> Words {
     let blank = Held::from(Value::MISS);
-    let (before, after) = step.touched.map_or((blank, blank), |(_, before, after)| (before, after));
-    let name = step.store().map(|store| teller.cast().store_name(store)).unwrap_or_default();
+    let (before, after) = step.touched.map_or((blank, blank), |touch| (touch.before, touch.after));
+    let name = step.store().map(|store| builder.parties().store_name(store)).unwrap_or_default();
     let words = |mover: &str, label: String, mark, caption: String| Words {
         mover: mover.into(),
         label: (label, mark),
@@ -24,7 +25,7 @@ pub fn describe(teller: &Teller, step: Step) -> Words {
     };
     let fault = |label: String, caption| words("Fault", label, Mark::Fault, caption);
     match step.kind {
-        StepKind::Call(call) => describe_call(teller, call, step.store(), &name, before, after),
+        StepKind::Call(call) => describe_call(builder, call, step.store(), &name, before, after),
         StepKind::Invalidate | StepKind::Broadcast => {
             let (mover, whose) = match step.kind {
                 StepKind::Invalidate => ("Invalidation", "The database's"),
@@ -63,7 +64,7 @@ pub fn describe(teller: &Teller, step: Step) -> Words {
             fault(format!("hold-off ends at {name}"), "The hold-off runs out, so adds work again.".into())
         }
         StepKind::Crash { client } => {
-            let name = teller.cast().client_name(client);
+            let name = builder.parties().client_name(client);
             fault(format!("{name} crashes"), format!("{name} stops for good, and makes no more calls."))
         }
         StepKind::Meanwhile => {
@@ -92,7 +93,7 @@ pub fn describe(teller: &Teller, step: Step) -> Words {
 }
 
 fn describe_call(
-    teller: &Teller,
+    builder: &Builder,
     call: Called,
     store: Option<Store>,
     name: &str,
@@ -100,10 +101,10 @@ fn describe_call(
     after: Held,
 ) -> Words {
     let Called { place, verb, operand, reply, .. } = call;
-    let who = teller.cast().role_name(call.client);
+    let who = builder.parties().role_name(call.client);
     let age = |value| {
-        if teller.is_old(value) {
-            format!("though {} has been written", teller.latest())
+        if builder.is_old(value) {
+            format!("though {} has been written", builder.latest())
         } else {
             "which is the latest".into()
         }
@@ -126,16 +127,16 @@ fn describe_call(
             format!("{who} gets {reply}, {}.", age(reply))
         }
         Verb::Write => {
-            let mut others = teller.clients_holding().filter(|holder| holder.0 != call.client);
+            let mut others = builder.clients_holding().filter(|holder| holder.0 != call.client);
             let overtaken = others.next().map(|(other, value)| {
-                format!(" The {value} that {} holds is now old.", teller.cast().role_name(other))
+                format!(" The {value} that {} holds is now old.", builder.parties().role_name(other))
             });
             format!("{name} commits {reply}.{}", overtaken.unwrap_or_default())
         }
         Verb::Store(condition) if reply == Value::REFUSED => {
             format!("{name} refuses: {}.", refusal(condition, operand, before))
         }
-        Verb::Store(_) if teller.is_old(operand) => {
+        Verb::Store(_) if builder.is_old(operand) => {
             format!("{name} cannot tell that {operand} is old, and keeps it.")
         }
         Verb::Store(_) => format!("{name} stores {operand}."),
@@ -144,20 +145,20 @@ fn describe_call(
     let mark = match verb {
         Verb::Write => Mark::Write,
         Verb::Delete => Mark::Delete,
-        Verb::Store(_) if teller.is_old(operand) => Mark::Stale,
+        Verb::Store(_) if builder.is_old(operand) => Mark::Stale,
         Verb::Get | Verb::LeaseGet | Verb::Read | Verb::ReadCritical | Verb::Store(_) => Mark::Plain,
     };
     let reply_mark = match reply {
         Value::DOWN | Value::REFUSED => Mark::Fault,
         Value::MISS | Value::WAIT | Value::PENDING => Mark::Miss,
-        _ if teller.is_old(reply) => Mark::Stale,
+        _ if builder.is_old(reply) => Mark::Stale,
         _ if matches!(verb, Verb::Get | Verb::LeaseGet) => Mark::Hit,
         _ => Mark::Plain,
     };
     let argument =
         if operand.is_item() && operand != Value::MARKER { operand.to_string() } else { String::new() };
     Words {
-        mover: teller.cast().client_name(call.client),
+        mover: builder.parties().client_name(call.client),
         label: (format!("{}({argument})", place.spelling(verb)), mark),
         reply: (reply != Value::OK && (verb != Verb::Write || reply == Value::DOWN))
             .then(|| (reply.to_string(), reply_mark)),
@@ -188,8 +189,8 @@ fn refusal(condition: Condition, operand: Value, held: Held) -> String {
 }
 
 /// What a client's last call adds to its caption.
-pub fn ending(teller: &Teller, client: u32, role: Role, value: Value) -> String {
-    let who = teller.cast().role_name(client);
+pub fn ending(builder: &Builder, client: u32, role: Role, value: Value) -> String {
+    let who = builder.parties().role_name(client);
     match (role, value.version()) {
         (Role::Write, _) => String::new(),
         (Role::Read, Some(version)) => format!(" {who} returns {version}."),

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 
 use lookaside_core::node::{Condition, Key, Value, Version};
 use lookaside_core::path::{Role, Verb};
-use lookaside_core::scenario::{Change, Contents, Design, Protocol, Switch};
+use lookaside_core::protocol::Store;
+use lookaside_core::protocol::{Design, Protocol};
+use lookaside_core::scenario::{Change, Contents, Switch};
 use lookaside_core::site::KeyEvent;
 use lookaside_core::topology::{ClusterId, RegionId};
-use lookaside_core::trace::{StepKind, Store};
+use lookaside_core::trace::StepKind;
 use lookaside_core::{Action, Frame, Part, Scenario, Simulation, Site, Time};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -176,7 +178,7 @@ fn census(site: &Site) -> Vec<(Key, Part, Version)> {
         let latest = copies.iter().filter_map(|copy| copy.1).max();
         copies.into_iter().filter_map(move |(part, held)| Some((key, part, held.filter(|_| held < latest)?)))
     };
-    (0..site.settings().load.keys).map(Key).flat_map(old_copies).collect()
+    (0..site.status().settings.load.keys).map(Key).flat_map(old_copies).collect()
 }
 
 fn config() -> ProptestConfig {

@@ -62,11 +62,16 @@ impl Both<'_> {
                 (serve(Op::Store { condition, value, token, ttl }), (real, None))
             }
             Request::Delete => {
-                let found = self.ours.serve_delete(key, DELETE, Time::ZERO, NOW) != Value::MISS;
+                let found = self.ours.delete(key, DELETE, |_| None, NOW) != Value::MISS;
                 (said(found).into(), (said(self.real.delete(name)), None))
             }
             Request::MarkStale => {
-                self.ours.serve_delete(key, DELETE, TTL, NOW);
+                self.ours.delete(
+                    key,
+                    DELETE,
+                    |old| old.version().map(|_| Op::store(Condition::Always, old, TTL)),
+                    NOW,
+                );
                 self.real.mark_stale(name);
                 return Ok(());
             }

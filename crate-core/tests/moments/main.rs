@@ -6,7 +6,8 @@ mod rewind;
 mod stored;
 
 use lookaside_core::node::Key;
-use lookaside_core::scenario::{Change, Contents, Design, Event, Knob, Switch};
+use lookaside_core::protocol::Design;
+use lookaside_core::scenario::{Change, Contents, Event, Knob, Switch};
 use lookaside_core::topology::RegionId;
 use lookaside_core::{Action, Part, Scenario, Time};
 use proptest::prelude::*;

@@ -5,8 +5,8 @@ mod oracle;
 mod random;
 mod why;
 
-use lookaside_core::Scenario;
 use lookaside_core::explore::{self, Findings};
+use lookaside_core::{Scenario, Simulation, Site};
 
 fn shortest(findings: &Findings, name: &str) -> Option<usize> {
     findings.answer(name).unwrap().schedule.as_ref().map(|schedule| schedule.moves.len())
@@ -72,7 +72,7 @@ fn the_examples_in_the_manual_do_what_it_says() {
         }
     }
     assert!(verdicts >= 4);
-    let site = lookaside_core::Site::new(&Scenario::default());
+    let site = Site::new(&Scenario::default());
     let written = [("read", lookaside_core::path::Role::Read), ("write", lookaside_core::path::Role::Write)];
     let written = written.map(|(name, role)| format!("# {name}\n{}\n", site.path(role)));
     assert_eq!(blocks(manual[0], "```path\n").collect::<Vec<_>>(), written);

@@ -1,4 +1,4 @@
-use lookaside_core::explore::{self, Breaker, QUESTIONS};
+use lookaside_core::explore::{self, Breaker, SITE_QUESTIONS};
 use lookaside_core::scenario::{BuiltIn, RACES};
 use lookaside_core::trace::Row;
 use lookaside_core::{Report, Scenario, Time};
@@ -80,7 +80,7 @@ fn timed_runs_reach_the_races_and_less_so_with_their_fixes() {
 #[test]
 fn the_breaker_finds_the_smallest_change() {
     let smallest = |scenario: Scenario| {
-        let mut breaker = Breaker::new(&scenario, vec![&QUESTIONS[0]]);
+        let mut breaker = Breaker::new(&scenario, vec![&SITE_QUESTIONS[0]]);
         while !breaker.work(1_000) {}
         breaker.breach.map(|breach| breach.change)
     };

@@ -2,7 +2,8 @@
 
 use lookaside_core::lesson::Shown;
 use lookaside_core::node::Key;
-use lookaside_core::scenario::{Change, Contents, Protocol, Switch};
+use lookaside_core::protocol::Protocol;
+use lookaside_core::scenario::{Change, Contents, Switch};
 use lookaside_core::topology::{ClusterId, RegionId};
 use lookaside_core::{Action, Part, Scenario, Time};
 use yew::prelude::*;

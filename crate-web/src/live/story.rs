@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use lookaside_core::node::{Key, Version};
 use lookaside_core::topology::ClusterId;
-use lookaside_core::trace::StepKind;
+use lookaside_core::trace::{StepKind, Touch};
 use lookaside_core::words::duration;
 use lookaside_core::{Part, Simulation, Site, Time};
 
@@ -87,7 +87,7 @@ impl Story {
 
     fn listen(&mut self, site: &mut Site) {
         for event in site.take_key_events() {
-            let Some((store, before, after)) = event.step.touched else { continue };
+            let Some(Touch { store, before, after }) = event.step.touched else { continue };
             let (now, kind) = (after.value.version(), event.step.kind);
             let part = site.part_of(store, self.key).filter(|_| now != before.value.version());
             self.untold.extend(part.map(|part| Change { at: event.at, part, now, kind }));

@@ -1,7 +1,7 @@
 //! The two paths, editable in place, with each step's number beside its line.
 
 use lookaside_core::lesson::Shown;
-use lookaside_core::path::{Reach, Role};
+use lookaside_core::path::Role;
 use lookaside_core::scenario::{Knob, Location, ScenarioError, Switch};
 use lookaside_core::trace::Diagram;
 use web_sys::HtmlTextAreaElement;
@@ -48,7 +48,7 @@ pub fn controls(workshop: &Workshop, shown: &Shown, send: &Callback<Command>) ->
             &send.reform(|(knob, number)| Command::Turn(knob, number)),
         );
     }
-    let reach = Reach::of_search(&workshop.scenario);
+    let reach = workshop.scenario.reach_of_search();
     let exists = |switch| match switch {
         Switch::Leases | Switch::DbInvalidation | Switch::StaleValues | Switch::DbPushes => true,
         Switch::Gutter => reach.servers_fail,

@@ -2,7 +2,8 @@
 
 use lookaside_core::measure::{ClusterFrame, RegionFrame, ServerFrame, ShardFrame, Totals, Wire};
 use lookaside_core::path::Role;
-use lookaside_core::scenario::{Design, Layout as PoolLayout, Masters};
+use lookaside_core::protocol::{Design, Masters};
+use lookaside_core::scenario::Layout as PoolLayout;
 use lookaside_core::topology::RegionId;
 use lookaside_core::words::{compact, counted, duration, grouped, percent, times};
 use lookaside_core::{Part, Scenario};

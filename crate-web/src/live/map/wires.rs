@@ -2,7 +2,7 @@
 
 use lookaside_core::Scenario;
 use lookaside_core::measure::{ClusterFrame, SiteFrame, Wire};
-use lookaside_core::scenario::{Design, Masters};
+use lookaside_core::protocol::{Design, Masters};
 use lookaside_core::topology::RegionId;
 use lookaside_core::words::compact;
 use yew::prelude::*;

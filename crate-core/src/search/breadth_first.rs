@@ -38,7 +38,6 @@ impl Seen {
         &self.bytes[number as usize * self.width..][..self.width]
     }
 
-    #[inline]
     fn add(&mut self, state: &[u8], parent: (u32, Move)) {
         let spread = |hash: u32| u64::from(hash) * 0x1_0000_0001;
         let hash = FxBuildHasher.hash_one(state) as u32;

@@ -1,23 +1,25 @@
 //! Turns steps into a diagram, keeping track of who holds what.
 
-use super::{Diagram, Held, Holding, Lane, Mark, Row, Step, StepKind, Store, wording};
+use super::{Diagram, Held, Holding, Lane, Mark, Row, Step, StepKind, Touch, wording};
 use crate::Time;
 use crate::node::{Value, Version};
+use crate::protocol::Store;
 use crate::topology::{ClusterId, RegionId};
 
 /// Who and what a diagram shows, each with what it starts with.
 #[derive(Clone, Debug)]
-pub struct Cast {
-    pub players: Vec<Player>,
+pub struct Parties {
+    pub clients: Vec<Participant>,
     pub stores: Vec<(Store, Held)>,
     /// Where the key is written.
     pub primary: RegionId,
-    /// Whether the site has several clusters and several regions, so that names must say which.
-    pub several: (bool, bool),
+    /// Where there are several, names must say which.
+    pub several_clusters: bool,
+    pub several_regions: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Player {
+pub struct Participant {
     pub client: u32,
     pub cluster: ClusterId,
     pub writes: bool,
@@ -29,36 +31,37 @@ enum Party {
     Store(Store),
 }
 
-pub(super) struct Teller<'a> {
-    cast: &'a Cast,
+pub(super) struct Builder<'a> {
+    parties: &'a Parties,
     /// A client holds the last version that it was given, or nothing.
     lanes: Vec<(Party, Held)>,
 }
 
-impl Cast {
+impl Parties {
     /// Readers stand on the left, then the stores, then writers.
-    pub fn tell(&self, steps: impl IntoIterator<Item = (Option<Time>, Step)>) -> Diagram {
+    pub fn diagram(&self, steps: impl IntoIterator<Item = (Option<Time>, Step)>) -> Diagram {
         let clients = |writes| {
-            let side = self.players.iter().filter(move |player| player.writes == writes);
-            side.map(|player| (Party::Client(player.client), Value::UNSET.into()))
+            let side = self.clients.iter().filter(move |participant| participant.writes == writes);
+            side.map(|participant| (Party::Client(participant.client), Value::UNSET.into()))
         };
         let stores = self.stores.iter().map(|&(store, held)| (Party::Store(store), held));
-        let mut teller =
-            Teller { cast: self, lanes: clients(false).chain(stores).chain(clients(true)).collect() };
+        let mut builder =
+            Builder { parties: self, lanes: clients(false).chain(stores).chain(clients(true)).collect() };
         let lane = |(&(party, _), starts_with): (&(Party, Held), Holding)| match party {
             Party::Client(client) => Lane { name: self.client_name(client), is_store: false, starts_with },
             Party::Store(store) => Lane { name: self.store_name(store), is_store: true, starts_with },
         };
         let mut diagram =
-            Diagram { lanes: teller.lanes.iter().zip(teller.holdings()).map(lane).collect(), rows: vec![] };
-        steps.into_iter().for_each(|(at, step)| teller.add(&mut diagram.rows, at, step));
+            Diagram { lanes: builder.lanes.iter().zip(builder.holdings()).map(lane).collect(), rows: vec![] };
+        steps.into_iter().for_each(|(at, step)| builder.add(&mut diagram.rows, at, step));
         diagram
     }
 
     /// `Reader`, or `Reader 2` where there are several.
     pub fn role_name(&self, client: u32) -> String {
-        let writes = self.players.iter().any(|player| player.client == client && player.writes);
-        let alike: Vec<_> = self.players.iter().filter(|other| other.writes == writes).collect();
+        let writes =
+            self.clients.iter().any(|participant| participant.client == client && participant.writes);
+        let alike: Vec<_> = self.clients.iter().filter(|other| other.writes == writes).collect();
         let name = if writes { "Writer" } else { "Reader" };
         match alike.iter().position(|other| other.client == client) {
             Some(index) if alike.len() > 1 => format!("{name} {}", index + 1),
@@ -67,19 +70,19 @@ impl Cast {
     }
 
     pub fn client_name(&self, client: u32) -> String {
-        match self.players.iter().find(|player| player.client == client && self.several.0) {
-            Some(player) => format!("{} in {}", self.role_name(client), player.cluster),
+        match self.clients.iter().find(|participant| participant.client == client && self.several_clusters) {
+            Some(participant) => format!("{} in {}", self.role_name(client), participant.cluster),
             None => self.role_name(client),
         }
     }
 
     pub fn store_name(&self, store: Store) -> String {
-        let (clusters, regions) = self.several;
+        let (clusters, regions) = (self.several_clusters, self.several_regions);
         match store {
             Store::Cache(cluster) if clusters => format!("Cache {cluster}"),
             Store::Cache(_) => "Cache".into(),
-            Store::Gutter(cluster) if clusters => format!("Gutter {cluster}"),
-            Store::Gutter(_) => "Gutter".into(),
+            Store::Gutter(cluster) | Store::Fallback(cluster) if clusters => format!("Gutter {cluster}"),
+            Store::Gutter(_) | Store::Fallback(_) => "Gutter".into(),
             Store::Recent(cluster) if clusters => format!("Recent {cluster}"),
             Store::Recent(_) => "Recent".into(),
             Store::Markers(region) => format!("Markers {region}"),
@@ -90,7 +93,7 @@ impl Cast {
     }
 }
 
-impl Teller<'_> {
+impl Builder<'_> {
     fn lane(&self, party: Party) -> Option<usize> {
         self.lanes.iter().position(|lane| lane.0 == party)
     }
@@ -103,8 +106,8 @@ impl Teller<'_> {
         value.version().is_some_and(|version| version < self.latest())
     }
 
-    pub fn cast(&self) -> &Cast {
-        self.cast
+    pub fn parties(&self) -> &Parties {
+        self.parties
     }
 
     /// The clients that have a version in hand.
@@ -116,7 +119,7 @@ impl Teller<'_> {
     }
 
     fn holdings(&self) -> Vec<Holding> {
-        let first = self.cast.stores.iter().filter_map(|store| store.1.value.version()).max();
+        let first = self.parties.stores.iter().filter_map(|store| store.1.value.version()).max();
         let holding = |&(party, Held { value, held_off, down }): &(Party, Held)| match value.version() {
             _ if down => Holding::new("down", Mark::Fault),
             Some(version) if self.is_old(value) => Holding::new(version.to_string(), Mark::Stale),
@@ -139,15 +142,17 @@ impl Teller<'_> {
             if let Some(row) = rows.iter_mut().rfind(|row| row.from == lane && row.line.is_some()) {
                 row.caption += &wording::ending(self, id, role, value);
             }
-            rows.last_mut().into_iter().for_each(|row| row.holdings[lane] = Holding::default());
+            if let Some(row) = rows.last_mut() {
+                row.holdings[lane] = Holding::default();
+            }
             return;
         }
         let store = step.store().and_then(|store| self.lane(Party::Store(store)));
-        if let (Some(lane), Some((_, _, after))) = (store, step.touched) {
+        if let (Some(lane), Some(Touch { after, .. })) = (store, step.touched) {
             self.lanes[lane].1 = after;
         }
         // A delete moves its item to the cluster's recent values, where those are kept.
-        if let Some((Store::Cache(cluster), before, after)) = step.touched
+        if let Some(Touch { store: Store::Cache(cluster), before, after }) = step.touched
             && let Some(recent) = self.lane(Party::Store(Store::Recent(cluster)))
             && before.value.version().is_some()
             && !after.value.is_item()
@@ -164,7 +169,7 @@ impl Teller<'_> {
             _ => {}
         }
         let sender = match (step.kind, step.store()) {
-            (StepKind::Apply, _) => self.lane(Party::Store(Store::Database(self.cast.primary))),
+            (StepKind::Apply, _) => self.lane(Party::Store(Store::Database(self.parties.primary))),
             (StepKind::Invalidate | StepKind::Push | StepKind::ClearMarker, Some(store)) => {
                 self.lane(Party::Store(Store::Database(store.region())))
             }

@@ -1,13 +1,13 @@
 //! A counter's race in words and diagrams.
 
 use super::CounterRace;
-use super::client::{Answer, COUNT, Did, Ending, MOST, shard};
+use super::client::{Answer, COUNT, CallResult, Ending, MOST, shard};
 use super::program::{Op, Target};
-use super::race::{FIRST_VALUE, Happening, World};
+use super::race::{FIRST_VALUE, Transition, World};
 use crate::Time;
-use crate::explore::{Explain, Model, Move, Question, Schedule};
 use crate::node::{Entity, Stored};
 use crate::scenario::{CachedTotal, Task};
+use crate::search::{Explain, Model, Move, Question, Schedule};
 use crate::trace::{Diagram, Holding, Lane, Mark, Row};
 use crate::words::counted;
 
@@ -87,16 +87,21 @@ impl CounterRace {
     }
 
     /// Where a call's arrow goes, its label, and its caption. `world` is as the call left it.
-    fn describe(&self, world: &World, client: usize, did: &Did) -> (Option<Party>, (String, Mark), String) {
+    fn describe(
+        &self,
+        world: &World,
+        client: usize,
+        result: &CallResult,
+    ) -> (Option<Party>, (String, Mark), String) {
         let who = self.name(Party::Client(client));
-        let party = did.entity.and_then(|entity| self.party_of(world, entity));
+        let party = result.entity.and_then(|entity| self.party_of(world, entity));
         let place = party.map_or("receipt".into(), |party| self.name(party).to_ascii_lowercase());
-        let value = if let Answer::Number(value) = did.answer { value } else { None };
+        let value = if let Answer::Number(value) = result.answer { value } else { None };
         let (number, sum) = (shown(value), world.stores.shard_sum());
-        let now = did.entity.and_then(|entity| world.stores.datastore.current(entity));
+        let now = result.entity.and_then(|entity| world.stores.datastore.current(entity));
         let plain = |label: String| (label, Mark::Plain);
         let in_cache = |label: &str, caption: String| (Some(Party::Cache), plain(label.into()), caption);
-        match (did.op, did.answer) {
+        match (result.op, result.answer) {
             (_, Answer::TooManyGroups) => (
                 party,
                 plain(format!("get({place})")),
@@ -114,7 +119,7 @@ impl CounterRace {
                 (None, plain("get(receipt)".into()), caption.into())
             }
             (Op::Get(_) | Op::GetEach | Op::QueryEachGroup, _) => {
-                let label = if did.op == Op::QueryEachGroup {
+                let label = if result.op == Op::QueryEachGroup {
                     format!("query(under {place})")
                 } else {
                     format!("get({place})")
@@ -129,7 +134,7 @@ impl CounterRace {
                 } else {
                     format!("delete({place})")
                 };
-                match did.changed.first() {
+                match result.changed.first() {
                     None => (None, plain(label), "Nothing changes until the commit.".into()),
                     Some(&(_, before, _)) if before >= value => (
                         party,
@@ -153,7 +158,7 @@ impl CounterRace {
                 ("commit()".into(), Mark::Fault),
                 format!("The commit applies, but {who} is told that it failed."),
             ),
-            (Op::Commit, _) if did.changed.is_empty() => (
+            (Op::Commit, _) if result.changed.is_empty() => (
                 None,
                 plain("commit()".into()),
                 "Nothing that it read has changed, so its values belong together.".into(),
@@ -206,11 +211,11 @@ impl CounterRace {
         }
     }
 
-    fn row(&self, world: &mut World, happening: Happening, parties: &[Party]) -> Row {
+    fn row(&self, world: &mut World, transition: Transition, parties: &[Party]) -> Row {
         let lane = |party| parties.iter().position(|&known| known == party).unwrap_or(0);
         let program =
-            if let Happening::Call { client, .. } = happening { self.program(world, client) } else { None };
-        let called = self.happen(world, happening);
+            if let Transition::Call { client, .. } = transition { self.program(world, client) } else { None };
+        let called = self.apply(world, transition);
         let holdings = parties.iter().map(|&party| self.holding(world, party)).collect();
         let row = |mover: &str, [from, to]: [Party; 2], label, caption| Row {
             mover: mover.into(),
@@ -223,10 +228,10 @@ impl CounterRace {
             at: None,
             holdings,
         };
-        match (happening, program.zip(called)) {
-            (Happening::Call { client, false_error, .. }, Some((program, (did, ending)))) => {
+        match (transition, program.zip(called)) {
+            (Transition::Call { client, false_error, .. }, Some((program, (result, ending)))) => {
                 let (me, (to, label, mut caption)) =
-                    (Party::Client(client), self.describe(world, client, &did));
+                    (Party::Client(client), self.describe(world, client, &result));
                 match ending {
                     Some(Ending::Done(total)) if program.task == Task::Total => {
                         caption += &format!(" It returns {total}.")
@@ -234,7 +239,7 @@ impl CounterRace {
                     Some(Ending::Failed) => caption += " It gives up.",
                     _ => {}
                 }
-                let reply = match (did.op, did.answer) {
+                let reply = match (result.op, result.answer) {
                     (_, Answer::Conflict) => Some(("conflict".into(), Mark::Fault)),
                     (_, Answer::FalseError) => Some(("error".into(), Mark::Fault)),
                     (_, Answer::Refused | Answer::TooManyGroups) => Some(("refused".into(), Mark::Fault)),
@@ -253,11 +258,11 @@ impl CounterRace {
                 let mover = self.name(me) + if false_error { ", with a fault" } else { "" };
                 Row {
                     reply,
-                    line: Some((listing, did.line as u16 + 1)),
+                    line: Some((listing, result.line as u16 + 1)),
                     ..row(&mover, [me, to.unwrap_or(me)], label, caption)
                 }
             }
-            (Happening::Index(number), _) => {
+            (Transition::Index(number), _) => {
                 let label = (format!("index shard {}", number + 1), Mark::Write);
                 row(
                     "Index",
@@ -266,7 +271,7 @@ impl CounterRace {
                     "The index learns of one write to this shard.".into(),
                 )
             }
-            (Happening::Crash(client) | Happening::Call { client, .. }, _) => {
+            (Transition::Crash(client) | Transition::Call { client, .. }, _) => {
                 let name = self.name(Party::Client(client));
                 row(
                     "Fault",
@@ -275,7 +280,7 @@ impl CounterRace {
                     format!("{name} stops for good."),
                 )
             }
-            (Happening::Evict, _) => row(
+            (Transition::Evict, _) => row(
                 "Fault",
                 [Party::Cache; 2],
                 ("Cache evicts".into(), Mark::Fault),
@@ -296,9 +301,9 @@ impl Explain for CounterRace {
         };
         let lanes = parties.iter().map(lane).collect();
         let row = |&wanted: &Move| {
-            let happening =
-                self.happenings(&world).into_iter().find(|&happening| Move::from(happening) == wanted)?;
-            Some(self.row(&mut world, happening, &parties))
+            let transition =
+                self.transitions(&world).into_iter().find(|&transition| Move::from(transition) == wanted)?;
+            Some(self.row(&mut world, transition, &parties))
         };
         Diagram { lanes, rows: schedule.moves.iter().map_while(row).collect() }
     }

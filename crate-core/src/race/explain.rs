@@ -1,34 +1,37 @@
 //! A race in words and diagrams.
 
+use super::Race;
 use super::world::World;
-use super::{Explain, Model, Move, Question, Race, Schedule, scores_of};
 use crate::path::Role;
+use crate::protocol::Store;
 use crate::scenario::Fault;
+use crate::search::{Explain, Model, Move, Question, Schedule, scores_of};
 use crate::topology::RegionId;
-use crate::trace::{Cast, Diagram, Player, Store};
+use crate::trace::{Diagram, Participant, Parties};
 use crate::words::counted;
 
 impl Race {
-    fn cast(&self, start: &[u8]) -> Cast {
+    fn parties(&self, start: &[u8]) -> Parties {
         let mut start = start.to_vec();
         let world = World::of(self, &mut start);
         let mut stores: Vec<Store> = self.clusters.iter().map(|cluster| Store::Cache(cluster.id)).collect();
         stores.extend((0..self.regions as u8).map(|region| Store::Database(RegionId(region))));
-        stores.extend(self.calls().filter_map(|(cluster, call)| Store::at(call.place, cluster)));
-        let player = |(client, (cluster, does)): (u32, &(_, Vec<Role>))| Player {
+        stores.extend(self.calls().filter_map(|(cluster, call)| Store::at(call.place, cluster, self.record)));
+        let participant = |(client, (cluster, does)): (u32, &(_, Vec<Role>))| Participant {
             client,
             cluster: *cluster,
             writes: does.contains(&Role::Write),
         };
-        let players = (0..).zip(&self.explore.clients).map(player).collect();
+        let clients = (0..).zip(&self.explore.clients).map(participant).collect();
         stores.sort();
         stores.dedup();
         let stores = stores.into_iter().map(|store| (store, world.held(store))).collect();
-        Cast {
-            players,
+        Parties {
+            clients,
             stores,
-            primary: RegionId::PRIMARY,
-            several: (self.clusters.len() > 1, self.regions > 1),
+            primary: self.record.master,
+            several_clusters: self.clusters.len() > 1,
+            several_regions: self.regions > 1,
         }
     }
 }
@@ -38,25 +41,25 @@ impl Explain for Race {
         let Some(mut state) = self.starts().into_iter().nth(schedule.start) else {
             return Diagram::default();
         };
-        let (cast, mut log) = (self.cast(&state), Vec::new());
+        let (parties, mut log) = (self.parties(&state), Vec::new());
         for &wanted in &schedule.moves {
             let mut next = None;
-            self.happenings(&state, |happening| {
-                next = next.or((Move::from(happening) == wanted).then_some(happening))
+            self.transitions(&state, |transition| {
+                next = next.or((Move::from(transition) == wanted).then_some(transition))
             });
-            let Some(happening) = next.filter(|_| !self.overflowed(&state)) else { break };
+            let Some(transition) = next.filter(|_| !self.overflowed(&state)) else { break };
             let mut world = World::of(self, &mut state);
             world.log = Some(&mut log);
-            world.happen(happening);
+            world.apply(transition);
         }
-        cast.tell(log.into_iter().map(|step| (None, step)))
+        parties.diagram(log.into_iter().map(|step| (None, step)))
     }
 
     fn outcome(&self, state: &[u8], question: &Question) -> String {
         let index = self.questions().iter().position(|known| known == question).unwrap_or(0);
         match self.stuck_store(state) {
             Some((store, value, latest)) if index == 0 => {
-                let name = self.cast(state).store_name(store);
+                let name = self.parties(state).store_name(store);
                 format!("{name} holds {value}, the database holds {latest}, and no delete is on its way.")
             }
             _ if question.is_anomaly => question.meaning.into(),

@@ -1,10 +1,11 @@
-use super::causes::Audience;
-use super::load::{Arrival, Operation};
-use super::placement::Home;
 use crate::Time;
-use crate::measure::Cause;
-use crate::node::{Key, Value};
+use crate::node::{Key, Value, Version};
 use crate::path::{Call, Client};
+use crate::site::context::{Context, Event};
+use crate::site::observer::Evidence;
+use crate::site::placement::{ClusterIndex, Home};
+use crate::site::workload::{Arrival, Operation};
+use crate::topology::ClusterId;
 
 /// One operation on one key, from its arrival to its end.
 #[derive(Clone)]
@@ -19,23 +20,19 @@ pub struct Request {
     pub stage: Stage,
     pub key: Key,
     pub home: Home,
-    pub cluster: u8,
-    pub program: u32,
+    pub cluster: ClusterIndex,
+    pub from: ClusterId,
+    pub(super) program: u32,
     pub operation: Operation,
     pub began: Time,
     /// For a write, the version that it made. For a read-back, the version that it should see.
-    pub wrote: Value,
+    pub wrote: Option<Version>,
     /// What the first get at `cache` gave.
-    pub first_get: Value,
-    pub asked_db: bool,
+    pub(super) first_get: Value,
     pub set_marker: bool,
-    /// Why some reply held a version that may not be the latest. The ledger must then judge the result.
-    pub suspect: Option<Cause>,
-    pub asked_warm: bool,
     /// The page that this read is part of.
     pub page: Option<u32>,
-    /// Where the rest of a path that has written may delete.
-    pub will_delete: Option<Audience>,
+    pub evidence: Evidence,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,8 +45,12 @@ pub enum Stage {
 }
 
 impl Request {
-    #[inline(always)]
-    fn new(id: u32, &Arrival { at, key, home, cluster, operation }: &Arrival, program: u32) -> Request {
+    fn new(
+        id: u32,
+        &Arrival { at, key, home, cluster, operation }: &Arrival,
+        from: ClusterId,
+        program: u32,
+    ) -> Request {
         Request {
             id,
             serial: 0,
@@ -60,22 +61,24 @@ impl Request {
             key,
             home,
             cluster,
+            from,
             program,
             operation,
             began: at,
-            wrote: Value::UNSET,
+            wrote: None,
             first_get: Value::UNSET,
-            asked_db: false,
             set_marker: false,
-            suspect: None,
-            asked_warm: false,
             page: None,
-            will_delete: None,
+            evidence: Evidence::default(),
         }
     }
 
     pub fn id(&self) -> u32 {
         self.id
+    }
+
+    pub fn is_hit(&self) -> bool {
+        self.first_get.version().is_some()
     }
 
     pub fn abandon(&mut self) {
@@ -94,21 +97,18 @@ pub struct Requests {
 }
 
 impl Requests {
-    #[inline(always)]
     fn vacant(&mut self, like: impl FnOnce() -> Request) -> Box<Request> {
         self.ended.pop().unwrap_or_else(|| self.allocate(like()))
     }
 
-    #[inline(never)]
     fn allocate(&mut self, request: Request) -> Box<Request> {
         self.parked.push(None);
         Box::new(Request { id: self.parked.len() as u32 - 1, ..request })
     }
 
-    #[inline(always)]
-    pub fn begin(&mut self, arrival: &Arrival, program: u32) -> Box<Request> {
-        let mut request = self.vacant(|| Request::new(0, arrival, program));
-        *request = Request::new(request.id, arrival, program);
+    pub fn begin(&mut self, arrival: &Arrival, from: ClusterId, program: u32) -> Box<Request> {
+        let mut request = self.vacant(|| Request::new(0, arrival, from, program));
+        *request = Request::new(request.id, arrival, from, program);
         request.serial = self.next_serial;
         self.next_serial = self.next_serial.wrapping_add(1);
         request
@@ -120,29 +120,32 @@ impl Requests {
         request
     }
 
-    #[inline(always)]
     pub fn park(&mut self, request: Box<Request>) -> u32 {
         let id = request.id;
         self.parked[id as usize] = Some(request);
         id
     }
 
-    #[inline(always)]
     pub fn take(&mut self, id: u32) -> Box<Request> {
         self.parked[id as usize].take().expect("one event at a time names a request")
     }
 
-    pub fn peek(&self, id: u32) -> Option<&Request> {
-        self.parked[id as usize].as_deref()
+    /// Parks a request that a database may hold past its deadline.
+    pub fn park_with_deadline(&mut self, request: Box<Request>, cx: &mut Context) -> u32 {
+        if request.stage == Stage::AtDatabase {
+            cx.clock.schedule(request.deadline, Event::Deadline { request: request.id });
+        }
+        self.park(request)
     }
 
     /// Whether a database holds this call, and its client gives up at `at`. The number may be another
     /// request's by now, but only one that is due as well can match.
     pub fn times_out(&self, id: u32, at: Time) -> bool {
-        self.peek(id).is_some_and(|call| call.stage == Stage::AtDatabase && call.deadline == at)
+        self.parked[id as usize]
+            .as_ref()
+            .is_some_and(|call| call.stage == Stage::AtDatabase && call.deadline == at)
     }
 
-    #[inline(always)]
     pub fn end(&mut self, request: Box<Request>) {
         self.ended.push(request);
     }

@@ -1,53 +1,46 @@
 //! Clients racing for one key: where they can start, what can happen next, and what counts as wrong.
 
-use super::state::{self, ClusterState, Travelling};
-use super::world::{Happening, Mishap, World};
-use super::{Model, Move, Question};
-use crate::node::{Value, Version};
-use crate::path::{Call, Client, Place, Program, Reach, Role, Situation, Verb, path_text};
-use crate::scenario::{Contents, Explore, Fault, Start};
-use crate::topology::{ClusterId, Shape};
-use crate::trace::{Held, Store};
-use crate::{Scenario, Time};
+mod explain;
+mod state;
+mod world;
 
-pub const QUESTIONS: [Question; 7] = [
-    Question::anomaly("stuck", "Stuck stale value", "A cache is still wrong after all is quiet."),
-    Question::anomaly("stale_read", "Stale read", "A read returns a version overwritten before it began."),
-    Question::anomaly(
-        "stale_after_write",
-        "Stale after a write",
-        "A read is stale though the write had returned before it began.",
-    ),
-    Question::anomaly("missed_own_write", "Missed own write", "A writer reads back an older version."),
-    Question::anomaly("failed_read", "Failed read", "A read returns no value."),
-    Question::count("herd", "Herd", "Most database reads, less those of readers that gave up waiting."),
-    Question::count("most_db_reads", "Most database reads", "In any one schedule."),
-];
+use self::state::{ClusterState, Travelling};
+use self::world::{FaultStep, Transition, World};
+use crate::Scenario;
+use crate::node::{Key, Value, Version};
+use crate::path::{Call, Client, Place, Program, Role, Situation, Verb};
+use crate::protocol::{Protocol, Record, Store, path_text};
+use crate::scenario::{Contents, Explore, Fault, Start};
+use crate::search::{Model, Move, Question, SITE_QUESTIONS};
+use crate::topology::{ClusterId, Shape};
+use crate::trace::Held;
+
+/// The key that the clients race for.
+const KEY: Key = Key(0);
 
 pub struct Race {
-    pub(super) explore: Explore,
-    pub(super) regions: usize,
-    pub(super) clusters: Vec<Cluster>,
-    pub(super) clients: Vec<Participant>,
-    pub(super) programs: [Program; 2],
-    pub(super) path_width: usize,
-    pub(super) db_invalidation: bool,
-    pub(super) db_pushes: bool,
-    pub(super) stale_values: bool,
-    pub(super) hold_off: Time,
-    pub(super) has_gutter: bool,
+    explore: Explore,
+    regions: usize,
+    clusters: Vec<Cluster>,
+    clients: Vec<RaceClient>,
+    programs: [Program; 2],
+    path_width: usize,
+    protocol: Protocol,
+    record: Record,
+    derived_share: f64,
+    has_gutter: bool,
     clusters_each: usize,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Cluster {
-    pub id: ClusterId,
-    pub situation: Situation,
+struct Cluster {
+    id: ClusterId,
+    situation: Situation,
 }
 
-pub(super) struct Participant {
-    pub cluster: usize,
-    pub does: Vec<Role>,
+struct RaceClient {
+    cluster: usize,
+    does: Vec<Role>,
 }
 
 const KINDS: [Travelling; 3] =
@@ -56,9 +49,10 @@ const KINDS: [Travelling; 3] =
 impl Race {
     pub fn new(scenario: &Scenario) -> Race {
         let (explore, protocol, topology) = (&scenario.explore, &scenario.protocol, scenario.topology);
-        let cluster = |id| Cluster { id, situation: Situation::of(id, explore.cold.contains(&id)) };
+        let record = scenario.db.masters.record(KEY, topology.regions);
+        let cluster = |id| Cluster { id, situation: record.situation(id, explore.cold.contains(&id)) };
         let programs = [Role::Read, Role::Write].map(|role| {
-            let text = path_text(protocol, Reach::of_search(scenario), role);
+            let text = path_text(protocol, scenario.reach_of_search(), role);
             Program::compile(&text, role).expect("paths are checked when a scenario is read")
         });
         let mut race = Race {
@@ -71,23 +65,21 @@ impl Race {
             clients: Vec::new(),
             path_width: programs.iter().map(Client::packed_width).fold(0, usize::max),
             programs,
-            db_invalidation: protocol.tells_caches(),
-            db_pushes: protocol.db_pushes,
-            stale_values: protocol.stale_values,
-            hold_off: protocol.hold_off,
+            protocol: protocol.clone(),
+            record,
+            derived_share: scenario.load.derived_share,
             has_gutter: topology.gutter_servers > 0,
             clusters_each: topology.clusters as usize,
         };
-        let participant = |(cluster, does): &(ClusterId, Vec<Role>)| Participant {
+        let client = |(cluster, does): &(ClusterId, Vec<Role>)| RaceClient {
             cluster: race.index_of(*cluster),
             does: does.clone(),
         };
-        race.clients = explore.clients.iter().map(participant).collect();
+        race.clients = explore.clients.iter().map(client).collect();
         race
     }
 
-    #[inline]
-    pub(super) fn index_of(&self, cluster: ClusterId) -> usize {
+    fn index_of(&self, cluster: ClusterId) -> usize {
         cluster.region.index() * self.clusters_each + usize::from(cluster.number)
     }
 
@@ -95,13 +87,13 @@ impl Race {
     fn is_read(&self, cluster: usize) -> bool {
         let target = Some(Store::Cache(self.clusters[cluster].id));
         let reaches = |from, place| {
-            Store::at(if place == Place::Recent { Place::Cache } else { place }, from) == target
+            Store::at(if place == Place::Recent { Place::Cache } else { place }, from, self.record) == target
         };
         self.calls().any(|(from, call)| call.verb != Verb::Delete && reaches(from, call.place))
     }
 
     /// Each call that a client might make, with that client's cluster.
-    pub(super) fn calls(&self) -> impl Iterator<Item = (ClusterId, Call)> {
+    fn calls(&self) -> impl Iterator<Item = (ClusterId, Call)> {
         self.clients.iter().flat_map(move |client| {
             let Cluster { id, situation } = self.clusters[client.cluster];
             client
@@ -117,41 +109,40 @@ impl Race {
     }
 
     /// Visits all that can happen next. A fault that would change nothing is left out.
-    #[inline]
-    pub(super) fn happenings(&self, state: &[u8], mut visit: impl FnMut(Happening)) {
+    fn transitions(&self, state: &[u8], mut visit: impl FnMut(Transition)) {
         let (head, regions, clusters, clients, paths) = state::parts(state, self.counts());
         let role = |client: usize| self.clients[client].does.get(usize::from(clients[client].done));
         let running = || (0..clients.len()).filter(|&client| role(client).is_some());
         let travelling =
             |cluster: ClusterState| KINDS.into_iter().filter(move |&kind| cluster.deletes[kind as usize] > 0);
 
-        running().for_each(|client| visit(Happening::Call(client)));
+        running().for_each(|client| visit(Transition::Call(client)));
         for (index, cluster) in clusters.iter().enumerate() {
-            travelling(*cluster).for_each(|kind| visit(Happening::Deliver(index, kind)));
+            travelling(*cluster).for_each(|kind| visit(Transition::Deliver(index, kind)));
             if cluster.cache.held().down {
-                visit(Happening::ComeBack(index, Contents::Empty));
+                visit(Transition::ComeBack(index, Contents::Empty));
                 if self.explore.comes_back == Contents::Old
                     && cluster.cache.held() != (Held { down: true, ..Value::MISS.into() })
                 {
-                    visit(Happening::ComeBack(index, Contents::Old));
+                    visit(Transition::ComeBack(index, Contents::Old));
                 }
             }
         }
         for (index, region) in regions.iter().enumerate() {
             if region.row < regions[0].row {
-                visit(Happening::Apply(index));
+                visit(Transition::Apply(index));
             }
             if region.clearings > 0 {
-                visit(Happening::ClearMarker(index));
+                visit(Transition::ClearMarker(index));
             }
         }
         if u32::from(head.faults) >= self.explore.max_faults {
             return;
         }
 
-        let mut offer = |possible: bool, mishap| {
+        let mut offer = |possible: bool, fault| {
             if possible {
-                visit(Happening::Fault(mishap));
+                visit(Transition::Fault(fault));
             }
         };
         let caches =
@@ -162,18 +153,18 @@ impl Race {
                     caches().for_each(|(index, held)| {
                         offer(
                             held != Value::MISS.into(),
-                            Mishap::Evict(Store::Cache(self.clusters[index].id)),
+                            FaultStep::Evict(Store::Cache(self.clusters[index].id)),
                         )
                     });
                     for (id, region) in (0..).map(crate::topology::RegionId).zip(regions) {
-                        offer(region.marker.held().value.is_item(), Mishap::Evict(Store::Markers(id)));
+                        offer(region.marker.held().value.is_item(), FaultStep::Evict(Store::Markers(id)));
                     }
                 }
-                Fault::Crash => running().for_each(|client| offer(true, Mishap::Crash(client))),
+                Fault::Crash => running().for_each(|client| offer(true, FaultStep::Crash(client))),
                 Fault::LoseDelete => {
                     for (index, cluster) in clusters.iter().enumerate() {
                         travelling(*cluster)
-                            .for_each(|kind| offer(true, Mishap::LoseTravelling(index, kind)));
+                            .for_each(|kind| offer(true, FaultStep::LoseTravelling(index, kind)));
                     }
                     for (client, &role) in
                         (0..clients.len()).filter_map(|client| Some((client, role(client)?)))
@@ -182,24 +173,24 @@ impl Race {
                         let call = Client::unpack(program, &paths[client * self.path_width..]).call(program);
                         offer(
                             (call.place, call.verb) == (Place::Cache, Verb::Delete),
-                            Mishap::LoseOwnDelete(client),
+                            FaultStep::LoseOwnDelete(client),
                         );
                     }
                 }
                 Fault::Expire => {
                     for (index, held) in caches() {
-                        offer(held.value == Value::WAIT, Mishap::EndLease(index));
-                        offer(held.held_off, Mishap::EndHoldOff(index));
+                        offer(held.value == Value::WAIT, FaultStep::EndLease(index));
+                        offer(held.held_off, FaultStep::EndHoldOff(index));
                     }
                 }
                 Fault::FalseError => {}
-                Fault::ServerDown => caches().for_each(|(index, _)| offer(true, Mishap::GoDown(index))),
+                Fault::ServerDown => caches().for_each(|(index, _)| offer(true, FaultStep::GoDown(index))),
             }
         }
     }
 
     /// Where a reader would find something wrong, once every client has ended and nothing is on its way.
-    pub(super) fn stuck_store(&self, state: &[u8]) -> Option<(Store, Value, Version)> {
+    fn stuck_store(&self, state: &[u8]) -> Option<(Store, Value, Version)> {
         let (_, regions, clusters, clients, _) = state::parts(state, self.counts());
         let latest = Version(regions[0].row.into());
         let quiet = clients
@@ -221,25 +212,24 @@ impl Race {
 }
 
 /// A move keeps its number when the protocol changes, so that a schedule can be tried on another.
-impl From<Happening> for Move {
-    #[inline]
-    fn from(happening: Happening) -> Move {
-        let (kind, index) = match happening {
-            Happening::Call(client) => (0, client),
-            Happening::Deliver(cluster, kind) => (1 + kind as usize, cluster),
-            Happening::Apply(region) => (4, region),
-            Happening::ClearMarker(region) => (5, region),
-            Happening::ComeBack(cluster, contents) => (6 + contents as usize, cluster),
-            Happening::Fault(Mishap::Evict(Store::Cache(id))) => {
+impl From<Transition> for Move {
+    fn from(transition: Transition) -> Move {
+        let (kind, index) = match transition {
+            Transition::Call(client) => (0, client),
+            Transition::Deliver(cluster, kind) => (1 + kind as usize, cluster),
+            Transition::Apply(region) => (4, region),
+            Transition::ClearMarker(region) => (5, region),
+            Transition::ComeBack(cluster, contents) => (6 + contents as usize, cluster),
+            Transition::Fault(FaultStep::Evict(Store::Cache(id))) => {
                 (8, id.region.index() * 16 + usize::from(id.number))
             }
-            Happening::Fault(Mishap::Evict(marker)) => (9, marker.region().index()),
-            Happening::Fault(Mishap::Crash(client)) => (10, client),
-            Happening::Fault(Mishap::LoseTravelling(cluster, kind)) => (11 + kind as usize, cluster),
-            Happening::Fault(Mishap::LoseOwnDelete(client)) => (14, client),
-            Happening::Fault(Mishap::EndLease(cluster)) => (15, cluster),
-            Happening::Fault(Mishap::EndHoldOff(cluster)) => (16, cluster),
-            Happening::Fault(Mishap::GoDown(cluster)) => (17, cluster),
+            Transition::Fault(FaultStep::Evict(marker)) => (9, marker.region().index()),
+            Transition::Fault(FaultStep::Crash(client)) => (10, client),
+            Transition::Fault(FaultStep::LoseTravelling(cluster, kind)) => (11 + kind as usize, cluster),
+            Transition::Fault(FaultStep::LoseOwnDelete(client)) => (14, client),
+            Transition::Fault(FaultStep::EndLease(cluster)) => (15, cluster),
+            Transition::Fault(FaultStep::EndHoldOff(cluster)) => (16, cluster),
+            Transition::Fault(FaultStep::GoDown(cluster)) => (17, cluster),
         };
         Move((kind << 8 | index) as u16)
     }
@@ -268,15 +258,15 @@ impl Model for Race {
         if self.overflowed(state) {
             return;
         }
-        self.happenings(state, |happening| {
+        self.transitions(state, |transition| {
             scratch.copy_from_slice(state);
-            World::of(self, scratch).happen(happening);
-            visit(happening.into(), scratch);
+            World::of(self, scratch).apply(transition);
+            visit(transition.into(), scratch);
         });
     }
 
     fn questions(&self) -> &'static [Question] {
-        &QUESTIONS
+        &SITE_QUESTIONS
     }
 
     fn score(&self, state: &[u8], scores: &mut [u32]) {

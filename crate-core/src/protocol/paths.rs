@@ -1,5 +1,7 @@
-use super::Role;
-use crate::scenario::{Design, Failover, Fault, Protocol, Scenario};
+//! The paths that the switches write.
+
+use super::{Design, Protocol};
+use crate::path::Role;
 use crate::topology::Shape;
 
 /// What can happen in a site or a search, so that a path can leave out what could never run there.
@@ -21,15 +23,6 @@ impl Reach {
             other_regions: shape.topology.regions > 1,
             servers_fail: true,
             searched: false,
-        }
-    }
-
-    pub fn of_search(Scenario { topology, explore, .. }: &Scenario) -> Reach {
-        Reach {
-            cold_clusters: !explore.cold.is_empty(),
-            servers_fail: explore.faults.contains(&Fault::ServerDown),
-            searched: true,
-            ..Reach::of(&Shape::new(*topology))
         }
     }
 }
@@ -81,12 +74,8 @@ fn read_path(protocol: &Protocol, reach: Reach, markers: bool) -> String {
         },
         "if v is hit { return v }".into(),
     ];
-    let spare = if protocol.gutter && reach.gutter {
-        Some("gutter")
-    } else {
-        (protocol.failover != Failover::Database).then_some("fallback")
-    };
-    if let Some(spare) = spare.filter(|_| reach.servers_fail) {
+    if let Some(spare) = protocol.spare(reach.gutter).filter(|_| reach.servers_fail) {
+        let spare = spare.name();
         let fill = if_answered("v", &format!("{spare}.set(v, ttl = {})", protocol.gutter_ttl));
         let body =
             [&format!("v = {spare}.get()"), "if v is hit { return v }", "v = db.read()", &fill, "return v"];
@@ -121,4 +110,46 @@ fn read_path(protocol: &Protocol, reach: Reach, markers: bool) -> String {
 
 fn block(head: &str, body: &[&str]) -> String {
     format!("{head} {{\n  {}\n}}", body.join("\n").replace('\n', "\n  "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::node::Value;
+    use crate::path::Situation;
+    use crate::path::tests::{V1, story};
+
+    const WHOLE_SITE: Reach =
+        Reach { gutter: true, cold_clusters: true, other_regions: true, servers_fail: true, searched: false };
+
+    #[test]
+    fn the_switches_write_a_path_for_every_situation() {
+        use Value as V;
+        let text = path_text(&Protocol::default(), WHOLE_SITE, Role::Read);
+        let home = Situation::default();
+        let (cold, remote) = (Situation { cold: true, ..home }, Situation { remote: true, ..home });
+        let cases: [(_, &[_], _); 7] = [
+            (home, &[V1], "v1"),
+            (home, &[V::WAIT, V1], "2ms Cache.LeaseGet v1"),
+            (home, &[V::MISS, V1, V::OK], "Db.Read Cache.Store(Leased) v1"),
+            (home, &[V::MISS, V::DOWN, V::OK], "Db.Read Cache.Delete none"),
+            (home, &[V::DOWN, V::MISS, V1, V::OK], "Gutter.Get Db.Read Gutter.Store(Always) v1"),
+            (cold, &[V::MISS, V1, V::OK], "Warm.Get Cache.Store(Absent) v1"),
+            (remote, &[V::MISS, V::MARKER, V1, V::OK], "Markers.Get Primary.Read Cache.Store(Leased) v1"),
+        ];
+        for (situation, replies, rest) in cases {
+            assert_eq!(story(&text, situation, replies), format!("Cache.LeaseGet {rest}"));
+        }
+    }
+
+    #[test]
+    fn paths_leave_out_what_cannot_run() {
+        let alone = Reach { gutter: false, cold_clusters: false, other_regions: false, ..WHOLE_SITE };
+        let text = |reach| {
+            [Role::Read, Role::Write].map(|role| path_text(&Protocol::default(), reach, role)).concat()
+        };
+        for word in ["gutter", "cold", "markers"] {
+            assert!(text(WHOLE_SITE).contains(word) && !text(alone).contains(word), "{word}");
+        }
+    }
 }

@@ -1,35 +1,37 @@
 //! What each move does to a race's state.
 //!
-//! The rules are the timed site's own: [`Client`] steps the paths and [`Slot::apply`] serves the calls.
+//! The rules are the timed site's: [`Client`] steps the paths, [`Slot::apply`] serves the calls, and
+//! `protocol` says where they go and what follows from a write.
 //! Time is frozen. Tokens are renumbered: a slot keeps only which clients hold its current one.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Race;
 use super::state::*;
+use super::{KEY, Race};
 use crate::Time;
-use crate::node::{Condition, LeaseTerms, Op, Slot, Token, Value, Version};
-use crate::path::{Call, Client, Next, Place, Role, Verb};
+use crate::node::{LeaseTerms, Op, Slot, Token, Value, Version};
+use crate::path::{Call, Client, Next, Role, Verb};
+use crate::protocol::{Announcement, Onward, Store, Write, read_row};
 use crate::scenario::Contents;
 use crate::topology::RegionId;
-use crate::trace::{Called, Held, Step, StepKind, Store};
+use crate::trace::{Called, Held, Step, StepKind, Touch};
 
 const CURRENT: Token = Token(1);
 const FRESH: Token = Token(2);
 
 /// Something that can happen. Indices are the race's own, of clients, clusters and regions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Happening {
+pub enum Transition {
     Call(usize),
     Deliver(usize, Travelling),
     Apply(usize),
     ClearMarker(usize),
     ComeBack(usize, Contents),
-    Fault(Mishap),
+    Fault(FaultStep),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mishap {
+pub enum FaultStep {
     Evict(Store),
     Crash(usize),
     LoseTravelling(usize, Travelling),
@@ -73,7 +75,6 @@ impl<'a> World<'a> {
             + race.clients.len() * (size_of::<ClientState>() + race.path_width)
     }
 
-    #[inline]
     pub fn of(race: &'a Race, mut bytes: &'a mut [u8]) -> World<'a> {
         World {
             race,
@@ -100,13 +101,11 @@ impl<'a> World<'a> {
     }
 
     /// The operation that a client is in, unless it has ended or crashed.
-    #[inline]
     pub fn role(&self, client: usize) -> Option<Role> {
         self.race.clients[client].does.get(usize::from(self.clients[client].done)).copied()
     }
 
     /// The client, and the call that it will make next.
-    #[inline]
     pub fn next_call(&self, index: usize) -> Option<(Client, Role, &'a Call)> {
         let (role, width) = (self.role(index)?, self.race.path_width);
         let program = &self.race.programs[role as usize];
@@ -117,7 +116,9 @@ impl<'a> World<'a> {
     pub fn held(&self, store: Store) -> Held {
         match store {
             Store::Cache(cluster) => self.clusters[self.race.index_of(cluster)].cache.held(),
-            Store::Gutter(cluster) => self.clusters[self.race.index_of(cluster)].gutter.held(),
+            Store::Gutter(cluster) | Store::Fallback(cluster) => {
+                self.clusters[self.race.index_of(cluster)].gutter.held()
+            }
             Store::Recent(cluster) => {
                 let cluster = self.clusters[self.race.index_of(cluster)];
                 Held { down: cluster.cache.held().down, ..Value::from_byte(cluster.recent).into() }
@@ -127,19 +128,19 @@ impl<'a> World<'a> {
         }
     }
 
-    #[inline]
     fn slot(&mut self, store: Store) -> &mut SlotState {
         match store {
             Store::Cache(cluster) | Store::Recent(cluster) => {
                 &mut self.clusters[self.race.index_of(cluster)].cache
             }
-            Store::Gutter(cluster) => &mut self.clusters[self.race.index_of(cluster)].gutter,
+            Store::Gutter(cluster) | Store::Fallback(cluster) => {
+                &mut self.clusters[self.race.index_of(cluster)].gutter
+            }
             Store::Markers(region) | Store::Database(region) => &mut self.regions[region.index()].marker,
         }
     }
 
     /// Does something to a store, and logs it as `kind` says.
-    #[inline(always)]
     fn touch<T: Copy>(
         &mut self,
         store: Option<Store>,
@@ -149,7 +150,8 @@ impl<'a> World<'a> {
         let before = store.filter(|_| self.log.is_some()).map(|store| self.held(store));
         let result = change(self);
         if self.log.is_some() {
-            let touched = store.zip(before).map(|(store, before)| (store, before, self.held(store)));
+            let touched =
+                store.zip(before).map(|(store, before)| Touch { store, before, after: self.held(store) });
             if let Some(log) = &mut self.log {
                 log.push(Step { kind: kind(result), touched });
             }
@@ -170,46 +172,29 @@ impl<'a> World<'a> {
         self.touch(Some(store), change, |()| kind);
     }
 
-    #[inline]
-    pub fn happen(&mut self, happening: Happening) {
+    pub fn apply(&mut self, transition: Transition) {
         self.head.found = 0;
         let cache = |index: usize| Store::Cache(self.race.clusters[index].id);
-        match happening {
-            Happening::Call(client) => self.call(client, false),
-            Happening::Deliver(cluster, Travelling::Invalidation) if self.race.db_pushes => {
-                let (store, waiting) =
-                    (cache(cluster), &mut self.clusters[cluster].deletes[Travelling::Invalidation as usize]);
-                // Pushes keep the log's order, so the next is the oldest that waits.
-                *waiting -= 1;
-                let value = Value::of(Version((self.regions[store.region().index()].row - *waiting).into()));
-                let push =
-                    Op::Store { condition: Condition::Newer, value, token: Token::NONE, ttl: Time::NEVER };
-                self.touch(Some(store), |world| world.serve(store, push, 0), |_| StepKind::Push);
-            }
-            Happening::Deliver(cluster, kind) => {
-                let store = cache(cluster);
-                self.clusters[cluster].deletes[kind as usize] -= 1;
-                let hold_off =
-                    if kind == Travelling::BroadcastWithHoldOff { Time::NEVER } else { Time::ZERO };
-                let kind =
-                    if kind == Travelling::Invalidation { StepKind::Invalidate } else { StepKind::Broadcast };
-                self.touch(Some(store), |world| world.serve(store, Op::Delete { hold_off }, 0), |_| kind);
-            }
-            Happening::Apply(region) => {
+        match transition {
+            Transition::Call(client) => self.call(client, false),
+            Transition::Deliver(cluster, kind) => self.deliver(cluster, kind),
+            Transition::Apply(region) => {
+                let id = RegionId(region as u8);
                 let apply = |world: &mut Self| {
                     let marked = world.regions[region].marked_writes & 1 != 0;
                     world.regions[region].marked_writes >>= 1;
-                    world.write_row(region, marked);
+                    let write = world.write_row(id, marked.then_some(id));
+                    world.announce(write, id);
                 };
-                self.touch(Some(Store::Database(RegionId(region as u8))), apply, |()| StepKind::Apply);
+                self.touch(Some(Store::Database(id)), apply, |()| StepKind::Apply);
             }
-            Happening::ClearMarker(region) => {
+            Transition::ClearMarker(region) => {
                 self.regions[region].clearings -= 1;
                 self.alter(Store::Markers(RegionId(region as u8)), StepKind::ClearMarker, |held| {
                     held.value = Value::MISS
                 });
             }
-            Happening::ComeBack(cluster, contents) => {
+            Transition::ComeBack(cluster, contents) => {
                 self.alter(cache(cluster), StepKind::ComeBack, |held| {
                     *held = if contents == Contents::Old {
                         Held { down: false, ..*held }
@@ -218,11 +203,29 @@ impl<'a> World<'a> {
                     };
                 })
             }
-            Happening::Fault(mishap) => self.suffer(mishap),
+            Transition::Fault(fault) => self.inject(fault),
         }
         if self.head.acknowledged > 0 && !self.has_reads_to_begin() {
             self.head.acknowledged = 0;
         }
+    }
+
+    fn deliver(&mut self, cluster: usize, kind: Travelling) {
+        let id = self.race.clusters[cluster].id;
+        let waiting = &mut self.clusters[cluster].deletes[kind as usize];
+        *waiting -= 1;
+        let (op, step) = match kind {
+            Travelling::Broadcast => (Op::DELETE, StepKind::Broadcast),
+            Travelling::BroadcastWithHoldOff => (Op::Delete { hold_off: Time::NEVER }, StepKind::Broadcast),
+            Travelling::Invalidation => {
+                // They keep the log's order, so the next is of the oldest write that waits.
+                let version = Version((self.regions[id.region.index()].row - *waiting).into());
+                let write = Write { key: KEY, version, marked_in: None };
+                let Some(notice) = self.announcement(write, id.region).notice else { return };
+                (notice.op(Time::NEVER), notice.into())
+            }
+        };
+        self.touch(Some(Store::Cache(id)), |world| world.serve(Store::Cache(id), op, 0), |_| step);
     }
 
     fn has_reads_to_begin(&self) -> bool {
@@ -231,35 +234,36 @@ impl<'a> World<'a> {
         })
     }
 
-    fn suffer(&mut self, mishap: Mishap) {
+    fn inject(&mut self, fault: FaultStep) {
         self.head.faults += 1;
         let cache = |index: usize| Store::Cache(self.race.clusters[index].id);
-        match mishap {
-            Mishap::Evict(store) => self.alter(store, StepKind::Evict, |held| *held = Value::MISS.into()),
-            Mishap::Crash(client) => {
+        match fault {
+            FaultStep::Evict(store) => self.alter(store, StepKind::Evict, |held| *held = Value::MISS.into()),
+            FaultStep::Crash(client) => {
                 self.touch(
                     None,
                     |world| world.end_run(client, u8::MAX),
                     |()| StepKind::Crash { client: client as u32 },
                 );
             }
-            Mishap::LoseTravelling(cluster, kind) => {
+            FaultStep::LoseTravelling(cluster, kind) => {
                 let store = cache(cluster);
                 self.clusters[cluster].deletes[kind as usize] -= 1;
                 self.alter(store, StepKind::LoseDelete, |_| {});
             }
-            Mishap::LoseOwnDelete(client) => self.call(client, true),
-            Mishap::EndLease(cluster) => {
+            FaultStep::LoseOwnDelete(client) => self.call(client, true),
+            FaultStep::EndLease(cluster) => {
                 self.alter(cache(cluster), StepKind::Expire, |held| held.value = Value::MISS)
             }
-            Mishap::EndHoldOff(cluster) => {
+            FaultStep::EndHoldOff(cluster) => {
                 self.alter(cache(cluster), StepKind::Expire, |held| held.held_off = false)
             }
-            Mishap::GoDown(cluster) => self.alter(cache(cluster), StepKind::GoDown, |held| held.down = true),
+            FaultStep::GoDown(cluster) => {
+                self.alter(cache(cluster), StepKind::GoDown, |held| held.down = true)
+            }
         }
     }
 
-    #[inline]
     fn call(&mut self, index: usize, lost: bool) {
         let Some((mut client, role, call)) = self.next_call(index) else { return };
         let cluster = self.race.clusters[self.race.clients[index].cluster];
@@ -268,11 +272,11 @@ impl<'a> World<'a> {
             state.flags |= BEGUN;
             state.floors = [self.regions[0].row, self.head.acknowledged];
         }
-        let store = Store::at(call.place, cluster.id);
+        let store = Store::at(call.place, cluster.id, self.race.record);
         let make = |world: &mut Self| match store {
             _ if lost => Value::DOWN,
-            Some(Store::Database(region)) => world.query(index, region.index(), call.verb),
-            Some(Store::Gutter(_)) if call.place == Place::Gutter && !world.race.has_gutter => Value::DOWN,
+            Some(Store::Database(region)) => world.query(index, region, call.verb),
+            Some(Store::Gutter(_)) if !world.race.has_gutter => Value::DOWN,
             Some(store @ Store::Recent(_)) => {
                 Some(world.held(store)).filter(|held| !held.down).map_or(Value::DOWN, |held| held.value)
             }
@@ -281,17 +285,15 @@ impl<'a> World<'a> {
             }
             None => world.broadcast(call),
         };
-        let (line, operand) = (client.line(&self.race.programs[role as usize]), client.operand(call));
-        let (place, verb) = (call.place, call.verb);
         let called =
-            |reply| StepKind::Call(Called { client: index as u32, role, line, place, verb, operand, reply });
+            |reply| StepKind::Call(Called::new(index as u32, role, call, client.operand(call), reply));
         let reply = self.touch(store, make, called);
         let flags = &mut self.clients[index].flags;
-        match verb {
+        match call.verb {
             Verb::LeaseGet => {
                 *flags = *flags & !TOLD_TO_WAIT | if reply == Value::WAIT { TOLD_TO_WAIT } else { 0 }
             }
-            Verb::Store(_) if place == Place::Markers => *flags |= SET_MARKER,
+            _ if call.sets_marker() => *flags |= SET_MARKER,
             _ => {}
         }
         client.receive(call, cluster.situation, reply.into());
@@ -299,12 +301,12 @@ impl<'a> World<'a> {
     }
 
     /// Serves a cache operation for the clients in the bit set `asker`.
-    #[inline]
     fn serve(&mut self, store: Store, mut op: Op, asker: u8) -> Value {
-        if let Store::Cache(cluster) = store
-            && self.race.clusters[self.race.index_of(cluster)].situation.cold
-        {
-            op = op.in_cold_cluster(self.race.hold_off);
+        let mut deletion = None;
+        if let Op::Delete { hold_off } = op {
+            let is_cold =
+                store.cluster().is_some_and(|id| self.race.clusters[self.race.index_of(id)].situation.cold);
+            op = deletion.insert(self.race.protocol.deletion(hold_off, is_cold)).op;
         }
         let state = self.slot(store);
         let held = state.held();
@@ -324,8 +326,8 @@ impl<'a> World<'a> {
         if reply.token != Token::NONE && !matches!(store, Store::Markers(_)) {
             state.token_holders |= asker;
         }
-        if let (Store::Cache(cluster), Op::Delete { .. }, Some(_), true) =
-            (store, op, held.value.version(), self.race.stale_values)
+        if let Store::Cache(cluster) = store
+            && deletion.is_some_and(|it| it.keep(held.value).is_some())
         {
             self.clusters[self.race.index_of(cluster)].recent = held.value.to_byte();
         }
@@ -341,42 +343,59 @@ impl<'a> World<'a> {
         Value::OK
     }
 
-    fn query(&mut self, client: usize, region: usize, verb: Verb) -> Value {
-        let flags = self.clients[client].flags;
+    fn query(&mut self, client: usize, region: RegionId, verb: Verb) -> Value {
+        let ClientState { flags, own_write, .. } = self.clients[client];
         if verb == Verb::Write {
-            let home = self.race.clusters[self.race.clients[client].cluster].id.region.index();
-            let marks = flags & SET_MARKER != 0 && self.race.db_invalidation;
-            if marks && home != region {
-                let behind = self.regions[region].row - self.regions[home].row;
-                match 1u8.checked_shl(behind.into()) {
-                    Some(bit) => self.regions[home].marked_writes |= bit,
-                    None => self.head.found |= OVERFLOWED,
-                }
-            }
-            self.write_row(region, marks && home == region);
-            self.clients[client].own_write = self.regions[region].row;
-        } else {
-            count(&mut self.head.db_reads, &mut self.head.found);
-            self.head.herd += u8::from(flags & TOLD_TO_WAIT == 0);
-            if verb == Verb::ReadCritical && self.regions[region].row < self.clients[client].own_write {
-                return Value::MISS;
-            }
+            return Value::of(self.commit(client));
         }
-        Value::of(Version(self.regions[region].row.into()))
+        count(&mut self.head.db_reads, &mut self.head.found);
+        self.head.herd += u8::from(flags & TOLD_TO_WAIT == 0);
+        read_row(verb, Version(self.regions[region.index()].row.into()), Some(Version(own_write.into())))
     }
 
-    fn write_row(&mut self, region: usize, clears_marker: bool) {
-        count(&mut self.regions[region].row, &mut self.head.found);
-        self.regions[region].clearings += u8::from(clears_marker);
-        for (state, cluster) in self.clusters.iter_mut().zip(&self.race.clusters) {
-            if self.race.db_invalidation && cluster.id.region.index() == region {
-                state.deletes[Travelling::Invalidation as usize] += 1;
+    fn commit(&mut self, client: usize) -> Version {
+        let (record, home) =
+            (self.race.record, self.race.clusters[self.race.clients[client].cluster].id.region);
+        let write =
+            self.write_row(record.master, (self.clients[client].flags & SET_MARKER != 0).then_some(home));
+        self.clients[client].own_write = write.version.0 as u8;
+        for onward in record.after_commit(self.regions.len() as u32) {
+            match onward {
+                Onward::Caches(region) => self.announce(write, region),
+                // A replica's log is the versions that it lacks, and a bit for each that will clear the marker.
+                Onward::Replica(region) if self.announcement(write, region).clears_marker => {
+                    let replica = &mut self.regions[region.index()];
+                    match 1u8.checked_shl(write.version.0 - 1 - u32::from(replica.row)) {
+                        Some(bit) => replica.marked_writes |= bit,
+                        None => self.head.found |= OVERFLOWED,
+                    }
+                }
+                Onward::Replica(_) => {}
             }
+        }
+        write.version
+    }
+
+    fn write_row(&mut self, region: RegionId, marked_in: Option<RegionId>) -> Write {
+        let row = &mut self.regions[region.index()].row;
+        count(row, &mut self.head.found);
+        Write { key: KEY, version: Version((*row).into()), marked_in }
+    }
+
+    fn announcement(&self, write: Write, region: RegionId) -> Announcement {
+        self.race.protocol.announcement(write, region, self.race.derived_share)
+    }
+
+    fn announce(&mut self, write: Write, region: RegionId) {
+        let Announcement { notice, clears_marker } = self.announcement(write, region);
+        self.regions[region.index()].clearings += u8::from(clears_marker);
+        for (state, cluster) in self.clusters.iter_mut().zip(&self.race.clusters) {
+            state.deletes[Travelling::Invalidation as usize] +=
+                u8::from(notice.is_some() && cluster.id.region == region);
         }
     }
 
     /// Runs a client up to its next call, through the ends of as many operations as that takes.
-    #[inline]
     fn go_on(&mut self, index: usize, mut client: Client) {
         let (width, situation) =
             (self.race.path_width, self.race.clusters[self.race.clients[index].cluster].situation);

@@ -1,6 +1,5 @@
 //! Decides when a cold cluster's hit rate has levelled off.
 
-use super::Site;
 use crate::Time;
 
 /// A window is at least this long and has this many reads, so that noise does not end a warm-up.
@@ -16,33 +15,23 @@ pub struct WarmUp {
 }
 
 impl WarmUp {
+    pub fn new(now: Time) -> WarmUp {
+        WarmUp { window_began: now, ..WarmUp::default() }
+    }
+
     pub fn count(&mut self, hit: bool) {
         self.reads += 1;
         self.hits += u64::from(hit);
     }
 
     /// Whether a window has just ended that did no better than the one before.
-    fn has_levelled_off(&mut self, now: Time) -> bool {
+    pub fn has_levelled_off(&mut self, now: Time) -> bool {
         if now < self.window_began + SHORTEST_WINDOW || self.reads < FEWEST_READS {
             return false;
         }
         let hit_rate = self.hits as f64 / self.reads as f64;
         let level = self.last_hit_rate.is_some_and(|last| hit_rate <= last);
-        *self = WarmUp { window_began: now, reads: 0, hits: 0, last_hit_rate: Some(hit_rate) };
+        *self = WarmUp { last_hit_rate: Some(hit_rate), ..WarmUp::new(now) };
         level
-    }
-}
-
-impl Site {
-    pub(super) fn make_cold(&mut self, cluster: usize) {
-        let cluster = &mut self.clusters[cluster];
-        cluster.situation.cold = true;
-        cluster.warm_up = WarmUp { window_began: self.now, ..WarmUp::default() };
-    }
-
-    pub(super) fn end_finished_warm_ups(&mut self) {
-        for cluster in self.clusters.iter_mut().filter(|cluster| cluster.situation.cold) {
-            cluster.situation.cold = !cluster.warm_up.has_levelled_off(self.now);
-        }
     }
 }

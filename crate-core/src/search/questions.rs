@@ -1,0 +1,62 @@
+//! What a search asks of each system.
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Question {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub meaning: &'static str,
+    /// An anomaly scores 0 or 1. Anything else is a count.
+    pub is_anomaly: bool,
+}
+
+impl Question {
+    const fn anomaly(name: &'static str, title: &'static str, meaning: &'static str) -> Question {
+        Question { name, title, meaning, is_anomaly: true }
+    }
+
+    const fn count(name: &'static str, title: &'static str, meaning: &'static str) -> Question {
+        Question { name, title, meaning, is_anomaly: false }
+    }
+}
+
+pub const SITE_QUESTIONS: [Question; 7] = [
+    Question::anomaly("stuck", "Stuck stale value", "A cache is still wrong after all is quiet."),
+    Question::anomaly("stale_read", "Stale read", "A read returns a version overwritten before it began."),
+    Question::anomaly(
+        "stale_after_write",
+        "Stale after a write",
+        "A read is stale though the write had returned before it began.",
+    ),
+    Question::anomaly("missed_own_write", "Missed own write", "A writer reads back an older version."),
+    Question::anomaly("failed_read", "Failed read", "A read returns no value."),
+    Question::count("herd", "Herd", "Most database reads, less those of readers that gave up waiting."),
+    Question::count("most_db_reads", "Most database reads", "In any one schedule."),
+];
+
+pub const COUNTER_QUESTIONS: [Question; 9] = [
+    Question::anomaly("lost_update", "Lost update", "A write overwrites an increment that it never saw."),
+    Question::anomaly("counted_twice", "Counted twice", "One increment is applied twice."),
+    Question::anomaly(
+        "dropped",
+        "Dropped increment",
+        "An increment runs out of attempts and is never applied.",
+    ),
+    Question::anomaly(
+        "stale_total",
+        "Stale total",
+        "A total is lower than the shards' sum was at any time during its read.",
+    ),
+    Question::anomaly("torn_total", "Torn total", "A total is one that the shards never added up to."),
+    Question::anomaly("failed_total", "Failed total", "A reader gets no total."),
+    Question::anomaly(
+        "unseen_write",
+        "Own write unseen",
+        "A get does not show what the same client has put or deleted.",
+    ),
+    Question::anomaly(
+        "wrong_cache",
+        "Wrong cached total",
+        "The cached total is still wrong after all is quiet.",
+    ),
+    Question::count("most_conflicts", "Most conflicts", "In any one schedule."),
+];

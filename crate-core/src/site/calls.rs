@@ -1,0 +1,311 @@
+//! The way of an operation: from its arrival, through each call and its reply or timeout, to its end.
+
+use super::Site;
+use super::context::Event;
+use super::network::Distance;
+use super::placement::{ServerIndex, ShardIndex};
+use super::web::{Progress, Request, Stage};
+use super::workload::{Arrival, Operation};
+use crate::Time;
+use crate::node::{Admission, Key, Op, Reply, Served, Value};
+use crate::path::{Place, Verb};
+use crate::protocol::{Store, read_row};
+
+impl Site {
+    pub(super) fn arrive(&mut self, arrival: &Arrival) {
+        let keys = if arrival.operation == Operation::Read { self.cx.settings.load.fan_out } else { 1 };
+        if self.web.turns_away(arrival) {
+            for _ in 0..keys {
+                let request = self.web.begin(arrival, &self.cx);
+                self.end(request, Value::UNSET, arrival.at);
+            }
+        } else if keys > 1 {
+            self.start_page(arrival);
+        } else {
+            let request = self.web.begin(arrival, &self.cx);
+            self.run(request, arrival.at);
+        }
+    }
+
+    pub(super) fn resume(&mut self, request: Box<Request>) {
+        match self.web.is_swamped() {
+            true => self.end(request, Value::UNSET, self.cx.now()),
+            false => self.run(request, self.cx.now()),
+        }
+    }
+
+    /// Steps a client whose own clock says `at`, until it has a call out or has ended.
+    fn run(&mut self, mut request: Box<Request>, mut at: Time) {
+        match self.web.step(&mut request, &mut at, self.cx.clock.horizon()) {
+            Progress::Calls => self.send(request, at),
+            Progress::Returns(value) => self.end(request, value, at),
+            Progress::Pauses => self.web.resume_at(request, at, &mut self.cx),
+        }
+    }
+
+    fn end(&mut self, request: Box<Request>, result: Value, at: Time) {
+        self.observer().operation_ended(&request, result, at);
+        if let Some(taken) = request.page.and_then(|page| self.web.pages.end_read(page, at)) {
+            self.observer().page_ended(taken);
+        }
+        self.web.end(request, at, &mut self.cx);
+    }
+
+    /// The time that one message takes.
+    pub(super) fn hop(&mut self, distance: Distance) -> Time {
+        self.observer().message_sent(distance);
+        self.network.delay(distance, &self.cx.settings.network)
+    }
+
+    fn send(&mut self, mut request: Box<Request>, at: Time) {
+        let (from, home) = (request.from, request.home);
+        match Store::at(request.call.place, from, home.record) {
+            Some(store @ (Store::Cache(_) | Store::Recent(_) | Store::Gutter(_) | Store::Fallback(_))) => {
+                match self.caches.server_of(store, home, &self.cx) {
+                    Some(server) => self.send_to_cache(request, server, at),
+                    None => self.answer_at(request, Value::DOWN, at),
+                }
+            }
+            Some(Store::Markers(_)) => {
+                request.set_marker |= request.call.sets_marker();
+                self.dispatch(request, at, Distance::Near, |request| Event::AtMarkers { request });
+            }
+            Some(Store::Database(_)) if request.call.place == Place::App => {
+                self.cx.clock.schedule(at, Event::AtApp { request: self.web.requests.park(request) })
+            }
+            Some(Store::Database(region)) => {
+                let (shard, distance) =
+                    (self.cx.placement.shard(home, region), Distance::between(from.region, region));
+                self.observer().query_sent(&mut request);
+                self.dispatch(request, at, distance, |request| Event::AtDatabase { request, shard });
+            }
+            None => {
+                self.observer().broadcast_sent(&request, at);
+                for cluster in self.cx.placement.clusters() {
+                    for server in self.cx.placement.holders(request.key, home, cluster) {
+                        self.send_unawaited(&request, server, at);
+                    }
+                }
+                self.answer_at(request, Value::OK, at);
+            }
+        }
+    }
+
+    fn send_to_cache(&mut self, request: Box<Request>, server: ServerIndex, mut at: Time) {
+        let place = request.call.place;
+        if place == Place::Recent {
+            return self.dispatch(request, at, Distance::Near, |request| Event::AtRecent { request, server });
+        }
+        if !self.caches.have_queues() {
+            return self.dispatch(request, at, Distance::Near, |request| Event::AtCache { request, server });
+        }
+        let cluster = self.cx.placement.cluster_of(server);
+        if place == Place::Cache && request.call.verb == Verb::Delete {
+            for other in
+                self.cx.placement.holders(request.key, request.home, cluster).filter(|&it| it != server)
+            {
+                self.send_unawaited(&request, other, at);
+            }
+        }
+        if place == Place::Cache && cluster != request.cluster {
+            self.observer().call_left_cluster(&request);
+            at += self.cx.settings.network.between_clusters + self.cx.settings.network.between_clusters;
+        }
+        self.dispatch(request, at, Distance::Near, |request| Event::InQueue { request, server });
+    }
+
+    /// Sends a copy of the client's delete that nobody waits for.
+    fn send_unawaited(&mut self, request: &Request, server: ServerIndex, at: Time) {
+        let (mut copy, cluster) = (self.web.requests.copy(request), self.cx.placement.cluster_of(server));
+        copy.abandon();
+        copy.call.place = Place::Everywhere;
+        self.observer().delete_sent(request.key, cluster);
+        let arrives =
+            at + self.hop(Distance::between(request.from.region, self.cx.placement.id_of(cluster).region));
+        self.cx.clock.schedule(arrives, Event::AtCache { request: self.web.requests.park(copy), server });
+    }
+
+    fn dispatch(
+        &mut self,
+        mut request: Box<Request>,
+        at: Time,
+        distance: Distance,
+        event: impl FnOnce(u32) -> Event,
+    ) {
+        let arrives = at + self.hop(distance);
+        request.deadline = at + self.cx.settings.network.timeout;
+        if arrives > request.deadline {
+            self.give_up_on(&mut request);
+        }
+        self.cx.clock.schedule(arrives, event(self.web.requests.park(request)));
+    }
+
+    pub(super) fn queue_call(&mut self, mut request: Box<Request>, server: ServerIndex) {
+        let Some(done) = self.enqueue(server, 1) else { return self.stay_silent(request) };
+        if done > request.deadline && request.stage != Stage::Abandoned {
+            self.give_up_on(&mut request);
+        }
+        self.cx.clock.schedule(done, Event::AtCache { request: self.web.requests.park(request), server });
+    }
+
+    /// Queues a packet of this many keys, and gives when it will have been served, unless it is dropped.
+    pub(super) fn enqueue(&mut self, server: ServerIndex, keys: usize) -> Option<Time> {
+        let cost = self.cx.settings.cache.cost_of(keys);
+        self.observer().work_offered(server, cost);
+        self.caches.enqueue(server, cost, &mut self.cx)
+    }
+
+    pub(super) fn call_cache(&mut self, mut request: Box<Request>, server: ServerIndex) {
+        match self.serve_call(&mut request, server) {
+            Some(reply) => self.reply(request, reply, Distance::Near),
+            None => self.stay_silent(request),
+        }
+    }
+
+    pub(super) fn serve_call(&mut self, request: &mut Request, server: ServerIndex) -> Option<Reply> {
+        self.observer().call_arrived(request, server);
+        let op = self.web.cache_op(request, self.cx.settings.cache.ttl);
+        let served = self.serve(server, request.key, op);
+        self.observer().call_served(request, server, op, served);
+        Some(served?.reply)
+    }
+
+    /// A server that is down gives nothing.
+    pub(super) fn serve(&mut self, server: ServerIndex, key: Key, op: Op) -> Option<Served> {
+        if self.caches.is_down(server) {
+            return None;
+        }
+        let Op::Delete { hold_off } = op else { return Some(self.caches.serve(server, key, op, &self.cx)) };
+        let is_cold = self.web.is_cold(self.cx.placement.cluster_of(server));
+        let deletion = self.cx.settings.protocol.deletion(hold_off, is_cold);
+        let deleted = self.caches.delete(server, key, deletion, self.cx.now());
+        self.observer().deleted(deleted);
+        Some(Served { reply: Value::OK.into(), tag: None })
+    }
+
+    pub(super) fn call_recent(&mut self, mut request: Box<Request>, server: ServerIndex) {
+        if self.caches.is_down(server) {
+            return self.stay_silent(request);
+        }
+        let value = self.caches.cache(server).recent(request.key, self.cx.now());
+        self.observer().recent_served(&mut request, server, value);
+        self.reply(request, value.into(), Distance::Near);
+    }
+
+    pub(super) fn call_markers(&mut self, request: Box<Request>) {
+        let (region, op) = (request.from.region, self.web.cache_op(&request, Time::NEVER));
+        self.observer().reaching(Store::Markers(region), request.key);
+        let value = self.caches.serve_marker(region, request.key, op, &self.cx);
+        self.observer().call_answered(&request, value);
+        self.reply(request, value.into(), Distance::Near);
+    }
+
+    pub(super) fn call_app(&mut self, mut request: Box<Request>) {
+        self.observer().reaching(Store::Database(request.home.record.master), request.key);
+        let value = Value::of(self.commit(&mut request));
+        self.observer().call_answered(&request, value);
+        self.answer_at(request, value, self.cx.now());
+    }
+
+    pub(super) fn admit_query(&mut self, mut request: Box<Request>, shard: ShardIndex) {
+        self.observer().query_arrived(&request, shard);
+        if self.databases.is_down(shard) {
+            return self.stay_silent(request);
+        }
+        if request.stage == Stage::Running {
+            request.stage = Stage::AtDatabase;
+        }
+        match self.databases.admit(shard, request.id(), &self.cx) {
+            Admission::Served => self.start_query(request, shard),
+            Admission::Queued => _ = self.web.requests.park_with_deadline(request, &mut self.cx),
+            Admission::Refused => self.answer_query(request, shard, Value::DOWN),
+        }
+    }
+
+    fn start_query(&mut self, request: Box<Request>, shard: ShardIndex) {
+        let done = self.cx.now() + self.databases.service_time();
+        let request = match done > request.deadline {
+            true => self.web.requests.park_with_deadline(request, &mut self.cx),
+            false => self.web.requests.park(request),
+        };
+        self.cx.clock.schedule(done, Event::QueryDone { request, shard });
+    }
+
+    pub(super) fn finish_query(&mut self, mut request: Box<Request>, shard: ShardIndex) {
+        if let Some(next) = self.databases.finish(shard) {
+            let next = self.web.requests.take(next);
+            self.start_query(next, shard);
+        }
+        if self.databases.is_down(shard) {
+            return self.stay_silent(request);
+        }
+        let region = self.databases.region_of(shard);
+        self.observer().reaching(Store::Database(region), request.key);
+        let value = match request.call.verb {
+            Verb::Write => Value::of(self.commit(&mut request)),
+            read => read_row(read, self.databases.row(region, request.key), request.wrote),
+        };
+        self.observer().query_served(&mut request, region, value);
+        self.answer_query(request, shard, value);
+    }
+
+    /// Cuts a queue down to `kept`. A working shard answers the rest `down`, and a failed one says nothing.
+    pub(super) fn shed_queue(&mut self, shard: ShardIndex, kept: u32) {
+        for id in self.databases.shed(shard, kept) {
+            let request = self.web.requests.take(id);
+            match self.databases.is_down(shard) {
+                true => self.stay_silent(request),
+                false => self.answer_query(request, shard, Value::DOWN),
+            }
+        }
+    }
+
+    fn answer_query(&mut self, request: Box<Request>, shard: ShardIndex, value: Value) {
+        let distance = Distance::between(request.from.region, self.databases.region_of(shard));
+        self.reply(request, value.into(), distance);
+    }
+
+    /// Sends a server's reply, which the client gets if it is in time.
+    fn reply(&mut self, mut request: Box<Request>, reply: Reply, distance: Distance) {
+        let arrives = self.cx.now() + self.hop(distance);
+        if arrives > request.deadline {
+            return self.stay_silent(request);
+        }
+        self.end_call(&mut request, reply);
+        self.run(request, arrives);
+    }
+
+    pub(super) fn end_call(&mut self, request: &mut Request, reply: Reply) {
+        self.observer().call_ended();
+        self.web.receive(request, reply);
+    }
+
+    /// Ends a call with no message from a server.
+    fn answer_at(&mut self, mut request: Box<Request>, value: Value, at: Time) {
+        self.end_call(&mut request, value.into());
+        self.web.resume_at(request, at, &mut self.cx);
+    }
+
+    /// The call gets no reply in time, so its client waits out the timeout.
+    fn stay_silent(&mut self, request: Box<Request>) {
+        match (request.stage, request.deadline) {
+            (Stage::Abandoned, _) => self.web.requests.end(request),
+            (Stage::Running | Stage::AtDatabase, deadline) => self.answer_at(request, Value::DOWN, deadline),
+        }
+    }
+
+    /// The client goes on at its deadline, as a copy. The call stays where it is, and is still served.
+    fn give_up_on(&mut self, call: &mut Request) {
+        let client = self.web.requests.copy(call);
+        self.stay_silent(client);
+        call.abandon();
+    }
+
+    pub(super) fn check_deadline(&mut self, id: u32) {
+        if self.web.requests.times_out(id, self.cx.now()) {
+            let mut call = self.web.requests.take(id);
+            self.give_up_on(&mut call);
+            self.web.requests.park(call);
+        }
+    }
+}

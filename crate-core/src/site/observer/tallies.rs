@@ -1,0 +1,205 @@
+//! The sums of the frame under way, and the digest.
+
+use std::mem::{replace, take};
+
+use crate::Time;
+use crate::kernel::mix;
+use crate::measure::{
+    Cause, ClusterFrame, Flow, RegionFrame, ServerFrame, ShardFrame, SiteFrame, StaleRead, Tally, Traffic,
+    Wire,
+};
+use crate::node::{Served, Version};
+use crate::path::{Place, Role, Verb};
+use crate::protocol::Design;
+use crate::site::caches::Caches;
+use crate::site::context::Context;
+use crate::site::databases::Databases;
+use crate::site::invalidation::Invalidation;
+use crate::site::network::Distance;
+use crate::site::placement::{ClusterIndex, Home, ServerIndex, ShardIndex};
+use crate::site::web::{Request, WebTier};
+
+#[derive(Clone)]
+pub struct Tallies {
+    pub(super) traffic: Traffic,
+    servers: Vec<ServerFrame>,
+    wires: Vec<[Flow; Wire::ALL.len()]>,
+    shards: Vec<ShardFrame>,
+    stale_reads: [Option<StaleRead>; Cause::ALL.len() + 1],
+    digest: u64,
+}
+
+fn no_traffic(cx: &Context) -> Traffic {
+    let families = cx.settings.families.iter().map(|family| (family.name.clone(), 0, 0)).collect();
+    Traffic { families, ..Traffic::default() }
+}
+
+impl Tallies {
+    pub fn new(cx: &Context) -> Tallies {
+        let mut tallies = Tallies {
+            traffic: no_traffic(cx),
+            servers: Vec::new(),
+            wires: Vec::new(),
+            shards: vec![ShardFrame::default(); cx.placement.shards().len()],
+            stale_reads: Default::default(),
+            digest: 0,
+        };
+        tallies.grow(cx);
+        tallies
+    }
+
+    pub fn grow(&mut self, cx: &Context) {
+        self.servers.resize(cx.placement.servers().len(), ServerFrame::default());
+        self.wires.resize(cx.placement.clusters().len(), Default::default());
+    }
+
+    pub fn digest(&self) -> u64 {
+        mix(self.digest)
+    }
+
+    pub(super) fn server(&mut self, server: ServerIndex) -> &mut ServerFrame {
+        &mut self.servers[server]
+    }
+
+    /// An operation counts at its key's server in its own cluster.
+    fn tally_of(&mut self, request: &Request, cx: &Context) -> &mut Tally {
+        &mut self.servers[cx.placement.server(request.cluster, request.home.server)].tally
+    }
+
+    pub(super) fn count_message(&mut self, cluster: ClusterIndex, wire: Wire, home: Home) {
+        let flow = &mut self.wires[cluster][wire as usize];
+        *flow = Flow { count: flow.count + 1, latest_server: home.server };
+    }
+
+    pub(super) fn count_call(&mut self, request: &Request, server: ServerIndex, served: Option<Served>) {
+        let (call, frame) = (&request.call, &mut self.servers[server]);
+        frame.gets += u64::from(call.is_get());
+        let wire = match served {
+            None if call.place == Place::Cache => Wire::CacheDown,
+            Some(Served { reply, tag }) if call.is_get() => {
+                let found = reply.value.version().is_some();
+                frame.gets_found += u64::from(found);
+                let wires = match call.place {
+                    Place::Warm => [Wire::WarmMiss, Wire::WarmHit, Wire::WarmHit],
+                    Place::Gutter | Place::Fallback => [Wire::GutterMiss, Wire::GutterHit, Wire::GutterHit],
+                    _ => [Wire::CacheMiss, Wire::CacheHit, Wire::CacheStale],
+                };
+                wires[usize::from(found) + usize::from(tag.is_some())]
+            }
+            None | Some(_) => return,
+        };
+        self.count_message(request.cluster, wire, request.home);
+    }
+
+    pub(super) fn count_query(
+        &mut self,
+        request: &Request,
+        shard: ShardIndex,
+        distance: Distance,
+        cx: &Context,
+    ) {
+        let near = distance == Distance::Near;
+        let wire = if request.call.verb == Verb::Write {
+            self.shards[shard].writes += 1;
+            self.tally_of(request, cx).db_writes += 1;
+            if near { Wire::Write } else { Wire::FarWrite }
+        } else {
+            self.shards[shard].reads += 1;
+            self.tally_of(request, cx).db_reads += 1;
+            if near { Wire::DbRead } else { Wire::FarRead }
+        };
+        self.count_message(request.cluster, wire, request.home);
+    }
+
+    pub(super) fn count_operation(
+        &mut self,
+        request: &Request,
+        result: Option<Version>,
+        at: Time,
+        cx: &Context,
+    ) {
+        let outcome = u64::from(request.key.0) << 32 | u64::from(result.map_or(0, |version| version.0 + 1));
+        self.digest =
+            (self.digest.rotate_left(23) ^ outcome).wrapping_add(at.0).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let (taken, tally) = (at - request.began, self.tally_of(request, cx));
+        if request.operation.role() == Role::Write {
+            tally.writes += 1;
+            tally.write_micros += taken.0;
+            tally.failed_writes += u64::from(request.wrote.is_none());
+            return;
+        }
+        tally.reads += 1;
+        tally.hits += u64::from(request.is_hit());
+        tally.failed_reads += u64::from(result.is_none());
+        tally.served_without_db += u64::from(result.is_some() & !request.evidence.asked_db);
+        tally.read_micros += taken.0;
+        tally.latencies.record(taken);
+        if let Some(own) = request.wrote {
+            tally.read_backs += 1;
+            tally.missed_own_writes += u64::from(result.is_some_and(|version| version < own));
+        }
+        if let Some((_, reads, hits)) = self.traffic.families.get_mut(request.key.family()) {
+            (*reads, *hits) = (*reads + 1, *hits + u64::from(request.is_hit()));
+        }
+    }
+
+    pub(super) fn count_stale(&mut self, request: &Request, read: StaleRead, cx: &Context) {
+        let tally = self.tally_of(request, cx);
+        tally.stale_reads += 1;
+        tally.stale_by_cause[read.cause as usize] += 1;
+        tally.stale_millis += read.age.as_millis();
+        tally.stalest = tally.stalest.max(read.age);
+        self.stale_reads[if read.missed_own_write { Cause::ALL.len() } else { read.cause as usize }] =
+            Some(read);
+    }
+
+    /// Takes the sums, and adds the present state of each part.
+    pub fn take_frame(
+        &mut self,
+        cx: &mut Context,
+        web: &WebTier,
+        caches: &mut Caches,
+        databases: &Databases,
+        invalidation: &Invalidation,
+    ) -> SiteFrame {
+        let span = cx.clock.end_frame();
+        let (settings, placement, topology) = (&cx.settings, &cx.placement, cx.settings.topology);
+        let mut servers = placement.servers().map(|server| ServerFrame {
+            items: caches.cache(server).used().into(),
+            room: settings.cache.items.into(),
+            stale_items: caches.count_tagged(server, cx.now()).into(),
+            down: caches.is_down(server),
+            ..take(&mut self.servers[server])
+        });
+        let clusters = placement.clusters().map(|cluster| ClusterFrame {
+            id: placement.id_of(cluster),
+            servers: servers.by_ref().take(topology.cache_servers as usize).collect(),
+            gutter: servers.by_ref().take(topology.gutter_servers as usize).collect(),
+            traffic: take(&mut self.wires[cluster]),
+            cold: web.is_cold(cluster),
+            deletes_cut: invalidation.is_cut(cluster),
+            down: web.is_down(cluster),
+        });
+        let mut shards = placement.shards().map(|shard| {
+            let ShardFrame { reads, writes, .. } = take(&mut self.shards[shard]);
+            ShardFrame { reads, writes, ..databases.state(shard, cx) }
+        });
+        let regions = placement.shape().regions().map(|id| RegionFrame {
+            id,
+            shards: shards.by_ref().take(topology.db_shards as usize).collect(),
+            cut: databases.link(id).cut,
+            set_lag: databases.link(id).lag,
+        });
+        let keys = settings.families.iter().map(|family| family.keys).reduce(|a, b| a + b);
+        let has_database = settings.protocol.design != Design::NoDatabase;
+        let copies = if has_database { settings.db.masters.copies(topology.regions) } else { 0 };
+        SiteFrame {
+            span,
+            regions: regions.collect(),
+            clusters: clusters.collect(),
+            traffic: replace(&mut self.traffic, no_traffic(cx)),
+            rows: u64::from(keys.unwrap_or(settings.load.keys)) * u64::from(copies),
+            stale_reads: take(&mut self.stale_reads),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Follows one key, so that a person can watch a write spread or ask why a read was stale.
+
+use super::Stores;
+use crate::Time;
+use crate::node::{Key, Value};
+use crate::protocol::Store;
+use crate::site::web::Request;
+use crate::topology::ClusterId;
+use crate::trace::{Called, Held, Step, StepKind, Touch};
+
+/// A step of the followed key, with the cluster of the client that took it, if one did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KeyEvent {
+    pub at: Time,
+    pub step: Step,
+    pub cluster: Option<ClusterId>,
+}
+
+#[derive(Clone, Default)]
+pub struct Tracer {
+    key: Option<Key>,
+    /// The store that the step under way has reached, and what it held then.
+    before: Option<(Store, Held)>,
+    events: Vec<KeyEvent>,
+}
+
+impl Tracer {
+    pub fn follow(&mut self, key: Option<Key>) {
+        *self = Tracer { key, ..Tracer::default() };
+    }
+
+    pub fn follows(&self, key: Key) -> bool {
+        self.key == Some(key)
+    }
+
+    pub fn take_events(&mut self) -> Vec<KeyEvent> {
+        std::mem::take(&mut self.events)
+    }
+
+    pub fn note_before(&mut self, store: Store, held: Held) {
+        self.before = Some((store, held));
+    }
+
+    #[cold]
+    pub fn record(&mut self, kind: StepKind, at: Time, cluster: Option<ClusterId>, stores: Stores) {
+        let touch = |((store, before), key)| Touch { store, before, after: stores.held(store, key) };
+        let touched = self.before.take().zip(self.key).map(touch);
+        self.events.push(KeyEvent { at, step: Step { kind, touched }, cluster });
+    }
+}
+
+pub fn call(request: &Request, reply: Value) -> StepKind {
+    let operand = request.client.operand(&request.call);
+    StepKind::Call(Called::new(request.serial, request.operation.role(), &request.call, operand, reply))
+}

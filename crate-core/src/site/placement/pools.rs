@@ -1,0 +1,99 @@
+//! Pools: which of a cluster's cache servers, and which of a region's clusters, hold a key.
+
+use std::ops::Range;
+
+use super::slices::Slices;
+use super::{ClusterIndex, Home, Placement, ServerIndex};
+use crate::Scenario;
+use crate::kernel::{Random, mix};
+use crate::node::Key;
+use crate::scenario::Layout;
+use crate::topology::{ClusterId, RegionId};
+
+/// Tells a remote marker's key from that of the item that it marks.
+const MARKER: u32 = 1 << 31;
+
+/// The pool that holds one family of keys.
+pub struct Pool {
+    servers: Range<u16>,
+    layout: Layout,
+    slices: Slices,
+    item_size: u16,
+}
+
+impl Pool {
+    /// One for each family. With no families, all keys share all servers.
+    pub fn all_of(scenario: &Scenario) -> Vec<Pool> {
+        let pool = |(servers, layout): (Range<u32>, Layout), item_size: u32| Pool {
+            slices: Slices::deal(servers.len() as u32),
+            servers: servers.start as u16..servers.end as u16,
+            layout,
+            item_size: item_size as u16,
+        };
+        match &scenario.families[..] {
+            [] => vec![pool((0..scenario.topology.cache_servers, Layout::Partitioned), 1)],
+            families => {
+                families.iter().map(|family| pool(scenario.servers_of(family), family.size)).collect()
+            }
+        }
+    }
+
+    pub fn server_for(&self, hash: u16) -> u16 {
+        self.servers.start + self.slices.owner(hash)
+    }
+
+    pub fn is_regional(&self) -> bool {
+        self.layout == Layout::Regional
+    }
+}
+
+impl Placement {
+    pub(super) fn pool_of(&self, key: Key) -> &Pool {
+        &self.tables.pools[key.family()]
+    }
+
+    /// The room that the key's item takes.
+    pub fn size_of(&self, key: Key) -> u16 {
+        self.pool_of(key).item_size
+    }
+
+    /// The key's home for a web server with this address, which always asks the same server of a replicated pool.
+    pub fn home_for(&self, key: Key, address: u32) -> Home {
+        let (mut home, Pool { servers, layout, .. }) = (self.home(key), self.pool_of(key));
+        if *layout == Layout::Replicated {
+            home.server = servers.start + Random::below(address, servers.len() as u32) as u16;
+        }
+        home
+    }
+
+    /// The cluster that caches a key for the clients of `cluster`. A region's one copy is in a cluster that
+    /// the region began with.
+    pub(super) fn host(&self, home: Home, cluster: ClusterId) -> ClusterIndex {
+        let spread = || (u32::from(home.cache_hash) % self.shape.topology.clusters) as u8;
+        self.index_of(if home.regional { ClusterId { number: spread(), ..cluster } } else { cluster })
+    }
+
+    /// The servers of a cluster that may hold a copy of a key.
+    pub fn holders(
+        &self,
+        key: Key,
+        home: Home,
+        cluster: ClusterIndex,
+    ) -> impl ExactSizeIterator<Item = ServerIndex> + use<> {
+        let pool = self.pool_of(key);
+        let numbers = match pool.layout {
+            Layout::Replicated => pool.servers.clone(),
+            Layout::Regional if self.host(home, self.id_of(cluster)) != cluster => 0..0,
+            Layout::Regional | Layout::Partitioned => home.server..home.server + 1,
+        };
+        let first = self.server(cluster, 0).0;
+        numbers.map(move |number| ServerIndex(first + number))
+    }
+
+    /// The server and key of a remote marker, where a regional pool holds those among its other items.
+    pub fn marker_in_pool(&self, key: Key, region: RegionId) -> Option<(ServerIndex, Key)> {
+        let pool = self.tables.pools.iter().find(|pool| pool.is_regional())?;
+        let host = self.host(Home { regional: true, ..self.home(key) }, ClusterId { region, number: 0 });
+        Some((self.server(host, pool.server_for(mix(key.0.into()) as u16)), Key(key.0 | MARKER)))
+    }
+}

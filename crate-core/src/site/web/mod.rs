@@ -1,0 +1,201 @@
+//! The web tier: the state of its clusters, the paths that it runs, and the operations in flight.
+
+mod pages;
+mod request;
+mod warm_up;
+
+pub use self::pages::{Packet, Pages};
+use self::request::Requests;
+pub use self::request::{Request, Stage};
+use self::warm_up::WarmUp;
+use super::context::{Context, Event};
+use super::placement::ClusterIndex;
+use super::workload::{Arrival, Operation};
+use crate::Time;
+use crate::node::{Op, Reply, Value};
+use crate::path::{Next, Program, Role, Situation, Verb};
+use crate::protocol::{Reach, path_text};
+
+/// Past this, the web tier turns new operations away. It is what bounds memory under any overload.
+const MOST_IN_FLIGHT: usize = 1_000_000;
+/// A file can change the paths tens of thousands of times, so only the latest are looked through.
+const PROGRAMS_REUSED: usize = 64;
+
+#[derive(Clone)]
+pub struct WebTier {
+    clusters: Vec<Cluster>,
+    /// Every program so far, because a request ends on the one that it began with.
+    programs: Vec<Program>,
+    /// Which of them new reads and writes run.
+    paths: [u32; 2],
+    pub requests: Requests,
+    pub pages: Pages,
+}
+
+#[derive(Clone, Default)]
+struct Cluster {
+    /// It has one for as long as it is cold.
+    warm_up: Option<WarmUp>,
+    down: bool,
+}
+
+/// Where a client has got to.
+pub enum Progress {
+    /// It makes `request.call`.
+    Calls,
+    Returns(Value),
+    /// It has reached the horizon.
+    Pauses,
+}
+
+impl WebTier {
+    pub fn new(cx: &Context) -> WebTier {
+        let mut web = WebTier {
+            clusters: vec![Cluster::default(); cx.placement.clusters().len()],
+            programs: Vec::new(),
+            paths: [0; 2],
+            requests: Requests::default(),
+            pages: Pages::new(),
+        };
+        web.write_paths(cx);
+        web
+    }
+
+    /// Points new requests at the paths that the protocol and the site's shape now call for.
+    pub fn write_paths(&mut self, cx: &Context) {
+        for role in [Role::Read, Role::Write] {
+            let text = path_text(&cx.settings.protocol, Reach::of(cx.placement.shape()), role);
+            let mut recent = self.programs.len().saturating_sub(PROGRAMS_REUSED)..self.programs.len();
+            let known = recent.find(|&index| self.programs[index].text() == text);
+            self.paths[role as usize] = known.unwrap_or_else(|| {
+                self.programs
+                    .push(Program::compile(&text, role).expect("paths are checked when they are read"));
+                self.programs.len() - 1
+            }) as u32;
+        }
+    }
+
+    pub fn path(&self, role: Role) -> &Program {
+        &self.programs[self.paths[role as usize] as usize]
+    }
+
+    pub fn add_cold_cluster(&mut self, cx: &Context) {
+        self.clusters.push(Cluster { warm_up: Some(WarmUp::new(cx.now())), down: false });
+        self.write_paths(cx);
+    }
+
+    pub fn is_cold(&self, cluster: ClusterIndex) -> bool {
+        self.clusters[cluster].warm_up.is_some()
+    }
+
+    pub fn begin_warm_up(&mut self, cluster: ClusterIndex, now: Time) {
+        self.clusters[cluster].warm_up = Some(WarmUp::new(now));
+    }
+
+    pub fn end_warm_up(&mut self, cluster: ClusterIndex) {
+        self.clusters[cluster].warm_up = None;
+    }
+
+    pub fn end_finished_warm_ups(&mut self, now: Time) {
+        for cluster in &mut self.clusters {
+            cluster.warm_up.take_if(|warm_up| warm_up.has_levelled_off(now));
+        }
+    }
+
+    pub fn is_down(&self, cluster: ClusterIndex) -> bool {
+        self.clusters[cluster].down
+    }
+
+    pub fn set_down(&mut self, cluster: ClusterIndex, down: bool) {
+        self.clusters[cluster].down = down;
+    }
+
+    /// Users go to the clusters that are up. With none up, they try all of them in vain.
+    pub fn serving(&self, cx: &Context) -> Vec<ClusterIndex> {
+        let all_down = self.clusters.iter().all(|cluster| cluster.down);
+        cx.placement.clusters().filter(|&cluster| all_down || !self.is_down(cluster)).collect()
+    }
+
+    pub fn turns_away(&self, arrival: &Arrival) -> bool {
+        self.is_down(arrival.cluster) || self.requests.len() > MOST_IN_FLIGHT
+    }
+
+    /// A path that broadcasts or times out leaves calls behind, and can do so thousands of times.
+    pub fn is_swamped(&self) -> bool {
+        self.requests.len() > 2 * MOST_IN_FLIGHT
+    }
+
+    pub fn begin(&mut self, arrival: &Arrival, cx: &Context) -> Box<Request> {
+        let program = self.paths[arrival.operation.role() as usize];
+        self.requests.begin(arrival, cx.placement.id_of(arrival.cluster), program)
+    }
+
+    fn situation(&self, request: &Request) -> Situation {
+        request.home.record.situation(request.from, self.is_cold(request.cluster))
+    }
+
+    /// Steps a client whose own clock says `at`, and moves that clock on by its sleeps.
+    pub fn step(&self, request: &mut Request, at: &mut Time, horizon: Time) -> Progress {
+        let situation = self.situation(request);
+        while *at < horizon {
+            match request.client.step(&self.programs[request.program as usize], situation) {
+                Next::Sleep(time) => *at += time,
+                Next::Return(value) => return Progress::Returns(value),
+                Next::Call(call) => {
+                    request.call = *call;
+                    return Progress::Calls;
+                }
+            }
+        }
+        Progress::Pauses
+    }
+
+    /// Steps a client to its first call, if that is a get that can go in a page's packet.
+    pub fn step_to_get(&self, request: &mut Request) -> bool {
+        let mut client = request.client;
+        match client.step(&self.programs[request.program as usize], self.situation(request)) {
+            Next::Call(&call) if call.is_cache_get() => {
+                (request.client, request.call) = (client, call);
+                true
+            }
+            Next::Call(_) | Next::Sleep(_) | Next::Return(_) => false,
+        }
+    }
+
+    pub fn resume_at(&mut self, request: Box<Request>, at: Time, cx: &mut Context) {
+        cx.clock.schedule(at, Event::Resume { request: self.requests.park(request) });
+    }
+
+    /// What the client's call asks of a cache.
+    pub fn cache_op(&self, request: &Request, default_ttl: Time) -> Op {
+        request.client.cache_op(&request.call, self.situation(request), default_ttl)
+    }
+
+    /// Ends the call that the client is waiting on.
+    pub fn receive(&self, request: &mut Request, reply: Reply) {
+        if request.first_get == Value::UNSET && request.call.is_cache_get() {
+            request.first_get = reply.value;
+        }
+        if request.call.verb == Verb::Write && reply.value.is_item() {
+            request.wrote = reply.value.version();
+        }
+        request.stage = Stage::Running;
+        request.client.receive(&request.call, self.situation(request), reply);
+    }
+
+    /// Ends an operation at `at`. A writer that reads back then begins its read.
+    pub fn end(&mut self, request: Box<Request>, at: Time, cx: &mut Context) {
+        let Request { key, home, cluster, wrote, serial, .. } = *request;
+        match (request.operation, &mut self.clusters[cluster].warm_up) {
+            (Operation::Read, Some(warm_up)) => warm_up.count(request.is_hit()),
+            (Operation::WriteThenRead, _) if wrote.is_some() => {
+                let mut read =
+                    self.begin(&Arrival { at, key, home, cluster, operation: Operation::Read }, cx);
+                (read.wrote, read.serial) = (wrote, serial);
+                self.resume_at(read, at, cx);
+            }
+            (Operation::Read | Operation::Write | Operation::WriteThenRead, _) => {}
+        }
+        self.requests.end(request);
+    }
+}

@@ -1,0 +1,123 @@
+//! The way of a write: from its commit, through replication, to the caches.
+
+use super::Site;
+use super::context::Event;
+use super::network::Distance;
+use super::placement::{ClusterIndex, Home, ServerIndex, ShardIndex};
+use super::web::Request;
+use crate::Time;
+use crate::node::{Key, Op, Version};
+use crate::protocol::{Announcement, Notice, Onward, Store, Write};
+use crate::simulation::Timed;
+use crate::topology::RegionId;
+
+impl Site {
+    pub(super) fn commit(&mut self, request: &mut Request) -> Version {
+        let (key, home) = (request.key, request.home);
+        let version = self.databases.commit(key);
+        self.observer().committed(request, version);
+        let write = Write { key, version, marked_in: request.set_marker.then_some(request.from.region) };
+        for onward in home.record.after_commit(self.cx.settings.topology.regions) {
+            match onward {
+                Onward::Caches(region) => self.announce(write, home, region),
+                Onward::Replica(region) => {
+                    self.observer().message_sent(Distance::BetweenRegions);
+                    self.databases.replicate(write, self.cx.placement.shard(home, region), &mut self.cx);
+                }
+            }
+        }
+        version
+    }
+
+    pub(super) fn apply_writes(&mut self, shard: ShardIndex) {
+        let region = self.databases.region_of(shard);
+        while let Some(write) = self.databases.write_due(shard, self.cx.now())
+            && self.may_take(1)
+        {
+            self.observer().reaching(Store::Database(region), write.key);
+            self.databases.apply(shard);
+            self.observer().applied(write.key);
+            self.announce(write, self.cx.placement.home(write.key), region);
+        }
+        self.databases.rest(shard, &mut self.cx);
+    }
+
+    /// Sends to a region's caches what the protocol says that they hear of a write.
+    fn announce(&mut self, write: Write, home: Home, region: RegionId) {
+        let (settings, invalidation) = (&self.cx.settings, self.cx.settings.invalidation);
+        let Announcement { notice, clears_marker } =
+            settings.protocol.announcement(write, region, settings.load.derived_share);
+        if let Some(notice) = notice {
+            let distance = Distance::between(home.record.database_for(region), region);
+            for id in self.cx.placement.shape().clusters_in(region) {
+                self.notify(notice, home, self.cx.placement.index_of(id), distance);
+            }
+        }
+        if clears_marker {
+            // It must not overtake the deletes that wait in a batch.
+            let wait = if invalidation.pipeline { invalidation.batch_interval } else { Time::ZERO };
+            let arrives = self.cx.now() + wait + self.hop(Distance::Near);
+            self.cx.clock.schedule(arrives, Event::ClearMarker { key: write.key, region });
+        }
+    }
+
+    fn notify(&mut self, notice: Notice, home: Home, cluster: ClusterIndex, distance: Distance) {
+        let holders = self.cx.placement.holders(notice.key, home, cluster);
+        self.cx.clock.charge(1);
+        if holders.len() == 0 {
+            return;
+        }
+        self.observer().cluster_notified(home, cluster);
+        if self.cx.settings.invalidation.pipeline {
+            self.observer().delete_sent(notice.key, cluster);
+            self.invalidation.add_to_batch(notice, cluster);
+            return self.send_batches(cluster);
+        }
+        for server in holders {
+            self.observer().invalidation_packet_sent();
+            self.send_notice(notice, server, distance);
+        }
+    }
+
+    pub(super) fn send_batches(&mut self, cluster: ClusterIndex) {
+        for batch in self.invalidation.take_batches(cluster, &mut self.cx) {
+            self.observer().invalidation_packet_sent();
+            let arrives = self.cx.now() + self.hop(Distance::Near);
+            self.cx.clock.schedule(arrives, Event::AtRouter { batch, cluster });
+        }
+    }
+
+    pub(super) fn route_batch(&mut self, batch: u32, cluster: ClusterIndex) {
+        for notice @ Notice { key, .. } in self.invalidation.unpack(batch) {
+            self.observer().delete_routed(key, cluster);
+            for server in self.cx.placement.holders(key, self.cx.placement.home(key), cluster) {
+                self.send_notice(notice, server, Distance::Near);
+            }
+        }
+    }
+
+    pub(super) fn send_notice(&mut self, notice: Notice, server: ServerIndex, distance: Distance) {
+        let cluster = self.cx.placement.cluster_of(server);
+        self.observer().delete_sent(notice.key, cluster);
+        let arrives = self.cx.now() + self.hop(distance);
+        self.invalidation.send(notice, server, arrives, &mut self.cx);
+    }
+
+    pub(super) fn deliver(&mut self, notice: u32, server: ServerIndex) {
+        let notice = self.invalidation.receive(notice);
+        self.observer().notice_arrived(notice, server);
+        if self.serve(server, notice.key, notice.op(self.cx.settings.cache.ttl)).is_none() {
+            self.invalidation.hold(notice, server, &self.cx);
+        }
+        if self.caches.have_queues() {
+            self.enqueue(server, 1);
+        }
+        self.observer().notice_served(notice, server);
+    }
+
+    pub(super) fn clear_marker(&mut self, key: Key, region: RegionId) {
+        self.observer().reaching(Store::Markers(region), key);
+        self.caches.serve_marker(region, key, Op::DELETE, &self.cx);
+        self.observer().marker_cleared(key);
+    }
+}
