@@ -40,6 +40,7 @@ impl<E: Copy> Clock<E> {
         self.horizon
     }
 
+    #[inline(always)]
     pub fn schedule(&mut self, at: Time, event: E) {
         self.events.push(at, event);
     }

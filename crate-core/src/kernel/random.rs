@@ -93,6 +93,7 @@ impl Delays {
         Delays { mean, random, drawn: [Time::ZERO; 256], used: 0 }
     }
 
+    #[inline(always)]
     pub fn next(&mut self) -> Time {
         if self.used == 0 {
             self.draw();
@@ -101,6 +102,7 @@ impl Delays {
         self.drawn[usize::from(self.used)]
     }
 
+    #[inline(never)]
     fn draw(&mut self) {
         const DROPPED: u32 = 4; // keeps the product within 64 bits
         const KEPT: u32 = FRACTION_BITS - DROPPED;

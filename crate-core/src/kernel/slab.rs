@@ -17,6 +17,7 @@ impl<T> Slab<T> {
         self.values.reserve_exact(more);
     }
 
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> u32 {
         match self.free.pop() {
             Some(place) => {

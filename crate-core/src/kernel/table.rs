@@ -52,6 +52,7 @@ impl<T> Table<T> {
         ((u64::from(key.wrapping_mul(0x9e37_79b9)) * self.heads.len() as u64) >> 32) as usize
     }
 
+    #[inline(always)]
     pub fn find(&self, key: u32) -> Option<u32> {
         let mut place = self.heads[self.chain_of(key)];
         loop {
@@ -72,6 +73,7 @@ impl<T> Table<T> {
     }
 
     /// Adds a key that is not in the table.
+    #[inline(always)]
     pub fn insert(&mut self, key: u32, value: T) -> u32 {
         if self.rows.len() * 2 > self.heads.len() {
             self.spread_for(self.len() * 3 / 2);
@@ -82,6 +84,7 @@ impl<T> Table<T> {
         place
     }
 
+    #[inline(always)]
     pub fn remove(&mut self, place: u32) {
         let Row { key, next, .. } = self.rows[place];
         let chain = self.chain_of(key);
@@ -100,6 +103,7 @@ impl<T> Table<T> {
         self.heads.iter().flat_map(|head| chain(head).take_while(|&place| place != SPARE)).collect()
     }
 
+    #[inline(never)]
     fn spread_for(&mut self, rows: usize) {
         let places = self.places();
         self.heads = vec![SPARE; (rows + 2) * SPARSENESS];

@@ -58,6 +58,7 @@ impl<E: Copy> Wheel<E> {
         }
     }
 
+    #[inline(always)]
     pub fn push(&mut self, at: Time, event: E) {
         debug_assert!(at.0 >= self.cursor, "an event was scheduled in the past");
         if at.0 >= self.near_end {
@@ -72,6 +73,7 @@ impl<E: Copy> Wheel<E> {
     }
 
     /// Takes the earliest event, if it is due before `end`.
+    #[inline(always)]
     pub fn pop_before(&mut self, end: Time) -> Option<(Time, E)> {
         loop {
             let index = self.cursor as usize % NEAR;
@@ -92,6 +94,7 @@ impl<E: Copy> Wheel<E> {
         }
     }
 
+    #[inline(always)]
     fn pop_bucket(&mut self, index: usize) -> E {
         let bucket = &mut self.buckets[index];
         let Node { event, next } = self.nodes[bucket.head];
@@ -101,6 +104,7 @@ impl<E: Copy> Wheel<E> {
         event
     }
 
+    #[inline(never)]
     fn push_far(&mut self, at: Time, event: E) {
         if at.0 / TURN <= self.near_end / TURN + 1 {
             self.far[(at.0 / EPOCH) as usize % FAR_LISTS].push((at, event));
@@ -128,6 +132,7 @@ impl<E: Copy> Wheel<E> {
         }
     }
 
+    #[inline(never)]
     fn open_epoch(&mut self) {
         let waiting = std::mem::take(&mut self.far[(self.near_end / EPOCH) as usize % FAR_LISTS]);
         self.near_end += EPOCH;

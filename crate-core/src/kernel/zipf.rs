@@ -48,6 +48,7 @@ impl Zipf {
         self.bands.iter().map(|band| band.mass(self.exponent)).sum()
     }
 
+    #[inline(always)]
     pub fn sample(&self, random: &mut Random) -> u32 {
         loop {
             let ((pick, toss), (offset, accept)) = (random.pair(), random.pair());

@@ -60,6 +60,7 @@ impl Cache {
     }
 
     /// Serves `op`. An item that it stores takes `weight` of the room, which is at most 8,191.
+    #[inline(always)]
     pub fn serve(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
         let place = match self.entries.find(key.0) {
             Some(place) => place,
@@ -109,10 +110,12 @@ impl Cache {
         self.recent.as_ref().map_or(Value::MISS, |recent| recent.peek(key, now).0)
     }
 
+    #[inline(always)]
     fn hold_off_until(&self, key: Key) -> Time {
         self.hold_offs.get(&key).copied().unwrap_or_default()
     }
 
+    #[inline(always)]
     fn admit(&mut self, place: u32, weight: u16, now: Time) {
         self.entries[place].set_notes(weight, None);
         self.used += u32::from(weight);
@@ -122,6 +125,7 @@ impl Cache {
         }
     }
 
+    #[inline(always)]
     fn evict(&mut self, place: u32, now: Time) {
         self.entries[place].set_slot(Slot::EMPTY);
         self.release(place);
@@ -129,6 +133,7 @@ impl Cache {
     }
 
     /// Gives back the room of the entry's item, if it had one.
+    #[inline(always)]
     fn release(&mut self, place: u32) {
         let entry = &mut self.entries[place];
         if entry.weight() > 0 {
@@ -139,18 +144,21 @@ impl Cache {
         }
     }
 
+    #[inline(always)]
     fn forget_if_blank(&mut self, place: u32, now: Time) {
         if self.entries[place].slot().is_blank(now) {
             self.entries.remove(place);
         }
     }
 
+    #[inline(always)]
     fn unlink(&mut self, place: u32) {
         let Entry { newer, older, .. } = self.entries[place];
         self.entries[newer].older = older;
         self.entries[older].newer = newer;
     }
 
+    #[inline(always)]
     fn link_as_newest(&mut self, place: u32) {
         let newest = std::mem::replace(&mut self.entries[ENDS].older, place);
         self.entries[newest].newer = place;
@@ -220,6 +228,7 @@ impl Cache {
     }
 
     /// Reads the memory that serving `key` will need, and gives a word of it that means nothing.
+    #[inline(always)]
     pub fn prefetch(&self, key: Key) -> u32 {
         let entry = self.entries.prefetch(key.0);
         self.entries[entry.newer].older ^ self.entries[entry.older].newer

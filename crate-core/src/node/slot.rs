@@ -113,6 +113,7 @@ impl Slot {
     }
 
     /// Serves `op`. A new lease or item is named `fresh`, which nobody may hold yet.
+    #[inline(always)]
     pub fn apply(&mut self, op: Op, now: Time, fresh: Token, terms: &LeaseTerms) -> Reply {
         self.expire(now);
         match op {
@@ -145,6 +146,7 @@ impl Slot {
         }
     }
 
+    #[inline(always)]
     fn meets(&self, condition: Condition, value: Value, token: Token, now: Time, terms: &LeaseTerms) -> bool {
         match condition {
             Condition::Always => true,

@@ -34,6 +34,7 @@ pub enum Next<'a> {
 
 impl Client {
     /// Runs up to the next thing that takes time.
+    #[inline(always)]
     pub fn step<'a>(&mut self, program: &'a Program, situation: Situation) -> Next<'a> {
         let mut at = self.next;
         loop {
@@ -66,6 +67,7 @@ impl Client {
     }
 
     /// What `call` asks of a cache server. A store that names no TTL gets `default_ttl`.
+    #[inline(always)]
     pub fn cache_op(&self, call: &Call, situation: Situation, default_ttl: Time) -> Op {
         match call.verb {
             Verb::Get => Op::Get,
@@ -136,6 +138,7 @@ impl Client {
     }
 
     /// Ends the call that the client is at.
+    #[inline(always)]
     pub fn receive(&mut self, call: &Call, situation: Situation, reply: Reply) {
         self.names[usize::from(call.into) % REGISTERS] = reply.value;
         if reply.token != Token::NONE {

@@ -141,6 +141,7 @@ impl<'a> World<'a> {
     }
 
     /// Does something to a store, and logs it as `kind` says.
+    #[inline(always)]
     fn touch<T: Copy>(
         &mut self,
         store: Option<Store>,

@@ -73,6 +73,7 @@ impl Caches {
         cx.placement.server_of(store, home, cx.settings.protocol.failover, |server| self.is_down(server))
     }
 
+    #[inline(always)]
     pub fn serve(&mut self, server: ServerIndex, key: Key, op: Op, cx: &Context) -> Served {
         self.servers[server].cache.serve(key, cx.placement.size_of(key), op, cx.now())
     }

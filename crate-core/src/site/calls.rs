@@ -12,6 +12,7 @@ use crate::path::{Place, Verb};
 use crate::protocol::{Store, read_row};
 
 impl Site {
+    #[inline(always)]
     pub(super) fn arrive(&mut self, arrival: &Arrival) {
         let keys = if arrival.operation == Operation::Read { self.cx.settings.load.fan_out } else { 1 };
         if self.web.turns_away(arrival) {
@@ -27,6 +28,7 @@ impl Site {
         }
     }
 
+    #[inline(never)]
     pub(super) fn resume(&mut self, request: Box<Request>) {
         match self.web.is_swamped() {
             true => self.end(request, Value::UNSET, self.cx.now()),
@@ -35,6 +37,7 @@ impl Site {
     }
 
     /// Steps a client whose own clock says `at`, until it has a call out or has ended.
+    #[inline(always)]
     fn run(&mut self, mut request: Box<Request>, mut at: Time) {
         match self.web.step(&mut request, &mut at, self.cx.clock.horizon()) {
             Progress::Calls => self.send(request, at),
@@ -43,6 +46,7 @@ impl Site {
         }
     }
 
+    #[inline(always)]
     fn end(&mut self, request: Box<Request>, result: Value, at: Time) {
         self.observer().operation_ended(&request, result, at);
         if let Some(taken) = request.page.and_then(|page| self.web.pages.end_read(page, at)) {
@@ -52,12 +56,24 @@ impl Site {
     }
 
     /// The time that one message takes.
+    #[inline(always)]
     pub(super) fn hop(&mut self, distance: Distance) -> Time {
         self.observer().message_sent(distance);
         self.network.delay(distance, &self.cx.settings.network)
     }
 
-    fn send(&mut self, mut request: Box<Request>, at: Time) {
+    #[inline(always)]
+    fn send(&mut self, request: Box<Request>, at: Time) {
+        // Nearly every call goes this way, so it is worth its own few lines.
+        if request.call.place == Place::Cache && !self.caches.have_queues() {
+            let server = request.home_server;
+            return self.dispatch(request, at, Distance::Near, |request| Event::AtCache { request, server });
+        }
+        self.route(request, at)
+    }
+
+    #[inline(never)]
+    fn route(&mut self, mut request: Box<Request>, at: Time) {
         let (from, home) = (request.from, request.home);
         match Store::at(request.call.place, from, home.record) {
             Some(store @ (Store::Cache(_) | Store::Recent(_) | Store::Gutter(_) | Store::Fallback(_))) => {
@@ -79,26 +95,24 @@ impl Site {
                 self.observer().query_sent(&mut request);
                 self.dispatch(request, at, distance, |request| Event::AtDatabase { request, shard });
             }
-            None => {
-                self.observer().broadcast_sent(&request, at);
-                for cluster in self.cx.placement.clusters() {
-                    for server in self.cx.placement.holders(request.key, home, cluster) {
-                        self.send_unawaited(&request, server, at);
-                    }
-                }
-                self.answer_at(request, Value::OK, at);
-            }
+            None => self.broadcast(request, at),
         }
     }
 
-    fn send_to_cache(&mut self, request: Box<Request>, server: ServerIndex, mut at: Time) {
+    fn send_to_cache(&mut self, request: Box<Request>, server: ServerIndex, at: Time) {
+        if request.call.place == Place::Recent {
+            self.dispatch(request, at, Distance::Near, |request| Event::AtRecent { request, server })
+        } else if self.caches.have_queues() {
+            self.send_through_queue(request, server, at)
+        } else {
+            self.dispatch(request, at, Distance::Near, |request| Event::AtCache { request, server })
+        }
+    }
+
+    /// Here a key may have several servers, or one in another cluster.
+    #[inline(never)]
+    fn send_through_queue(&mut self, request: Box<Request>, server: ServerIndex, mut at: Time) {
         let place = request.call.place;
-        if place == Place::Recent {
-            return self.dispatch(request, at, Distance::Near, |request| Event::AtRecent { request, server });
-        }
-        if !self.caches.have_queues() {
-            return self.dispatch(request, at, Distance::Near, |request| Event::AtCache { request, server });
-        }
         let cluster = self.cx.placement.cluster_of(server);
         if place == Place::Cache && request.call.verb == Verb::Delete {
             for other in
@@ -114,6 +128,17 @@ impl Site {
         self.dispatch(request, at, Distance::Near, |request| Event::InQueue { request, server });
     }
 
+    #[inline(never)]
+    fn broadcast(&mut self, request: Box<Request>, at: Time) {
+        self.observer().broadcast_sent(&request, at);
+        for cluster in self.cx.placement.clusters() {
+            for server in self.cx.placement.holders(request.key, request.home, cluster) {
+                self.send_unawaited(&request, server, at);
+            }
+        }
+        self.answer_at(request, Value::OK, at);
+    }
+
     /// Sends a copy of the client's delete that nobody waits for.
     fn send_unawaited(&mut self, request: &Request, server: ServerIndex, at: Time) {
         let (mut copy, cluster) = (self.web.requests.copy(request), self.cx.placement.cluster_of(server));
@@ -125,6 +150,7 @@ impl Site {
         self.cx.clock.schedule(arrives, Event::AtCache { request: self.web.requests.park(copy), server });
     }
 
+    #[inline(always)]
     fn dispatch(
         &mut self,
         mut request: Box<Request>,
@@ -140,6 +166,7 @@ impl Site {
         self.cx.clock.schedule(arrives, event(self.web.requests.park(request)));
     }
 
+    #[inline(never)]
     pub(super) fn queue_call(&mut self, mut request: Box<Request>, server: ServerIndex) {
         let Some(done) = self.enqueue(server, 1) else { return self.stay_silent(request) };
         if done > request.deadline && request.stage != Stage::Abandoned {
@@ -155,6 +182,7 @@ impl Site {
         self.caches.enqueue(server, cost, &mut self.cx)
     }
 
+    #[inline(always)]
     pub(super) fn call_cache(&mut self, mut request: Box<Request>, server: ServerIndex) {
         match self.serve_call(&mut request, server) {
             Some(reply) => self.reply(request, reply, Distance::Near),
@@ -162,27 +190,39 @@ impl Site {
         }
     }
 
+    #[inline(always)]
     pub(super) fn serve_call(&mut self, request: &mut Request, server: ServerIndex) -> Option<Reply> {
         self.observer().call_arrived(request, server);
-        let op = self.web.cache_op(request, self.cx.settings.cache.ttl);
+        let op = request.cache_op(self.cx.settings.cache.ttl);
         let served = self.serve(server, request.key, op);
         self.observer().call_served(request, server, op, served);
         Some(served?.reply)
     }
 
     /// A server that is down gives nothing.
+    #[inline(always)]
     pub(super) fn serve(&mut self, server: ServerIndex, key: Key, op: Op) -> Option<Served> {
         if self.caches.is_down(server) {
             return None;
         }
-        let Op::Delete { hold_off } = op else { return Some(self.caches.serve(server, key, op, &self.cx)) };
+        Some(match op {
+            Op::Delete { hold_off } => self.delete(server, key, hold_off),
+            Op::Get | Op::LeaseGet | Op::Store { .. } | Op::Incr => {
+                self.caches.serve(server, key, op, &self.cx)
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn delete(&mut self, server: ServerIndex, key: Key, hold_off: Time) -> Served {
         let is_cold = self.web.is_cold(self.cx.placement.cluster_of(server));
         let deletion = self.cx.settings.protocol.deletion(hold_off, is_cold);
         let deleted = self.caches.delete(server, key, deletion, self.cx.now());
         self.observer().deleted(deleted);
-        Some(Served { reply: Value::OK.into(), tag: None })
+        Served { reply: Value::OK.into(), tag: None }
     }
 
+    #[inline(never)]
     pub(super) fn call_recent(&mut self, mut request: Box<Request>, server: ServerIndex) {
         if self.caches.is_down(server) {
             return self.stay_silent(request);
@@ -192,14 +232,16 @@ impl Site {
         self.reply(request, value.into(), Distance::Near);
     }
 
+    #[inline(never)]
     pub(super) fn call_markers(&mut self, request: Box<Request>) {
-        let (region, op) = (request.from.region, self.web.cache_op(&request, Time::NEVER));
+        let (region, op) = (request.from.region, request.cache_op(Time::NEVER));
         self.observer().reaching(Store::Markers(region), request.key);
         let value = self.caches.serve_marker(region, request.key, op, &self.cx);
         self.observer().call_answered(&request, value);
         self.reply(request, value.into(), Distance::Near);
     }
 
+    #[inline(never)]
     pub(super) fn call_app(&mut self, mut request: Box<Request>) {
         self.observer().reaching(Store::Database(request.home.record.master), request.key);
         let value = Value::of(self.commit(&mut request));
@@ -266,6 +308,7 @@ impl Site {
     }
 
     /// Sends a server's reply, which the client gets if it is in time.
+    #[inline(always)]
     fn reply(&mut self, mut request: Box<Request>, reply: Reply, distance: Distance) {
         let arrives = self.cx.now() + self.hop(distance);
         if arrives > request.deadline {
@@ -275,18 +318,21 @@ impl Site {
         self.run(request, arrives);
     }
 
+    #[inline(always)]
     pub(super) fn end_call(&mut self, request: &mut Request, reply: Reply) {
         self.observer().call_ended();
-        self.web.receive(request, reply);
+        request.receive(reply);
     }
 
     /// Ends a call with no message from a server.
+    #[inline(never)]
     fn answer_at(&mut self, mut request: Box<Request>, value: Value, at: Time) {
         self.end_call(&mut request, value.into());
         self.web.resume_at(request, at, &mut self.cx);
     }
 
     /// The call gets no reply in time, so its client waits out the timeout.
+    #[inline(never)]
     fn stay_silent(&mut self, request: Box<Request>) {
         match (request.stage, request.deadline) {
             (Stage::Abandoned, _) => self.web.requests.end(request),
@@ -295,6 +341,7 @@ impl Site {
     }
 
     /// The client goes on at its deadline, as a copy. The call stays where it is, and is still served.
+    #[inline(never)]
     fn give_up_on(&mut self, call: &mut Request) {
         let client = self.web.requests.copy(call);
         self.stay_silent(client);

@@ -134,6 +134,7 @@ impl Site {
         self.observations.observer(&mut self.cx, &mut self.caches, &self.databases)
     }
 
+    #[inline(always)]
     fn with(&mut self, request: u32, handle: impl FnOnce(&mut Site, Box<Request>)) {
         let request = self.web.requests.take(request);
         handle(self, request);
@@ -193,6 +194,7 @@ impl Timed for Site {
         until
     }
 
+    #[inline(always)]
     fn handle(&mut self, event: Event) {
         match event {
             Event::InQueue { request, server } => self.with(request, |site, it| site.queue_call(it, server)),

@@ -10,6 +10,7 @@ use crate::node::Value;
 use crate::protocol::Store;
 
 impl Site {
+    #[inline(never)]
     pub(super) fn start_page(&mut self, first: &Arrival) {
         let reads = self.workload.draw_page(first, &self.cx.settings, &self.cx.placement);
         let page = self.web.pages.begin(first.at, reads.len(), self.cx.placement.servers().len());
@@ -39,6 +40,7 @@ impl Site {
         }
     }
 
+    #[inline(never)]
     pub(super) fn move_packet(&mut self, id: u32, leg: Leg) {
         let mut packet = self.web.pages.take(id);
         let next = match leg {

@@ -108,6 +108,7 @@ impl Workload {
     }
 
     /// Replaces `arrivals` with those that come before `end`.
+    #[inline(never)]
     pub fn draw(
         &mut self,
         end: Time,

@@ -10,7 +10,7 @@ use lookaside_core::protocol::{Design, Protocol};
 use lookaside_core::scenario::{Change, Contents, Switch};
 use lookaside_core::site::KeyEvent;
 use lookaside_core::topology::{ClusterId, RegionId};
-use lookaside_core::trace::StepKind;
+use lookaside_core::trace::{StepKind, Touch};
 use lookaside_core::{Action, Frame, Part, Scenario, Simulation, Site, Time};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -228,10 +228,9 @@ proptest! {
 fn slipped_past_the_hold_off(site: &mut Site, cluster: ClusterId, old: Version) -> bool {
     let events = site.take_key_events();
     let changes = |event: &&KeyEvent, store, to: Version| {
-        event
-            .step
-            .touched
-            .is_some_and(|(at, before, after)| at == store && before != after && after.value == Value::of(to))
+        event.step.touched.is_some_and(|Touch { store: at, before, after }| {
+            at == store && before != after && after.value == Value::of(to)
+        })
     };
     let stored = events.iter().rfind(|event| changes(event, Store::Cache(cluster), old));
     let Some((stored, copy)) = stored.and_then(|event| Some((event.at, event.step.call()?))) else {

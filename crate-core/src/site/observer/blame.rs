@@ -147,10 +147,14 @@ impl Blame {
         self.due_in_cluster[cluster].settle(key);
     }
 
-    pub fn call_arrived(&mut self, request: &Request, server: ServerIndex, cx: &Context) {
-        self.stand_ins_used |= request.call.place == Place::Fallback;
-        if request.call.place == Place::Everywhere {
-            self.delete_arrived(request.key, cx.placement.cluster_of(server));
+    #[inline(always)]
+    pub fn call_arrived(&mut self, request: &mut Request, server: ServerIndex, cx: &Context) {
+        if request.call.place != Place::Cache {
+            self.stand_ins_used |= request.call.place == Place::Fallback;
+            request.evidence.asked_warm |= request.call.place == Place::Warm && request.call.is_get();
+            if request.call.place == Place::Everywhere {
+                self.delete_arrived(request.key, cx.placement.cluster_of(server));
+            }
         }
     }
 
@@ -167,9 +171,9 @@ impl Blame {
     }
 
     /// Notes what a call found in a cache.
+    #[inline(always)]
     pub fn found(&self, request: &mut Request, server: ServerIndex, served: Served, stores: Stores) {
         let (key, place) = (request.key, request.call.place);
-        request.evidence.asked_warm |= place == Place::Warm && request.call.is_get();
         let (Some(Tag(tagged)), Some(found)) = (served.tag, served.reply.value.version()) else { return };
         let due = [&self.due_in_cluster[stores.cx.placement.cluster_of(server)], &self.due_everywhere];
         request.evidence.suspect(match place {
@@ -187,6 +191,7 @@ impl Blame {
         }
     }
 
+    #[inline(always)]
     pub fn judge(
         &mut self,
         read: &Request,

@@ -89,6 +89,7 @@ impl Observer<'_> {
     }
 
     /// Traces a step, if it is of the followed key.
+    #[inline(always)]
     fn trace(&mut self, key: Key, at: Time, by: Option<&Request>, kind: impl FnOnce() -> StepKind) {
         if self.tracer.follows(key) {
             let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
@@ -97,12 +98,14 @@ impl Observer<'_> {
     }
 
     /// Something is about to be done to a store.
+    #[inline(always)]
     pub fn reaching(&mut self, store: Store, key: Key) {
         if self.tracer.follows(key) {
             self.tracer.note_before(store, self.stores().held(store, key));
         }
     }
 
+    #[inline(always)]
     fn reaching_server(&mut self, server: ServerIndex, key: Key, place: Place) {
         if self.tracer.follows(key) {
             let cluster = self.cx.placement.id_of(self.cx.placement.cluster_of(server));
@@ -140,12 +143,14 @@ impl Observer<'_> {
         }
     }
 
-    pub fn call_arrived(&mut self, request: &Request, server: ServerIndex) {
+    #[inline(always)]
+    pub fn call_arrived(&mut self, request: &mut Request, server: ServerIndex) {
         self.blame.call_arrived(request, server, self.cx);
         self.reaching_server(server, request.key, request.call.place);
     }
 
     /// A server that is down has served nothing.
+    #[inline(always)]
     pub fn call_served(
         &mut self,
         request: &mut Request,
@@ -174,6 +179,7 @@ impl Observer<'_> {
         self.call_answered(request, value);
     }
 
+    #[inline(always)]
     pub fn call_answered(&mut self, request: &Request, reply: Value) {
         match request.call.place {
             Place::Everywhere => self.trace(request.key, self.cx.now(), None, || StepKind::Broadcast),
@@ -196,7 +202,7 @@ impl Observer<'_> {
 
     pub fn query_arrived(&mut self, request: &Request, shard: ShardIndex) {
         let distance = Distance::between(request.from.region, self.databases.region_of(shard));
-        self.tallies.count_query(request, shard, distance, self.cx);
+        self.tallies.count_query(request, shard, distance);
     }
 
     pub fn query_served(&mut self, request: &mut Request, region: RegionId, reply: Value) {
@@ -251,15 +257,16 @@ impl Observer<'_> {
         self.trace(key, self.cx.now(), None, || StepKind::ClearMarker);
     }
 
+    #[inline(always)]
     pub fn operation_ended(&mut self, request: &Request, value: Value, at: Time) {
         let (client, role) = (request.serial, request.operation.role());
         self.trace(request.key, at, Some(request), || StepKind::Return { client, role, value });
-        self.tallies.count_operation(request, value.version(), at, self.cx);
+        self.tallies.count_operation(request, value.version(), at);
         self.blame.operation_ended(request);
         if request.operation == Operation::Read
             && let Some(stale) = self.blame.judge(request, value.version(), at, self.databases)
         {
-            self.tallies.count_stale(request, stale, self.cx);
+            self.tallies.count_stale(request, stale);
         }
     }
 

@@ -62,8 +62,8 @@ impl Tallies {
     }
 
     /// An operation counts at its key's server in its own cluster.
-    fn tally_of(&mut self, request: &Request, cx: &Context) -> &mut Tally {
-        &mut self.servers[cx.placement.server(request.cluster, request.home.server)].tally
+    fn tally_of(&mut self, request: &Request) -> &mut Tally {
+        &mut self.servers[request.home_server].tally
     }
 
     pub(super) fn count_message(&mut self, cluster: ClusterIndex, wire: Wire, home: Home) {
@@ -71,6 +71,7 @@ impl Tallies {
         *flow = Flow { count: flow.count + 1, latest_server: home.server };
     }
 
+    #[inline(always)]
     pub(super) fn count_call(&mut self, request: &Request, server: ServerIndex, served: Option<Served>) {
         let (call, frame) = (&request.call, &mut self.servers[server]);
         frame.gets += u64::from(call.is_get());
@@ -79,49 +80,40 @@ impl Tallies {
             Some(Served { reply, tag }) if call.is_get() => {
                 let found = reply.value.version().is_some();
                 frame.gets_found += u64::from(found);
-                let wires = match call.place {
-                    Place::Warm => [Wire::WarmMiss, Wire::WarmHit, Wire::WarmHit],
-                    Place::Gutter | Place::Fallback => [Wire::GutterMiss, Wire::GutterHit, Wire::GutterHit],
-                    _ => [Wire::CacheMiss, Wire::CacheHit, Wire::CacheStale],
-                };
-                wires[usize::from(found) + usize::from(tag.is_some())]
+                match (call.place, found) {
+                    (Place::Warm, false) => Wire::WarmMiss,
+                    (Place::Warm, true) => Wire::WarmHit,
+                    (Place::Gutter | Place::Fallback, false) => Wire::GutterMiss,
+                    (Place::Gutter | Place::Fallback, true) => Wire::GutterHit,
+                    _ => [Wire::CacheMiss, Wire::CacheHit, Wire::CacheStale]
+                        [usize::from(found) + usize::from(tag.is_some())],
+                }
             }
             None | Some(_) => return,
         };
         self.count_message(request.cluster, wire, request.home);
     }
 
-    pub(super) fn count_query(
-        &mut self,
-        request: &Request,
-        shard: ShardIndex,
-        distance: Distance,
-        cx: &Context,
-    ) {
+    pub(super) fn count_query(&mut self, request: &Request, shard: ShardIndex, distance: Distance) {
         let near = distance == Distance::Near;
         let wire = if request.call.verb == Verb::Write {
             self.shards[shard].writes += 1;
-            self.tally_of(request, cx).db_writes += 1;
+            self.tally_of(request).db_writes += 1;
             if near { Wire::Write } else { Wire::FarWrite }
         } else {
             self.shards[shard].reads += 1;
-            self.tally_of(request, cx).db_reads += 1;
+            self.tally_of(request).db_reads += 1;
             if near { Wire::DbRead } else { Wire::FarRead }
         };
         self.count_message(request.cluster, wire, request.home);
     }
 
-    pub(super) fn count_operation(
-        &mut self,
-        request: &Request,
-        result: Option<Version>,
-        at: Time,
-        cx: &Context,
-    ) {
+    #[inline(always)]
+    pub(super) fn count_operation(&mut self, request: &Request, result: Option<Version>, at: Time) {
         let outcome = u64::from(request.key.0) << 32 | u64::from(result.map_or(0, |version| version.0 + 1));
         self.digest =
             (self.digest.rotate_left(23) ^ outcome).wrapping_add(at.0).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let (taken, tally) = (at - request.began, self.tally_of(request, cx));
+        let (taken, tally) = (at - request.began, self.tally_of(request));
         if request.operation.role() == Role::Write {
             tally.writes += 1;
             tally.write_micros += taken.0;
@@ -143,8 +135,8 @@ impl Tallies {
         }
     }
 
-    pub(super) fn count_stale(&mut self, request: &Request, read: StaleRead, cx: &Context) {
-        let tally = self.tally_of(request, cx);
+    pub(super) fn count_stale(&mut self, request: &Request, read: StaleRead) {
+        let tally = self.tally_of(request);
         tally.stale_reads += 1;
         tally.stale_by_cause[read.cause as usize] += 1;
         tally.stale_millis += read.age.as_millis();

@@ -168,6 +168,7 @@ impl Placement {
         self.shards().filter(|&shard| part.contains(name(shard))).collect()
     }
 
+    #[inline(always)]
     pub fn home(&self, key: Key) -> Home {
         let (hash, pool) = (mix(u64::from(key.0) + 1), self.pool_of(key));
         Home {

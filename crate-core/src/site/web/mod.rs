@@ -12,8 +12,8 @@ use super::context::{Context, Event};
 use super::placement::ClusterIndex;
 use super::workload::{Arrival, Operation};
 use crate::Time;
-use crate::node::{Op, Reply, Value};
-use crate::path::{Next, Program, Role, Situation, Verb};
+use crate::node::Value;
+use crate::path::{Next, Program, Role, Situation};
 use crate::protocol::{Reach, path_text};
 
 /// Past this, the web tier turns new operations away. It is what bounds memory under any overload.
@@ -125,16 +125,18 @@ impl WebTier {
         self.requests.len() > 2 * MOST_IN_FLIGHT
     }
 
+    #[inline(always)]
     pub fn begin(&mut self, arrival: &Arrival, cx: &Context) -> Box<Request> {
         let program = self.paths[arrival.operation.role() as usize];
-        self.requests.begin(arrival, cx.placement.id_of(arrival.cluster), program)
+        self.requests.begin(arrival, &cx.placement, program)
     }
 
     fn situation(&self, request: &Request) -> Situation {
-        request.home.record.situation(request.from, self.is_cold(request.cluster))
+        Situation { cold: self.is_cold(request.cluster), ..request.situation }
     }
 
     /// Steps a client whose own clock says `at`, and moves that clock on by its sleeps.
+    #[inline(always)]
     pub fn step(&self, request: &mut Request, at: &mut Time, horizon: Time) -> Progress {
         let situation = self.situation(request);
         while *at < horizon {
@@ -166,24 +168,8 @@ impl WebTier {
         cx.clock.schedule(at, Event::Resume { request: self.requests.park(request) });
     }
 
-    /// What the client's call asks of a cache.
-    pub fn cache_op(&self, request: &Request, default_ttl: Time) -> Op {
-        request.client.cache_op(&request.call, self.situation(request), default_ttl)
-    }
-
-    /// Ends the call that the client is waiting on.
-    pub fn receive(&self, request: &mut Request, reply: Reply) {
-        if request.first_get == Value::UNSET && request.call.is_cache_get() {
-            request.first_get = reply.value;
-        }
-        if request.call.verb == Verb::Write && reply.value.is_item() {
-            request.wrote = reply.value.version();
-        }
-        request.stage = Stage::Running;
-        request.client.receive(&request.call, self.situation(request), reply);
-    }
-
     /// Ends an operation at `at`. A writer that reads back then begins its read.
+    #[inline(always)]
     pub fn end(&mut self, request: Box<Request>, at: Time, cx: &mut Context) {
         let Request { key, home, cluster, wrote, serial, .. } = *request;
         match (request.operation, &mut self.clusters[cluster].warm_up) {

@@ -1,9 +1,9 @@
 use crate::Time;
-use crate::node::{Key, Value, Version};
-use crate::path::{Call, Client};
+use crate::node::{Key, Op, Reply, Value, Version};
+use crate::path::{Call, Client, Situation, Verb};
 use crate::site::context::{Context, Event};
 use crate::site::observer::Evidence;
-use crate::site::placement::{ClusterIndex, Home};
+use crate::site::placement::{ClusterIndex, Home, Placement, ServerIndex};
 use crate::site::workload::{Arrival, Operation};
 use crate::topology::ClusterId;
 
@@ -22,13 +22,17 @@ pub struct Request {
     pub home: Home,
     pub cluster: ClusterIndex,
     pub from: ClusterId,
+    /// The key's server in that cluster.
+    pub home_server: ServerIndex,
+    /// All but whether its cluster is cold, which can change while it runs.
+    pub(super) situation: Situation,
     pub(super) program: u32,
     pub operation: Operation,
     pub began: Time,
     /// For a write, the version that it made. For a read-back, the version that it should see.
     pub wrote: Option<Version>,
     /// What the first get at `cache` gave.
-    pub(super) first_get: Value,
+    first_get: Value,
     pub set_marker: bool,
     /// The page that this read is part of.
     pub page: Option<u32>,
@@ -45,14 +49,17 @@ pub enum Stage {
 }
 
 impl Request {
+    #[inline(always)]
     fn new(
         id: u32,
         &Arrival { at, key, home, cluster, operation }: &Arrival,
-        from: ClusterId,
+        placement: &Placement,
         program: u32,
     ) -> Request {
+        let from = placement.id_of(cluster);
         Request {
             id,
+            home_server: placement.server(cluster, home.server),
             serial: 0,
             client: Client::default(),
             call: Call::NONE,
@@ -62,6 +69,7 @@ impl Request {
             home,
             cluster,
             from,
+            situation: home.record.situation(from, false),
             program,
             operation,
             began: at,
@@ -81,6 +89,25 @@ impl Request {
         self.first_get.version().is_some()
     }
 
+    /// What its call asks of a cache.
+    #[inline(always)]
+    pub fn cache_op(&self, default_ttl: Time) -> Op {
+        self.client.cache_op(&self.call, self.situation, default_ttl)
+    }
+
+    /// Ends the call that it is waiting on.
+    #[inline(always)]
+    pub fn receive(&mut self, reply: Reply) {
+        if self.first_get == Value::UNSET && self.call.is_cache_get() {
+            self.first_get = reply.value;
+        }
+        if self.call.verb == Verb::Write && reply.value.is_item() {
+            self.wrote = reply.value.version();
+        }
+        self.stage = Stage::Running;
+        self.client.receive(&self.call, self.situation, reply);
+    }
+
     pub fn abandon(&mut self) {
         // Any reply is then too late, which spares the common path a test of the stage.
         (self.stage, self.deadline) = (Stage::Abandoned, Time::ZERO);
@@ -97,19 +124,22 @@ pub struct Requests {
 }
 
 impl Requests {
+    #[inline(always)]
     fn vacant(&mut self, like: impl FnOnce() -> Request) -> Box<Request> {
         self.ended.pop().unwrap_or_else(|| self.allocate(like()))
     }
 
+    #[inline(never)]
     fn allocate(&mut self, request: Request) -> Box<Request> {
         self.parked.push(None);
         Box::new(Request { id: self.parked.len() as u32 - 1, ..request })
     }
 
-    pub fn begin(&mut self, arrival: &Arrival, from: ClusterId, program: u32) -> Box<Request> {
-        let mut request = self.vacant(|| Request::new(0, arrival, from, program));
-        *request = Request::new(request.id, arrival, from, program);
-        request.serial = self.next_serial;
+    #[inline(always)]
+    pub fn begin(&mut self, arrival: &Arrival, placement: &Placement, program: u32) -> Box<Request> {
+        let mut request = self.vacant(|| Request::new(0, arrival, placement, program));
+        *request =
+            Request { serial: self.next_serial, ..Request::new(request.id, arrival, placement, program) };
         self.next_serial = self.next_serial.wrapping_add(1);
         request
     }
