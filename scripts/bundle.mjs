@@ -36,10 +36,14 @@ async function bundle(entry, replaced = {}, external = []) {
   return outputFiles[0].text;
 }
 
-/** @param {string} script the tag that starts the app */
+/**
+ * The icon goes inside the page, so that the one-file page has it too.
+ * @param {string} script the tag that starts the app
+ */
 const page = (script) =>
   read("index.html")
     .replace(/\s*<link\s+data-trunk[^>]*>/g, "")
+    .replace("static/icon.svg", (path) => `data:image/svg+xml,${encodeURIComponent(read(path))}`)
     .replace(/<script.*<\/script>/, () => script);
 
 /** @param {string} folder */
@@ -49,7 +53,8 @@ const loading = (folder) =>
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
-for (const name of ["fonts", "README.md"]) cpSync(`embed/${name}`, `dist/embed/${name}`, { recursive: true });
+cpSync("static/fonts", "dist/embed/fonts", { recursive: true });
+cpSync("embed/README.md", "dist/embed/README.md");
 cpSync("LICENSE", "dist/embed/LICENSE");
 cpSync("embed/types.d.ts", "dist/embed/lookaside.d.ts");
 cpSync("target/pack/lookaside-web_bg.wasm", "dist/embed/lookaside-web_bg.wasm");
@@ -66,6 +71,6 @@ writeFileSync("dist/index.html", page(loading("embed/")));
 
 const everything = await bundle("embed/lookaside.js", { "./assets.js": "embed/assets-inline.js" });
 const licences = ["inter", "jetbrains-mono"]
-  .map((font) => read(`embed/fonts/${font}-license.txt`))
+  .map((font) => read(`static/fonts/${font}-license.txt`))
   .join("\n");
 writeFileSync("dist/lookaside.html", page(`<script type="module">${everything}/*\n${licences}*/</script>`));
