@@ -5,6 +5,8 @@ mod table;
 
 use std::rc::Rc;
 
+use toml_edit::{Array, DocumentMut, Item, Value};
+
 pub(crate) use self::table::KEYS;
 use crate::explore::{self, Marking, Schedule};
 use crate::scenario::{Action, BuiltIn, Event, File, ScenarioError, events};
@@ -104,7 +106,7 @@ impl Moment {
 
     /// How long a run of it lasts: up to this moment, or from its start for as long as its file says.
     pub fn duration(&self) -> Time {
-        Some(self.at()).filter(|&at| at > Time::ZERO).unwrap_or(self.scenario.duration)
+        if self.at() > Time::ZERO { self.at() } else { self.scenario.duration }
     }
 
     /// A file that runs up to this moment.
@@ -178,25 +180,39 @@ impl Moment {
     /// A file of the scenario and its actions. The source's own words and comments stay where they can.
     pub fn to_file(&self, duration: Time) -> String {
         let (text, wanted) = (self.source.text(), Scenario { duration, ..self.scenario.clone() });
-        let own = self.source.scenario();
-        let mut lines = Vec::from_iter(text.lines().map(String::from));
-        if duration != own.duration {
-            let sets =
-                |key: &str, line: &String| line.split('=').next().is_some_and(|name| name.trim() == key);
-            lines.retain(|line| !sets("duration", line));
-            let after_format =
-                lines.iter().position(|line| sets("format", line)).map_or(0, |index| index + 1);
-            lines.insert(after_format, format!("duration = \"{duration}\""));
-        }
-        let extended =
-            self.added_to(&own.events).map(|added| lines.join("\n") + "\n" + &events::as_tables(&added));
         let says_the_same = |text: &String| {
             Scenario::parse(text)
                 .is_ok_and(|read| read.events == wanted.events && read.overrides_to(&wanted).is_empty())
         };
-        extended.filter(says_the_same).unwrap_or_else(|| {
+        self.edited_source(duration).filter(says_the_same).unwrap_or_else(|| {
             let comments = text.lines().take_while(|line| line.starts_with('#'));
             comments.map(|line| format!("{line}\n")).collect::<String>() + &wanted.to_toml()
         })
+    }
+
+    /// The source with this duration and the added events, unless its own events have changed.
+    fn edited_source(&self, duration: Time) -> Option<String> {
+        let own = self.source.scenario();
+        let added = self.added_to(&own.events)?;
+        let mut file: DocumentMut = self.source.text().parse().ok()?;
+        if duration != own.duration {
+            let mut value = Value::from(duration.to_string());
+            if let Some(old) = file.get("duration").and_then(Item::as_value) {
+                *value.decor_mut() = old.decor().clone();
+            }
+            file["duration"] = value.into();
+        }
+        // TOML does not let `[[event]]` tables extend a list that is written inline.
+        let Some(list) = file.get_mut("event").and_then(Item::as_array_mut) else {
+            return Some(file.to_string() + &events::as_tables(&added));
+        };
+        let new: Value = events::as_list(&added).parse().ok()?;
+        for mut event in
+            new.as_array().into_iter().flat_map(Array::iter).filter_map(Value::as_inline_table).cloned()
+        {
+            event.fmt();
+            list.push(event);
+        }
+        Some(file.to_string())
     }
 }

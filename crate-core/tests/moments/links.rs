@@ -100,6 +100,34 @@ fn a_saved_run_keeps_the_comments_of_its_file() {
 }
 
 #[test]
+fn saving_a_run_edits_only_its_duration_and_events() {
+    // Each file, and the text in it that must stay as it is.
+    let cases = [
+        ("format = 1\n# Above.\nduration = \"9s\" # Beside.\n", "# Above.\nduration = \"7s\" # Beside.\n"),
+        ("format = 1\n\"duration\" = \"9s\" # Quoted.\n", "\"duration\" = \"7s\" # Quoted.\n"),
+        ("format = 1\nabout = '''\nduration = long\n''' # Mine.\n", "\nduration = long\n''' # Mine.\n"),
+        (
+            "format = 1\n[fix] # Mine.\nname = '''\nduration = 1'''\nprotocol.leases = true\n",
+            "[fix] # Mine.\nname = '''\nduration = 1'''\n",
+        ),
+        (
+            "format = 1\nevent = [\n  # First.\n  { at = \"1s\", do = \"flush\", target = \"A1\" }, # Beside.\n]\n",
+            "  # First.\n  { at = \"1s\", do = \"flush\", target = \"A1\" },",
+        ),
+        ("format = 1\n[load]\nrate = 500\n# No newline.", "rate = 500\n# No newline.\n"),
+    ];
+    for (file, kept) in cases {
+        let mut moment = Moment { position: Position::At(Time::secs(7)), ..Moment::from_file(file).unwrap() };
+        moment.scenario.events.push((Time::secs(2), Action::Fail("A1.1".parse().unwrap())));
+        let saved = moment.saved();
+        assert!(saved.contains(kept), "{saved}");
+        assert_eq!(saved.matches('#').count(), file.matches('#').count(), "{saved}");
+        let read = Scenario::parse(&saved).unwrap();
+        assert_eq!((read.duration, read.events), (Time::secs(7), moment.scenario.events), "{saved}");
+    }
+}
+
+#[test]
 fn a_built_in_with_a_few_actions_has_a_short_link() {
     let mut moment = Moment { position: Position::At(Time::millis(94_300)), ..named("steady-site") };
     let actions = [
