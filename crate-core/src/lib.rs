@@ -15,6 +15,7 @@
 
 mod allowance;
 pub mod counter;
+pub mod diagram;
 pub mod explore;
 mod kernel;
 pub mod lesson;

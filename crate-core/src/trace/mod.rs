@@ -3,12 +3,10 @@
 //! The search and the timed site both record [`Step`]s, so a schedule and a live stale read are told by
 //! the same code, for any protocol.
 
-mod diagram;
-mod mermaid;
 mod step;
 mod teller;
 mod wording;
 
-pub use diagram::{Diagram, Holding, Lane, Mark, Row};
+pub use crate::diagram::{Diagram, Holding, Lane, Mark, Row};
 pub use step::{Called, Held, Step, StepKind, Store};
 pub use teller::{Cast, Player};

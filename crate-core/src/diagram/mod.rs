@@ -1,4 +1,14 @@
-use crate::Time;
+//! Sequence diagrams: what one holds, its layout, and its drawing as SVG or Mermaid.
+//!
+//! The page, its exported pictures and the command line all show the same [`Drawing`].
+
+mod colour;
+mod layout;
+mod mermaid;
+mod svg;
+
+pub use self::svg::{Drawing, Highlight};
+use crate::time::Time;
 
 /// A sequence diagram. It knows only lanes, arrows and line numbers, so any model can draw one.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -13,10 +13,12 @@ impl Diagram {
         let mut held: Vec<&str> = self.lanes.iter().map(|lane| lane.starts_with.text.as_str()).collect();
         for (number, row) in (1..).zip(&self.rows) {
             let (from, to, label) = (row.from, row.to, &row.label.0);
-            lines.push(match row.label.1 {
-                _ if from == to => format!("Note over L{to}: {number}. {label}"),
-                Mark::Fault => format!("L{from}-xL{to}: {number}. {label}"),
-                _ => format!("L{from}->>L{to}: {number}. {label}"),
+            lines.push(if from == to {
+                format!("Note over L{to}: {number}. {label}")
+            } else if row.label.1 == Mark::Fault {
+                format!("L{from}-xL{to}: {number}. {label}")
+            } else {
+                format!("L{from}->>L{to}: {number}. {label}")
             });
             lines.extend(
                 row.reply.iter().filter(|_| from != to).map(|reply| format!("L{to}-->>L{from}: {}", reply.0)),

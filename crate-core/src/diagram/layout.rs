@@ -1,0 +1,116 @@
+//! Where each lane and row of a diagram goes, in pixels.
+
+use super::{Diagram, Row};
+use crate::words::duration;
+
+/// The bottom of the lanes' heads.
+pub const HEAD: f64 = 40.0;
+pub const BAR_WIDTH: f64 = 54.0;
+pub const LINE: f64 = 16.0;
+const NUMBERS: f64 = 30.0;
+const CAPTIONS: f64 = 184.0;
+const NARROWEST_LANE: f64 = 60.0;
+/// Captions stand beside the lanes only where that leaves each of them this much.
+const ROOMY_LANE: f64 = 82.0;
+/// The mean widths of a character, in text and in code.
+const LETTER: f64 = 6.7;
+const CODE_LETTER: f64 = 7.8;
+
+pub struct Layout {
+    pub width: f64,
+    pub height: f64,
+    /// The distance from one lane to the next.
+    pub pitch: f64,
+    /// Whether captions stand beside the lanes. Otherwise each is a band across them.
+    pub beside: bool,
+    pub caption_x: f64,
+    pub rows: Vec<RowLayout>,
+}
+
+/// Every number but `height` is a distance from the top of the diagram.
+pub struct RowLayout {
+    pub top: f64,
+    pub height: f64,
+    pub number: f64,
+    pub arrow: f64,
+    pub reply: f64,
+    pub caption: Vec<String>,
+    pub caption_top: f64,
+}
+
+impl Layout {
+    /// A width at which the longest calls fit between two lanes, with the captions beside them.
+    pub fn roomy_width(diagram: &Diagram) -> f64 {
+        NUMBERS + CAPTIONS + 160.0 * diagram.lanes.len() as f64
+    }
+
+    pub fn new(diagram: &Diagram, room: f64) -> Layout {
+        let lanes = diagram.lanes.len().max(1) as f64;
+        let beside = room - NUMBERS - CAPTIONS >= ROOMY_LANE * lanes;
+        let pitch = ((room - NUMBERS - if beside { CAPTIONS } else { 0.0 }) / lanes).max(NARROWEST_LANE);
+        let caption_x = if beside { room - CAPTIONS + 4.0 } else { NUMBERS + 6.0 };
+        let first = diagram.rows.first().and_then(|row| row.at);
+        let mut top = HEAD + 32.0;
+        let place = |row: &Row| {
+            let time =
+                row.at.zip(first).map(|(at, first)| format!("+{}  ", duration((at - first).as_millis())));
+            let caption = wrap(&(time.unwrap_or_default() + &row.caption), room - caption_x - 4.0);
+            let text = LINE * caption.len() as f64;
+            let drawn: f64 = if row.reply.is_some() { 62.0 } else { 50.0 };
+            let (arrow, height) = if beside {
+                (top + 24.0, drawn.max(text + 12.0))
+            } else {
+                (top + text + 30.0, text + drawn + 8.0)
+            };
+            let (number, caption_top) = if beside { (arrow, top + 18.0) } else { (top + 12.0, top + 16.0) };
+            let layout = RowLayout { top, height, number, arrow, reply: arrow + 15.0, caption, caption_top };
+            top += height;
+            layout
+        };
+        let rows = diagram.rows.iter().map(place).collect();
+        Layout {
+            width: room.max(NUMBERS + pitch * lanes),
+            height: top + 16.0,
+            pitch,
+            beside,
+            caption_x,
+            rows,
+        }
+    }
+
+    pub fn lane(&self, index: usize) -> f64 {
+        (NUMBERS + self.pitch * (index as f64 + 0.5)).round()
+    }
+
+    pub fn head_width(&self) -> f64 {
+        (self.pitch * 0.96).min(104.0)
+    }
+
+    pub fn name_lines(&self, name: &str) -> Vec<String> {
+        match name.split_once(" in ").or(name.split_once(' ')) {
+            Some((first, _)) if name.len() as f64 * 7.2 > self.head_width() - 6.0 => {
+                vec![first.into(), name[first.len() + 1..].into()]
+            }
+            _ => vec![name.into()],
+        }
+    }
+
+    /// Moves centred code sideways if it would run over the numbers or off the edge.
+    pub fn keep_inside(&self, x: f64, code: &str) -> f64 {
+        let half = code.len() as f64 * CODE_LETTER / 2.0;
+        x.min(if self.beside { self.caption_x - 8.0 } else { self.width } - half).max(NUMBERS + half)
+    }
+}
+
+fn wrap(text: &str, width: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if (line.len() + 1 + word.len()) as f64 * LETTER <= width => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}
