@@ -113,3 +113,15 @@ test("a race runs under load, and one of its stale reads says why", async ({ app
   await app.press("Races");
   await expect(app.sentence).toContainText("Stale set");
 });
+
+test("the diagram follows the theme, and highlights the step that was taken last", async ({ app, page }) => {
+  await app.open("?race=stale-set");
+  const numbers = page.locator(".sequence .picture circle");
+  const [ink, surface] = ["rgb(22, 25, 31)", "rgb(255, 255, 255)"];
+  await expect(numbers.nth(3)).toHaveCSS("fill", surface);
+  await page.keyboard.press("ArrowLeft");
+  await expect(numbers).toHaveCount(4);
+  await expect(numbers.nth(3)).toHaveCSS("fill", ink);
+  await app.press(/ theme$/);
+  await expect(numbers.nth(3)).toHaveCSS("fill", "rgb(238, 240, 243)");
+});

@@ -8,7 +8,7 @@ use web_sys::js_sys::Function;
 
 /// More than one animation frame ever simulates.
 const MARGIN: Time = Time::secs(3);
-/// Enough to make a link in, when there is no other memory.
+/// Memory that is set aside, so that a link can still be made after the rest has run out.
 const SPARE_BYTES: usize = 8_000_000;
 
 thread_local! {
@@ -22,7 +22,7 @@ pub fn note(moment: &Moment) {
     AT_WORK.set(Some(moment.clone()));
 }
 
-/// A lack of memory is no panic: it leaves `work` as an error of the whole window.
+/// Running out of memory does not panic. It shows as an error of the window, while `work` is under way.
 pub fn watched<T>(work: impl FnOnce() -> T) -> T {
     IS_INSIDE.set(true);
     let result = work();

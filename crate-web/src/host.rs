@@ -33,7 +33,9 @@ extern "C" {
 impl Host {
     pub fn emit(&self, kind: &str, fields: &[(&str, JsValue)]) {
         let detail = Object::new();
-        fields.iter().for_each(|(name, value)| _ = Reflect::set(&detail, &(*name).into(), value));
+        for (name, value) in fields {
+            Reflect::set(&detail, &(*name).into(), value).expect("a new object takes any field");
+        }
         self.send(kind, &detail);
     }
 }
@@ -69,12 +71,16 @@ impl Widget {
     }
 
     pub fn key(&self, event: KeyboardEvent) {
+        // The borrow of the component must end before it is sent a message.
         let message = self.0.get_component().and_then(|app| app.message_for(&event));
-        message.into_iter().for_each(|message| self.0.send_message(message));
+        if let Some(message) = message {
+            self.0.send_message(message);
+        }
     }
 
     pub fn play(&self, on: bool) {
-        self.0.send_message(Message::Order(Order::Control(Control::Play(on))));
+        let control = if on { Control::Play } else { Control::Pause };
+        self.0.send_message(Message::Order(Order::Control(control)));
     }
 
     pub fn act(&self, keys: &str) -> Result<(), JsError> {

@@ -27,7 +27,7 @@ pub enum Order {
 
 pub trait Screen {
     fn moment(&self) -> Moment;
-    fn obey(&mut self, order: Order);
+    fn handle(&mut self, order: Order);
     /// Whether there is anything to do in the next animation frame.
     fn is_busy(&self) -> bool;
     /// Gives whether a replay has just ended, which is shown without waiting for the next refresh.

@@ -17,11 +17,11 @@ pub struct Lesson {
     pub title: String,
     pub about: String,
     pub is_lecture: bool,
-    pub steps: Vec<Step>,
+    pub steps: Vec<LessonStep>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step {
+pub struct LessonStep {
     pub title: String,
     pub text: String,
     pub moment: Moment,

@@ -1,7 +1,7 @@
 //! The lesson file.
 
 use super::goal::Condition;
-use super::{Goal, Lesson, Prediction, Shown, Step, Task};
+use super::{Goal, Lesson, LessonStep, Prediction, Shown, Task};
 use crate::explore::{self, Schedule};
 use crate::moment::KEYS;
 use crate::recording::DETAIL;
@@ -66,7 +66,7 @@ fn read(fields: Vec<Field>) -> Read<Lesson> {
     Ok(Lesson { title: keys.text("title")?, about: keys.text("about")?, is_lecture, steps })
 }
 
-fn step(table: &Field, previous: Option<&Step>, in_lecture: bool) -> Read<Step> {
+fn step(table: &Field, previous: Option<&LessonStep>, in_lecture: bool) -> Read<LessonStep> {
     let keys = Keys::new(table.table()?, "a step", &[STEP_KEYS, KEYS].concat())?;
     let mut moment = match (Moment::read(&keys)?, keys.get("link"), previous) {
         (Some(_), Some(link), _) => return Err(link.flaw("give a `link` or a scenario, not both")),
@@ -101,7 +101,7 @@ fn step(table: &Field, previous: Option<&Step>, in_lecture: bool) -> Read<Step> 
         moment.position =
             Position::Race(Some(Schedule { start: solution.map_or(0, |it| it.start), moves: Vec::new() }));
     }
-    Ok(Step {
+    Ok(LessonStep {
         title: keys.text("title")?,
         text: keys.text("text")?,
         plays: keys.get("play").map_or(Ok(!in_lecture), Field::boolean)?,

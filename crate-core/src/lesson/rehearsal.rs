@@ -1,7 +1,7 @@
 //! Plays a step as a student would, so that its author knows that the task can be done and is not done already.
 
 use super::shown::controls_of;
-use super::{Goal, Step, Task};
+use super::{Goal, LessonStep, Task};
 use crate::explore::{self, Marking};
 use crate::recording::{Budget, FRAME, WINDOW};
 use crate::{Counter, Moment, Position, Recording, Simulation, Site, Time};
@@ -9,7 +9,7 @@ use crate::{Counter, Moment, Position, Recording, Simulation, Site, Time};
 /// How long a run is given after the step's start, or after its last event if that is later.
 const PATIENCE: Time = Time::secs(40);
 
-impl Step {
+impl LessonStep {
     /// Gives what is wrong with the task, or else how long its solution takes in a run.
     pub fn rehearse(&self, task: &Task) -> Result<Time, String> {
         let added =

@@ -51,10 +51,8 @@ impl App {
             "z" => control(Control::Undo),
             "PageUp" => guide.and(Some(Message::Guide(guide::Command::Back)))?,
             "PageDown" => guide.and(Some(Message::Guide(guide::Command::Next)))?,
-            "p" => Message::Guide(guide::Command::Enlarge(!guide?.is_large)),
-            "Escape" => {
-                Message::Guide(guide::Command::Enlarge(!guide.filter(|guide| guide.is_large)?.is_large))
-            }
+            "p" | "Escape" if guide?.is_large => Message::Guide(guide::Command::UsualType),
+            "p" => Message::Guide(guide::Command::LargeType),
             "?" => Message::Tools(tools::Command::Open(Tool::Keys)),
             _ => return None,
         };

@@ -14,7 +14,7 @@ pub use self::keys::KEYS;
 use self::options::Options;
 use crate::guide::{self, Guide, Shelf};
 use crate::host::Host;
-use crate::player::Control;
+use crate::player::{Control, Start};
 use crate::screen::{Order, REFRESH_MS, Screen, screen_for};
 use crate::tools::{self, Tool, Tools};
 use crate::{crash, races};
@@ -40,7 +40,7 @@ pub enum Message {
     Open(Box<Moment>),
     Complain(String),
     Teach(Lesson),
-    /// Which tasks have been done.
+    /// Forgets which tasks have been done.
     Forget,
     /// On a narrow page, the tools are folded away.
     UnfoldTools(bool),
@@ -104,7 +104,9 @@ impl Component for App {
         let changed = crash::watched(|| self.receive(message));
         if changed {
             self.judge();
-            self.screen_mut().map(|screen| screen.fit());
+            if let Some(screen) = self.screen_mut() {
+                screen.fit();
+            }
         }
         if !self.visible || !self.screen().is_some_and(|screen| screen.is_busy()) {
             (self.animation, self.animated_at) = (None, None);
@@ -121,10 +123,11 @@ impl Component for App {
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
         // A map's width is known only once it is on the page.
-        match self.screen_mut().map(|screen| (screen.fit(), screen)) {
-            Some((true, _)) => self.send.emit(Message::Refresh(self.visible)),
-            Some((false, screen)) => screen.rendered(),
-            None => {}
+        let Some(screen) = self.screen_mut() else { return };
+        if screen.fit() {
+            self.send.emit(Message::Refresh(self.visible));
+        } else {
+            screen.rendered();
         }
     }
 }
@@ -159,7 +162,7 @@ impl App {
                 }
             }
             Message::Open(moment) => {
-                let outcome = self.open(*moment, true);
+                let outcome = self.open(*moment, Start::Playing);
                 self.report(outcome);
             }
             Message::Complain(message) => self.report(Err(message)),
@@ -204,34 +207,35 @@ impl App {
         let first =
             ["one-cache", "stale-set", "hot-entity"].get(tab as usize).filter(|_| self.screen().is_none());
         if let Some(Ok(built_in)) = first.map(|name| BuiltIn::named(name)) {
-            self.put(tab, built_in.into(), true).ok();
+            self.put(tab, built_in.into(), Start::Playing).ok();
         }
         if tab == Tab::Lessons {
-            self.shelf.stock(&self.host);
+            self.shelf.load(&self.host);
         }
     }
 
-    fn put(&mut self, tab: Tab, moment: Moment, plays: bool) -> Result<(), String> {
-        let is_run = !moment.is_race();
+    fn put(&mut self, tab: Tab, moment: Moment, start: Start) -> Result<(), String> {
+        let control =
+            if start == Start::Playing && !moment.is_race() { Control::Play } else { Control::Pause };
         let mut screen = screen_for(moment, &self.send.reform(Message::Order))?;
-        screen.obey(Order::Control(Control::Play(plays && is_run)));
+        screen.handle(Order::Control(control));
         (self.tab, self.screens[tab as usize], self.shown) = (tab, Some(screen), self.shown + 1);
         Ok(())
     }
 
     /// A moment within a run opens paused, so that it can be read.
-    fn open(&mut self, moment: Moment, plays: bool) -> Result<(), String> {
+    fn open(&mut self, moment: Moment, start: Start) -> Result<(), String> {
         let tab = match moment.position {
             Position::Race(_) => Tab::Races,
-            _ if moment.scenario.is_counter => Tab::Counters,
-            _ => Tab::Live,
+            Position::At(_) if moment.scenario.is_counter => Tab::Counters,
+            Position::At(_) => Tab::Live,
         };
         let stop = moment.marking().and_then(|marking| marking.not_allowed);
         let remark =
             stop.map(|step| format!("Step {step} of this schedule is not allowed, so it ends before that."));
-        let (remark, plays) =
-            (remark.or(moment.remark.clone()), plays && (moment.at() == Time::ZERO || self.options.autoplay));
-        self.put(tab, moment, plays)?;
+        let remark = remark.or(moment.remark.clone());
+        let start = if moment.at() == Time::ZERO || self.options.autoplay { start } else { Start::Paused };
+        self.put(tab, moment, start)?;
         self.notice = remark;
         Ok(())
     }
@@ -244,14 +248,14 @@ impl App {
     fn guide_command(&mut self, command: guide::Command) {
         let Some(guide) = &mut self.guide else { return };
         self.notice = None;
-        match guide.obey(command) {
-            guide::Effect::Stage(moment, plays) => {
+        match guide.handle(command) {
+            guide::Effect::Show(moment, start) => {
                 self.screens[Tab::Lessons as usize] = None;
                 self.tab = Tab::Lessons;
-                let outcome = self.put(Tab::Lessons, *moment, plays);
+                let outcome = self.put(Tab::Lessons, *moment, start);
                 self.report(outcome);
             }
-            guide::Effect::Play => self.order(Order::Control(Control::Play(true))),
+            guide::Effect::Play => self.order(Order::Control(Control::Play)),
             guide::Effect::Leave => {
                 (self.guide, self.screens[Tab::Lessons as usize]) = (None, None);
                 self.show(Tab::Lessons);
@@ -283,7 +287,7 @@ impl App {
             is_move.then(|| screen.moment().marking()).flatten().map_or(Vec::new(), |it| it.reached)
         };
         let before = reached(&**screen);
-        screen.obey(order);
+        screen.handle(order);
         for anomaly in reached(&**screen).into_iter().filter(|anomaly| !before.contains(anomaly)) {
             let link = self.options.site.clone() + &screen.moment().to_link();
             self.host.emit("anomaly-found", &[("anomaly", anomaly.into()), ("link", link.into())]);
@@ -293,11 +297,11 @@ impl App {
     fn tool_command(&mut self, command: tools::Command) {
         if matches!(command, tools::Command::Open(tool) if !matches!(tool, Tool::Edit | Tool::Keys | Tool::Twin))
         {
-            self.order(Order::Control(Control::Play(false)));
+            self.order(Order::Control(Control::Pause));
         }
         let lesson = self.guide.as_ref().filter(|_| self.tab == Tab::Lessons).map(|guide| &guide.lesson);
         let screen = self.screens[self.tab as usize].as_deref();
-        if let Some(message) = self.tools.obey(command, screen, lesson, &self.host) {
+        if let Some(message) = self.tools.handle(command, screen, lesson, &self.host) {
             self.receive(message);
         }
     }

@@ -6,6 +6,7 @@ use lookaside_core::{Moment, Position};
 
 use super::App;
 use crate::host::Host;
+use crate::player::Start;
 use crate::tools::settings_in;
 
 const COMPACT_PANELS: &[&str] = &["sentence", "map", "charts", "diagram"];
@@ -33,7 +34,7 @@ fn quoting(error: ScenarioError) -> String {
         Location::File { text, .. } if (1..200).contains(&text.trim().len()) => {
             format!("{error} (in `{}`)", text.trim())
         }
-        _ => error.to_string(),
+        Location::File { .. } | Location::Override(_) => error.to_string(),
     }
 }
 
@@ -107,6 +108,7 @@ impl App {
         }
         moment.twin = overrides("twin").unwrap_or(moment.twin);
         self.options.choose_parts(&host, &moment)?;
-        self.open(moment, self.options.autoplay || host.option("autoplay").is_none())
+        let plays = self.options.autoplay || host.option("autoplay").is_none();
+        self.open(moment, if plays { Start::Playing } else { Start::Paused })
     }
 }

@@ -1,4 +1,4 @@
-//! What every map stands on: HTML boxes, SVG wires, and a canvas over both for dots, which are real
+//! The layers that every map is drawn in: HTML boxes, SVG wires, and a canvas over both for dots, which are real
 //! messages, sampled and slowed down.
 
 mod geometry;
@@ -33,7 +33,7 @@ pub struct Board {
     reduced_motion: MediaQueryList,
     dots: Vec<Dot>,
     is_blank: bool,
-    /// For each wire, how near its next dot is. That is due at 1.
+    /// For each wire, the progress towards its next dot, which is sent at 1.
     credit: Vec<f64>,
     /// How long the dots have moved since the last sample.
     moved_ms: f64,
@@ -51,7 +51,7 @@ impl Sampler<'_> {
     pub fn wire(&mut self, rate: f64, tone: Tone, route: impl FnOnce() -> Option<Route>) {
         let Board { credit, dots, .. } = self.board;
         if self.wire == credit.len() {
-            // Wires start out of step, or their dots would march in rank.
+            // Each wire starts at a different phase, so that they do not all send a dot at once.
             credit.push((self.wire * 7 % 11) as f64 / 11.0);
         }
         let credit = &mut credit[self.wire];
@@ -113,7 +113,7 @@ impl Board {
         self.draw_dots();
     }
 
-    /// In the theme's present colours.
+    /// Draws the dots again, in the theme's present colours.
     pub fn repaint(&mut self) {
         self.palette = self.root.cast().as_ref().map(Palette::at).unwrap_or_default();
         self.draw_dots();

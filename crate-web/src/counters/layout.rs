@@ -12,7 +12,7 @@ const NARROWEST_CARD: f64 = 76.0;
 const MOST_WIRES: u32 = 12;
 
 #[derive(Debug, PartialEq)]
-pub struct Layout {
+pub struct CounterLayout {
     pub width: f64,
     pub height: f64,
     pub wide: bool,
@@ -27,13 +27,13 @@ pub struct Layout {
     pub totals: [Rect; 3],
 }
 
-impl Layout {
+impl CounterLayout {
     /// The increments and the shards, for a small embed.
     pub fn strip(&self) -> Rect {
         Rect { y: 6.0, height: self.shards.0.bottom() - 6.0, ..self.shards.0 }
     }
 
-    pub fn new(width: f64, shards: u32) -> Layout {
+    pub fn new(width: f64, shards: u32) -> CounterLayout {
         let (wide, inside) = (width >= 640.0, width - 2.0 * PADDING);
         let (left, span) = if wide { (PADDING + 10.0, inside - 204.0) } else { (PADDING - 6.0, inside) };
         let has_cards = f64::from(shards) * NARROWEST_CARD <= span - 16.0;
@@ -73,7 +73,7 @@ impl Layout {
             true => rect(PADDING + place * (third + 12.0), cache.bottom() + 34.0, third, 116.0),
             false => rect(left, cache.bottom() + 12.0 + place * 118.0, inside + 12.0, 110.0),
         });
-        Layout {
+        CounterLayout {
             width,
             height: totals[2].bottom() + PADDING,
             wide,
@@ -167,7 +167,7 @@ mod tests {
     fn every_shard_has_a_cell_inside_its_panel() {
         for width in [304.0, 344.0, 640.0, 900.0, 1_700.0] {
             for shards in [1, 3, 8, 9, 230, 1_000] {
-                let layout = Layout::new(width, shards);
+                let layout = CounterLayout::new(width, shards);
                 for (panel, grid) in [layout.shards, layout.index] {
                     let last = grid.cell(shards - 1);
                     assert!(last.width > 0.5 && last.height > 0.5, "{width} {shards}");

@@ -10,13 +10,13 @@ use lookaside_core::scenario::{BuiltIn, COUNTERS, CachedTotal, Change, CounterSe
 use lookaside_core::{Action, Counter, Moment, Source};
 use yew::prelude::*;
 
-use self::layout::Layout;
+use self::layout::CounterLayout;
 use crate::board::Board;
 use crate::charts::{self, Plots};
 use crate::knobs::knobs;
 use crate::player::{Control, Player, timeline};
 use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
-use crate::ui::{Icon, Tone, button, clock, select, tag};
+use crate::ui::{Icon, Tone, button, clock, select};
 
 const BURST: u32 = 100;
 
@@ -60,7 +60,7 @@ pub enum Command {
 pub struct Counters {
     player: Player<Counter>,
     board: Board,
-    layout: Layout,
+    layout: CounterLayout,
     titles: Vec<String>,
     send: Callback<Command>,
 }
@@ -69,12 +69,12 @@ impl Counters {
     pub fn new(moment: Moment, send: Callback<Command>) -> Counters {
         let (player, board) = (Player::new(moment), Board::new());
         let titles = COUNTERS.iter().map(|built_in| built_in.scenario().title).collect();
-        Counters { layout: Layout::new(board.width(), 1), player, board, titles, send }
+        Counters { layout: CounterLayout::new(board.width(), 1), player, board, titles, send }
     }
 
     fn control(&mut self, control: Control) {
         let (moves_dots, jumps) = (control == Control::Step, self.player.jumps);
-        self.player.obey(control, &mut |frame| self.layout.sample(&mut self.board, frame));
+        self.player.handle(control, &mut |frame| self.layout.sample(&mut self.board, frame));
         self.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
         if self.player.jumps != jumps {
             self.board.clear();
@@ -106,19 +106,16 @@ impl Counters {
     }
 
     fn buttons(&self, shown: &Shown) -> Vec<Html> {
-        let offers = [
-            (Tone::Write.mark(), "Increment".into(), Action::Increment(1)),
-            (Icon::Bolt.view(), format!("Burst of {BURST}"), Action::Increment(BURST)),
-            (Icon::Empty.view(), "Evict the total".into(), Action::Evict),
-        ];
-        let caches = self.player.shown().status.cached_total != CachedTotal::Off;
-        let offered = offers
-            .into_iter()
-            .filter(|it| shown.offers(it.2.kind(), "actions") && (caches || it.2 != Action::Evict));
-        let button = |(icon, label, action): (Html, String, Action)| {
-            html! { <button onclick={self.send.reform(move |_| Command::Act(action))}>{icon}{label}</button> }
+        let button = |icon: Html, label: &str, action: Action| {
+            let onclick = self.send.reform(move |_| Command::Act(action));
+            shown.offers(action.kind(), "actions").then(|| html! { <button {onclick}>{icon}{label}</button> })
         };
-        offered.map(button).collect()
+        let mut buttons = Vec::from_iter(button(Tone::Write.mark(), "Increment", Action::Increment(1)));
+        buttons.extend(button(Icon::Bolt.view(), &format!("Burst of {BURST}"), Action::Increment(BURST)));
+        if self.player.shown().status.cached_total != CachedTotal::Off {
+            buttons.extend(button(Icon::Empty.view(), "Evict the total", Action::Evict));
+        }
+        buttons
     }
 
     fn plots(&self, shown: &Shown) -> Plots {
@@ -132,11 +129,13 @@ impl Screen for Counters {
         self.player.moment.clone()
     }
 
-    fn obey(&mut self, order: Order) {
+    fn handle(&mut self, order: Order) {
         match order {
             Order::Counters(Command::Act(action)) => self.control(Control::Act(action)),
             Order::Counters(Command::Fix) => {
-                self.fix_changes().into_iter().for_each(|action| self.control(Control::Act(action)))
+                for action in self.fix_changes() {
+                    self.control(Control::Act(action));
+                }
             }
             Order::Counters(Command::Open(built_in)) => {
                 self.player.load(built_in.into());
@@ -159,7 +158,7 @@ impl Screen for Counters {
     }
 
     fn fit(&mut self) -> bool {
-        let layout = Layout::new(self.board.width(), self.player.shown().window.shards.len() as u32);
+        let layout = CounterLayout::new(self.board.width(), self.player.shown().window.shards.len() as u32);
         std::mem::replace(&mut self.layout, layout) != self.layout
     }
 
@@ -196,7 +195,6 @@ impl Screen for Counters {
         };
         let on_turn =
             self.send.reform(|(knob, number)| Command::Act(Action::Set(Change::Counter(knob, number))));
-        let advice = [tag("p", "", &self.player.moment.scenario.about), self.fix_button("link")];
         let map = || {
             let (boxes, wires) =
                 (parts::view(&self.layout, frame, settings), self.layout.wires(frame, settings));
@@ -212,10 +210,10 @@ impl Screen for Counters {
             buttons: self.buttons(shown),
             sentence: narration::sentence(frame, settings),
             latest: self.player.happened().last().map(|event| event.1),
-            advice: if shown.has("advice") {
-                tag("div", "advice", Html::from_iter(advice))
-            } else {
-                Html::default()
+            advice: html! {
+                if shown.has("advice") {
+                    <div class="advice"><p>{&self.player.moment.scenario.about}</p>{self.fix_button("link")}</div>
+                }
             },
             map: shown
                 .has("map")

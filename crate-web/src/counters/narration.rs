@@ -6,7 +6,7 @@ use lookaside_core::words::{compact, counted, grouped, percent};
 
 use crate::ui::{Sentence, Tone};
 
-/// The share of increments or reads from which dropping them is news.
+/// The sentence mentions dropped increments or reads from this share up.
 const MANY: f64 = 0.05;
 
 pub fn gap_words(gap: i64) -> String {
@@ -44,7 +44,7 @@ pub fn sentence(frame: &CounterFrame, settings: &CounterSettings) -> Sentence {
     let cached_gap = frame.cached_total.map_or(0, |cached| frame.gap(cached.0.into()));
     let cached =
         |lead: Sentence| lead.plain("the cached total is ").toned(Tone::Stale, gap_words(cached_gap));
-    // A total may trail by what commits while it is on its way, and that is no news.
+    // A total normally trails by what commits while it is being read, so that much is not mentioned.
     let far_off = cached_gap.unsigned_abs() > 5 + sums.commits / 4;
 
     let sentence = if !settings.transactions && accounts.lost > 0 {

@@ -5,7 +5,7 @@ use lookaside_core::scenario::{CachedTotal, CounterSettings, TotalBy};
 use lookaside_core::words::{compact, counted, duration, grouped};
 use yew::prelude::*;
 
-use super::layout::Layout;
+use super::layout::CounterLayout;
 use super::narration::gap_words;
 use crate::board::{Grid, Rect, rect};
 use crate::ui::{Tone, quiet};
@@ -18,7 +18,7 @@ fn stack(parts: impl IntoIterator<Item = Html>) -> Html {
     parts.into_iter().collect()
 }
 
-pub fn view(layout: &Layout, frame: &CounterFrame, settings: &CounterSettings) -> Html {
+pub fn view(layout: &CounterLayout, frame: &CounterFrame, settings: &CounterSettings) -> Html {
     let rate = |count| compact(frame.per_second(count).round());
     let dropping = (frame.sums.dropped > 0).then_some(Tone::Down);
     let dropped = [
@@ -55,7 +55,7 @@ pub fn view(layout: &Layout, frame: &CounterFrame, settings: &CounterSettings) -
     ])
 }
 
-fn cards(layout: &Layout, frame: &CounterFrame) -> Html {
+fn cards(layout: &CounterLayout, frame: &CounterFrame) -> Html {
     let card = |(number, shard): (u32, &ShardState)| {
         let contended = (shard.conflicts > 0).then_some(Tone::Down);
         let state = match (shard.conflicts, shard.open_transactions) {
@@ -80,7 +80,7 @@ fn cards(layout: &Layout, frame: &CounterFrame) -> Html {
     (0..).zip(&frame.shards).map(card).collect()
 }
 
-fn strips(layout: &Layout, frame: &CounterFrame) -> Html {
+fn strips(layout: &CounterLayout, frame: &CounterFrame) -> Html {
     let paint = |grid: Grid, (tone, opacity): (Tone, f64), wanted: &dyn Fn(&ShardState) -> bool| {
         let cells = (0..).zip(&frame.shards).filter(|cell| wanted(cell.1)).map(|(number, _)| {
             let Rect { x, y, width, height } = grid.cell(number);
@@ -148,7 +148,7 @@ fn cache(frame: &CounterFrame, settings: &CounterSettings) -> Html {
     }
 }
 
-fn totals(layout: &Layout, frame: &CounterFrame, settings: &CounterSettings) -> Html {
+fn totals(layout: &CounterLayout, frame: &CounterFrame, settings: &CounterSettings) -> Html {
     let (accounts, sums) = (frame.accounts, frame.sums);
     let truth = match (accounts.lost, accounts.counted_twice) {
         (0, 0) => format!(
@@ -175,8 +175,10 @@ fn totals(layout: &Layout, frame: &CounterFrame, settings: &CounterSettings) -> 
         TotalBy::Gets => {
             ("Sum by gets", Some(frame.shard_sum()), format!("Gets {}, in turn.", counted(count, "shard")))
         }
-        _ if refused => ("Sum in a transaction", None, "Refused: over five entity groups.".into()),
-        _ => (
+        TotalBy::Transaction | TotalBy::AncestorQueries if refused => {
+            ("Sum in a transaction", None, "Refused: over five entity groups.".into())
+        }
+        TotalBy::Transaction | TotalBy::AncestorQueries => (
             "Sum in a transaction",
             Some(frame.shard_sum()),
             format!("Exact, but {} of {} fail.", sums.failed_reads, sums.reads),
@@ -184,16 +186,12 @@ fn totals(layout: &Layout, frame: &CounterFrame, settings: &CounterSettings) -> 
     };
     let cached = format!("Served {} of the latest {} reads.", sums.cached_reads, sums.reads);
     // The mean time of a read is that of whichever total most reads get.
-    let (how, cached) = match settings.cached_total {
-        CachedTotal::Off => (format!("{how} {cost}"), "Nothing is cached.".into()),
-        _ => (how, format!("{cached} {cost}")),
+    let (how, cached) = if settings.cached_total == CachedTotal::Off {
+        (format!("{how} {cost}"), "Nothing is cached.".into())
+    } else {
+        (how, format!("{cached} {cost}"))
     };
-    let boxes = [
-        ("True total", Some(accounts.committed), truth),
-        (title, sum, how),
-        ("Cached total", frame.cached_total.map(|cached| cached.0.into()), cached),
-    ];
-    let total = |(place, (title, value, about)): (&Rect, (&'static str, Option<u64>, String))| {
+    let total = |place: Rect, title: &str, value: Option<u64>, about: String| {
         let gap = value.map(|value| frame.gap(value)).filter(|&gap| gap != 0);
         let content = html! {
             <>
@@ -204,7 +202,14 @@ fn totals(layout: &Layout, frame: &CounterFrame, settings: &CounterSettings) -> 
                 {quiet(about)}
             </>
         };
-        boxed("total", gap.map(|_| Tone::Stale), *place, content)
+        boxed("total", gap.map(|_| Tone::Stale), place, content)
     };
-    layout.totals.iter().zip(boxes).map(total).collect()
+    let [left, middle, right] = layout.totals;
+    [
+        total(left, "True total", Some(accounts.committed), truth),
+        total(middle, title, sum, how),
+        total(right, "Cached total", frame.cached_total.map(|cached| cached.0.into()), cached),
+    ]
+    .into_iter()
+    .collect()
 }

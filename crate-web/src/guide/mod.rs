@@ -4,11 +4,12 @@ mod shelf;
 mod view;
 
 use lookaside_core::Moment;
-use lookaside_core::lesson::{Lesson, Shown, Step};
+use lookaside_core::lesson::{Lesson, LessonStep, Shown};
 pub use shelf::Shelf;
 pub use view::marked;
 use wasm_bindgen::JsValue;
 
+use crate::player::Start;
 use crate::screen::Screen;
 
 #[derive(Clone, Copy)]
@@ -20,15 +21,15 @@ pub enum Command {
     Predict(usize),
     Hint,
     Solve,
-    Enlarge(bool),
+    LargeType,
+    UsualType,
     Leave,
 }
 
 /// What a command asks of the app.
 pub enum Effect {
     None,
-    /// Shows this moment, playing or not.
-    Stage(Box<Moment>, bool),
+    Show(Box<Moment>, Start),
     Play,
     Leave,
 }
@@ -55,7 +56,7 @@ impl Guide {
         Guide { is_large: lesson.is_lecture, lesson, step: 0, progress }
     }
 
-    fn current(&self) -> &Step {
+    fn current(&self) -> &LessonStep {
         &self.lesson.steps[self.step]
     }
 
@@ -67,24 +68,25 @@ impl Guide {
         self.current().prediction.is_some() && self.progress[self.step].predicted.is_none()
     }
 
-    fn stage(&self) -> Effect {
-        Effect::Stage(
+    fn show_step(&self) -> Effect {
+        let plays = self.current().plays && !self.awaits_prediction();
+        Effect::Show(
             Box::new(self.current().moment.clone()),
-            self.current().plays && !self.awaits_prediction(),
+            if plays { Start::Playing } else { Start::Paused },
         )
     }
 
-    pub fn obey(&mut self, command: Command) -> Effect {
+    pub fn handle(&mut self, command: Command) -> Effect {
         let (step, progress) = (&self.lesson.steps[self.step], &mut self.progress[self.step]);
         match command {
             Command::Go(index) if index >= self.lesson.steps.len() || index == self.step => {}
-            Command::Back => return self.obey(Command::Go(self.step.saturating_sub(1))),
-            Command::Next => return self.obey(Command::Go(self.step + 1)),
+            Command::Back => return self.handle(Command::Go(self.step.saturating_sub(1))),
+            Command::Next => return self.handle(Command::Go(self.step + 1)),
             Command::Go(index) => {
                 self.step = index;
-                return self.stage();
+                return self.show_step();
             }
-            Command::Again => return self.stage(),
+            Command::Again => return self.show_step(),
             Command::Predict(choice) => {
                 let is_run = !step.moment.is_race();
                 if progress.predicted.get_or_insert(choice) == &choice && step.plays && is_run {
@@ -94,12 +96,12 @@ impl Guide {
             Command::Hint => progress.hints += 1,
             Command::Solve => {
                 progress.helped = true;
-                return step
-                    .task
-                    .as_ref()
-                    .map_or(Effect::None, |task| Effect::Stage(Box::new(task.solution.clone()), true));
+                return step.task.as_ref().map_or(Effect::None, |task| {
+                    Effect::Show(Box::new(task.solution.clone()), Start::Playing)
+                });
             }
-            Command::Enlarge(on) => self.is_large = on,
+            Command::LargeType => self.is_large = true,
+            Command::UsualType => self.is_large = false,
             Command::Leave => return Effect::Leave,
         }
         Effect::None

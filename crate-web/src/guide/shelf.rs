@@ -1,6 +1,6 @@
 //! The list of lessons and lectures.
 
-use lookaside_core::lesson::{Lesson, Step};
+use lookaside_core::lesson::{Lesson, LessonStep};
 use lookaside_core::scenario::{LECTURES, LESSONS};
 use lookaside_core::words::counted;
 use yew::prelude::*;
@@ -9,7 +9,6 @@ use super::Guide;
 use crate::app::Message;
 use crate::host::Host;
 use crate::tools::file_picker;
-use crate::ui::tag;
 
 #[derive(Default)]
 pub struct Shelf {
@@ -18,13 +17,13 @@ pub struct Shelf {
     done: Vec<String>,
 }
 
-/// Not by number, so that it outlasts a new step before it.
-fn name_of(lesson: &Lesson, step: &Step) -> String {
+/// A task is remembered by title, so that adding a step before it does not move the tick.
+fn name_of(lesson: &Lesson, step: &LessonStep) -> String {
     format!("{}: {}", lesson.title, step.title)
 }
 
 impl Shelf {
-    pub fn stock(&mut self, host: &Host) {
+    pub fn load(&mut self, host: &Host) {
         if self.lessons.is_empty() {
             self.lessons.extend(LESSONS.iter().chain(LECTURES).map(Lesson::of));
         }
@@ -41,7 +40,7 @@ impl Shelf {
     }
 
     pub fn note(&mut self, guide: &Guide, host: &Host) {
-        self.stock(host);
+        self.load(host);
         if self.lessons.contains(&guide.lesson) {
             self.add(name_of(&guide.lesson, guide.current()));
             host.remember(self.done.clone());
@@ -65,38 +64,28 @@ impl Shelf {
                     format!("{done} of {} done", counted(tasks, "task")),
                 ),
             };
-            let (about, lesson) = (tag("span", "", &lesson.about), lesson.clone());
+            let chosen = lesson.clone();
             html! {
-                <button onclick={send.reform(move |_| Message::Teach(lesson.clone()))}>
-                    {tag("b", "", title)}{" "}{about}{" "}{tag("span", "quiet", extent)}
+                <button onclick={send.reform(move |_| Message::Teach(chosen.clone()))}>
+                    <b>{title}</b>{" "}<span>{&lesson.about}</span>{" "}<span class="quiet">{extent}</span>
                 </button>
             }
         };
-        let cards = |lectures| {
-            tag(
-                "div",
-                "cards",
-                Html::from_iter(
-                    self.lessons.iter().enumerate().filter(|it| it.1.is_lecture == lectures).map(card),
-                ),
-            )
-        };
-        let forget = html! {
-            <button disabled={self.done.is_empty()} onclick={send.reform(|_| Message::Forget)}>{"Forget my progress"}</button>
-        };
-        let parts = [
-            tag("h2", "", "Lessons"),
-            tag(
-                "p",
-                "",
-                "From one cache to regions and counters. In each you predict, act and see, and the simulation ticks your tasks.",
-            ),
-            cards(false),
-            tag("h2", "", "Lectures"),
-            tag("p", "", "Saved moments in large type. Page Down shows the next, and Space plays it."),
-            cards(true),
-            tag("div", "row", Html::from_iter([file_picker("Open a lesson of your own"), forget])),
-        ];
-        tag("div", "shelf", Html::from_iter(parts))
+        let (lectures, lessons): (Vec<_>, Vec<_>) =
+            self.lessons.iter().enumerate().partition(|(_, lesson)| lesson.is_lecture);
+        html! {
+            <div class="shelf">
+                <h2>{"Lessons"}</h2>
+                <p>{"From one cache to regions and counters. In each you predict, act and see, and the simulation ticks your tasks."}</p>
+                <div class="cards">{for lessons.into_iter().map(card)}</div>
+                <h2>{"Lectures"}</h2>
+                <p>{"Saved moments in large type. Page Down shows the next, and Space plays it."}</p>
+                <div class="cards">{for lectures.into_iter().map(card)}</div>
+                <div class="row">
+                    {file_picker("Open a lesson of your own")}
+                    <button disabled={self.done.is_empty()} onclick={send.reform(|_| Message::Forget)}>{"Forget my progress"}</button>
+                </div>
+            </div>
+        }
     }
 }

@@ -2,26 +2,36 @@ use lookaside_core::lesson::{Prediction, Task};
 use yew::prelude::*;
 
 use super::{Command, Guide, Progress};
-use crate::ui::{Icon, button, flag, tag};
+use crate::ui::{Icon, button, flag};
 
 /// Paragraphs, with `**terms**` and `` `code` ``. Everything else stays text.
 fn prose(text: &str) -> Html {
     text.split("\n\n")
         .filter(|it| !it.trim().is_empty())
-        .map(|paragraph| tag("p", "", marked(paragraph)))
+        .map(|paragraph| html! { <p>{marked(paragraph)}</p> })
         .collect()
 }
 
 pub fn marked(text: &str) -> Html {
-    let every_other = |text: &str, mark, inside: &dyn Fn(&str) -> Html, outside: &dyn Fn(&str) -> Html| {
-        Html::from_iter(
-            text.split::<&str>(mark)
-                .enumerate()
-                .map(|(index, run)| if index % 2 == 1 { inside(run) } else { outside(run) }),
-        )
+    let run = |(index, run): (usize, &str)| {
+        if index % 2 == 1 {
+            html! { <b>{with_code(run)}</b> }
+        } else {
+            with_code(run)
+        }
     };
-    let coded = |text: &str| every_other(text, "`", &|code| tag("code", "", code), &|words| words.into());
-    every_other(text, "**", &|term| tag("b", "", coded(term)), &coded)
+    text.split("**").enumerate().map(run).collect()
+}
+
+fn with_code(text: &str) -> Html {
+    let run = |(index, run): (usize, &str)| {
+        if index % 2 == 1 {
+            html! { <code>{run}</code> }
+        } else {
+            run.into()
+        }
+    };
+    text.split('`').enumerate().map(run).collect()
 }
 
 impl Guide {
@@ -45,14 +55,14 @@ impl Guide {
             false => Html::default(),
         };
         let last = match self.is_large {
-            true => button("link", "Usual type", send, Command::Enlarge(false)),
+            true => button("link", "Usual type", send, Command::UsualType),
             false => button("link", "Start again", send, Command::Again),
         };
         html! {
             <section class="guide" role="group" aria-label="Lesson">
-                {tag("p", "quiet place", format!("{} · {} of {count}", self.lesson.title, self.step + 1))}
+                <p class="quiet place">{format!("{} · {} of {count}", self.lesson.title, self.step + 1)}</p>
                 <div class="dots">{for self.progress.iter().enumerate().map(dot)}</div>
-                <div class="words" aria-live="polite">{tag("h2", "", &step.title)}{prose(&step.text)}</div>
+                <div class="words" aria-live="polite"><h2>{&step.title}</h2>{prose(&step.text)}</div>
                 {step.prediction.as_ref().map(|asked| prediction(asked, progress.predicted, reveals, send)).unwrap_or_default()}
                 {step.task.as_ref().filter(|_| !self.awaits_prediction()).map(|set| task(set, progress, send)).unwrap_or_default()}
                 <div class="row turns">
@@ -70,7 +80,7 @@ fn prediction(asked: &Prediction, chosen: Option<usize>, reveals: bool, send: &C
         html! {
             <button aria-pressed={flag(chosen == Some(index))} aria-disabled={flag(chosen.is_some())}
                 onclick={send.reform(move |_| Command::Predict(index))}>
-                {tag("span", "", marked(text))}
+                <span>{marked(text)}</span>
                 if reveals && chosen.is_some() && index == asked.answer { {Icon::Tick.view()} }
             </button>
         }
@@ -80,12 +90,12 @@ fn prediction(asked: &Prediction, chosen: Option<usize>, reveals: bool, send: &C
             true => "As you predicted. ".into(),
             false => format!("The answer: {}. ", asked.choices[asked.answer].trim_end_matches('.')),
         };
-        Html::from_iter([tag("b", "", marked(&verdict)), marked(&asked.because)])
+        html! { <><b>{marked(&verdict)}</b>{marked(&asked.because)}</> }
     });
     html! {
         <div class="prediction" role="group" aria-label="Predict">
-            {tag("h3", "", "Predict")}
-            {tag("p", "", marked(&asked.question))}
+            <h3>{"Predict"}</h3>
+            <p>{marked(&asked.question)}</p>
             {for asked.choices.iter().enumerate().map(choice)}
             <p role="status">{answer.unwrap_or_default()}</p>
         </div>
@@ -93,23 +103,22 @@ fn prediction(asked: &Prediction, chosen: Option<usize>, reveals: bool, send: &C
 }
 
 fn task(task: &Task, progress: Progress, send: &Callback<Command>) -> Html {
-    let hints = task.hints.iter().take(progress.hints).map(|hint| tag("p", "hint", marked(hint)));
+    let hints =
+        task.hints.iter().take(progress.hints).map(|hint| html! { <p class="hint">{marked(hint)}</p> });
     let help = match progress.hints < task.hints.len() {
         true => {
             button("link", if progress.hints == 0 { "Hint" } else { "Another hint" }, send, Command::Hint)
         }
         false => button("link", "Show a solution", send, Command::Solve),
     };
-    let outcome = if progress.done {
-        Html::from_iter([tag("b", "", "Done. "), marked(&task.then)])
-    } else {
-        Html::default()
-    };
     html! {
         <div class={classes!("task", progress.done.then_some("done"))} role="group" aria-label="Task">
-            {tag("h3", "", Html::from_iter([tag("span", "tick-box", Html::from_iter(progress.done.then(|| Icon::Tick.view()))), "Your task".into()]))}
-            {tag("p", "", marked(&task.text))}
-            <div role="status">{for hints}{tag("p", "", outcome)}</div>
+            <h3><span class="tick-box">if progress.done { {Icon::Tick.view()} }</span>{"Your task"}</h3>
+            <p>{marked(&task.text)}</p>
+            <div role="status">
+                {for hints}
+                <p>if progress.done { <b>{"Done. "}</b>{marked(&task.then)} }</p>
+            </div>
             if !progress.done { {help} }
         </div>
     }

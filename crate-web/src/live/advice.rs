@@ -1,4 +1,4 @@
-//! The line under the sentence: the followed key's story, or else one thing worth trying next.
+//! The line under the sentence: the slow-motion caption of the followed key, or else one thing worth trying next.
 
 use lookaside_core::lesson::Shown;
 use lookaside_core::scenario::{Contents, Switch};
@@ -6,7 +6,7 @@ use lookaside_core::{Action, Part};
 use yew::prelude::*;
 
 use super::buttons::{self, Offer};
-use super::narration::{Cause, Diagnosis};
+use super::narration::{Diagnosis, Situation};
 use super::session::{Command, Session};
 use crate::ui::Sentence;
 
@@ -31,9 +31,9 @@ impl Advice {
 }
 
 pub fn advise(session: &Session, diagnosis: &Diagnosis) -> Advice {
-    if let Some(story) = &session.story {
+    if let Some(slow_motion) = &session.slow_motion {
         return Advice {
-            text: story.caption.clone(),
+            text: slow_motion.caption.clone(),
             offers: vec![Offer::new("Stop following", Command::StopFollowing)],
         };
     }
@@ -42,60 +42,60 @@ pub fn advise(session: &Session, diagnosis: &Diagnosis) -> Advice {
     let flip = |switch, text| {
         Advice::new(text, session.has(switch).then(|| buttons::flip(&settings.protocol, switch)))
     };
-    match diagnosis.cause {
-        Cause::Down(Part::Server(..)) if is_off(Switch::Gutter) => {
+    match diagnosis.situation {
+        Situation::Down(Part::Server(..)) if is_off(Switch::Gutter) => {
             flip(Switch::Gutter, "A spare pool could hold the dead server's keys for a few seconds each.")
         }
-        Cause::Down(Part::Server(..)) if session.has(Switch::Gutter) => flip(
+        Situation::Down(Part::Server(..)) if session.has(Switch::Gutter) => flip(
             Switch::Gutter,
             "Gutter shields the database, but hears of no writes, so its copies can be stale.",
         ),
-        Cause::Down(part) => Advice::new(
+        Situation::Down(part) => Advice::new(
             "Each call to a failed part waits out its timeout.",
             [Offer::act("Recover it", Action::Recover(part, Contents::Empty))],
         ),
-        Cause::Collapse => Advice::new(
+        Situation::Collapse => Advice::new(
             "Late answers fill no cache. Refusing work at once would let the rest be answered in time.",
             [buttons::shorten_queue(settings)],
         ),
-        Cause::Cold(_) if is_off(Switch::WarmUp) => {
+        Situation::Cold(_) if is_off(Switch::WarmUp) => {
             flip(Switch::WarmUp, "The new cluster could copy from a warm one, and spare the database.")
         }
-        Cause::Cold(_) => {
+        Situation::Cold(_) => {
             flip(Switch::WarmUp, "It copies from a warm cluster, so the database hardly notices.")
         }
-        Cause::HotKey if is_off(Switch::Leases) => flip(
+        Situation::HotKey if is_off(Switch::Leases) => flip(
             Switch::Leases,
             "After each write, every reader that misses asks the database for the same row.",
         ),
-        Cause::HotKey if !session.has(Switch::Leases) => invitation(session),
-        Cause::HotKey => flip(
+        Situation::HotKey if !session.has(Switch::Leases) => invitation(session),
+        Situation::HotKey => flip(
             Switch::Leases,
             "After each write, one reader in each cluster refills the key while the rest wait.",
         ),
-        Cause::Behind(_) if is_off(Switch::RemoteMarkers) => {
+        Situation::Behind(_) if is_off(Switch::RemoteMarkers) => {
             flip(Switch::RemoteMarkers, "A marker on each written key would send its misses to the primary.")
         }
-        Cause::Behind(_) => flip(
+        Situation::Behind(_) => flip(
             Switch::RemoteMarkers,
             "Markers let writers see their own writes. Other readers wait for the replica.",
         ),
-        Cause::StaleCopies if is_off(Switch::DbInvalidation) => flip(
+        Situation::StaleCopies if is_off(Switch::DbInvalidation) => flip(
             Switch::DbInvalidation,
             "A writer deletes only in its own cluster. The database could tell the others.",
         ),
-        Cause::StaleCopies => Advice::new(
+        Situation::StaleCopies => Advice::new(
             "Press “Why?” beside a stale read, below the map, to see the requests that led to it.",
             [],
         ),
-        Cause::Misses => {
+        Situation::Misses => {
             Advice::new("Each miss goes to the database, and its answer then fills the cache.", [])
         }
-        Cause::Overload => {
+        Situation::Overload => {
             Advice::new("Writes and misses go to the database. Lower the load, or add shards.", [])
         }
-        Cause::Idle => Advice::new("Raise the load to start the site again.", []),
-        Cause::Nothing => invitation(session),
+        Situation::Idle => Advice::new("Raise the load to start the site again.", []),
+        Situation::Normal => invitation(session),
     }
 }
 

@@ -35,7 +35,12 @@ impl Offer {
             Command::Act(action) => shown.offers(action.control(), panel),
             Command::WriteKey(_) => shown.offers("write", panel),
             Command::Open(_) => shown.is_everything(),
-            _ => true,
+            Command::StopFollowing
+            | Command::Select(_)
+            | Command::Resize(..)
+            | Command::Why(_)
+            | Command::HoldList(_)
+            | Command::Choose(_) => true,
         }
     }
 

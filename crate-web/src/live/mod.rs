@@ -9,9 +9,9 @@ mod measures;
 mod narration;
 mod panels;
 mod session;
+mod slow_motion;
 mod stage;
 mod stale;
-mod story;
 #[cfg(test)]
 mod tests;
 
@@ -27,7 +27,7 @@ use self::stage::Stage;
 use crate::charts::{self, Plots};
 use crate::player::{Control, timeline};
 use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
-use crate::ui::{clock, segments, select, tag};
+use crate::ui::{clock, segments, select};
 
 pub struct Live {
     session: Session,
@@ -80,9 +80,9 @@ impl Screen for Live {
         self.session.player.moment.clone()
     }
 
-    fn obey(&mut self, order: Order) {
+    fn handle(&mut self, order: Order) {
         match order {
-            Order::Live(command) => self.session.obey(command),
+            Order::Live(command) => self.session.handle(command),
             Order::Control(control) => {
                 let moves_dots = control == Control::Step;
                 self.session.control(control, &mut |frame| self.map.sample(frame));
@@ -129,12 +129,12 @@ impl Screen for Live {
             session.stage(),
             send.reform(|stage: Stage| Command::Open(stage.built_in())),
         );
-        [
-            tag("div", "stages", stages),
-            select("Scenario", &self.titles, chosen.ok_or(title.unwrap_or("Your own site")), open),
-        ]
-        .into_iter()
-        .collect()
+        html! {
+            <>
+                <div class="stages">{stages}</div>
+                {select("Scenario", &self.titles, chosen.ok_or(title.unwrap_or("Your own site")), open)}
+            </>
+        }
     }
 
     fn view(&self, framing: &Framing) -> Html {
@@ -144,15 +144,13 @@ impl Screen for Live {
             .filter(|_| shown.offers("choice", "advice"))
             .map(|asked| experiment::choice(session, asked, send));
         let advice = match choice {
-            Some(choice) if session.story.is_none() => tag(
-                "div",
-                "question",
-                [choice, tag("p", "", &session.settings().about)]
-                    .into_iter()
-                    .take(1 + usize::from(shown.has("advice")))
-                    .collect::<Html>(),
-            ),
-            _ if shown.has("advice") || session.story.is_some() => {
+            Some(choice) if session.slow_motion.is_none() => html! {
+                <div class="question">
+                    {choice}
+                    if shown.has("advice") { <p>{&session.settings().about}</p> }
+                </div>
+            },
+            _ if shown.has("advice") || session.slow_motion.is_some() => {
                 advice::advise(session, &diagnosis).view(shown, send)
             }
             _ => Html::default(),

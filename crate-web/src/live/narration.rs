@@ -1,4 +1,4 @@
-//! The sentence that says what is happening: the likeliest cause, then what it does to the database.
+//! The sentence that says what is happening: the site's state, then what it does to the database.
 
 use lookaside_core::measure::{ShardFrame, SiteFrame, Totals, Wire};
 use lookaside_core::topology::{ClusterId, RegionId, Shape};
@@ -9,7 +9,7 @@ use super::session::Session;
 use super::stage::Stage;
 use crate::ui::{Sentence, Tone};
 
-/// The shares of reads from which misses, stale reads and failures are news.
+/// The sentence mentions misses, stale reads and failures from these shares of reads up.
 const MANY_MISSES: f64 = 0.1;
 const MANY_STALE: f64 = 0.003;
 const VERY_MANY_STALE: f64 = 0.05;
@@ -43,12 +43,15 @@ impl Names {
 }
 
 pub fn capitalized(mut text: String) -> String {
-    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
     text
 }
 
+/// The most notable thing about the site just now.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cause {
+pub enum Situation {
     Idle,
     Down(Part),
     /// The database answers only after its callers have given up.
@@ -59,11 +62,11 @@ pub enum Cause {
     Misses,
     StaleCopies,
     Overload,
-    Nothing,
+    Normal,
 }
 
 pub struct Diagnosis {
-    pub cause: Cause,
+    pub situation: Situation,
     pub sentence: Sentence,
 }
 
@@ -101,78 +104,81 @@ pub fn parts_down(frame: &SiteFrame) -> Vec<Part> {
 
 pub fn diagnose(session: &Session) -> Diagnosis {
     let totals = session.frame().totals();
-    let cause = cause(session, &totals);
-    Diagnosis { cause, sentence: with_effect(session, &totals, cause, describe(session, &totals, cause)) }
+    let situation = situation(session, &totals);
+    Diagnosis {
+        situation,
+        sentence: with_effect(session, &totals, situation, describe(session, &totals, situation)),
+    }
 }
 
 fn is_failing(totals: &Totals) -> bool {
     totals.of_reads(totals.tally.failed_reads) > MANY_FAILURES
 }
 
-fn cause(session: &Session, totals: &Totals) -> Cause {
+fn situation(session: &Session, totals: &Totals) -> Situation {
     let (frame, settings) = (session.frame(), session.settings());
     let clogged =
         |shard: &ShardFrame| shard.queued as f64 / shard.capacity > settings.network.timeout.as_secs();
-    let down = parts_down(frame).first().map(|&part| Cause::Down(part));
-    let cold = frame.clusters.iter().rfind(|cluster| cluster.cold).map(|cluster| Cause::Cold(cluster.id));
+    let down = parts_down(frame).first().map(|&part| Situation::Down(part));
+    let cold = frame.clusters.iter().rfind(|cluster| cluster.cold).map(|cluster| Situation::Cold(cluster.id));
     let lagging =
         frame.regions.iter().find(|region| region.cut || region.set_lag > settings.db.replication_lag);
-    let behind = lagging.map(|region| Cause::Behind(region.id));
-    let hot = session.status().hot_key.map(|_| Cause::HotKey);
+    let behind = lagging.map(|region| Situation::Behind(region.id));
+    let hot = session.status().hot_key.map(|_| Situation::HotKey);
     // Of several troubles, the user wants to hear about the one that they caused last.
     let latest = session.player.happened().iter().rev().find_map(|(_, action)| match action {
         Action::Fail(_) => down,
         Action::AddCluster(_) => cold,
         Action::HotKey { .. } => hot,
         Action::LagReplication(..) | Action::CutReplication(_) => behind,
-        Action::Flush(_) => Some(Cause::Misses).filter(|_| totals.hit_rate() < 1.0 - MANY_MISSES),
+        Action::Flush(_) => Some(Situation::Misses).filter(|_| totals.hit_rate() < 1.0 - MANY_MISSES),
         _ => None,
     });
     // With several clusters and nobody to tell them of a write, an old copy stays, however seldom it is read.
     let are_stuck = totals.stale_items > 0 && frame.clusters.len() > 1 && !settings.protocol.tells_caches();
     let is_stale = totals.of_reads(totals.tally.stale_reads) > if are_stuck { 0.0 } else { MANY_STALE };
     match latest.or(cold) {
-        _ if settings.load.rate == 0.0 => Cause::Idle,
-        None | Some(Cause::Misses)
+        _ if settings.load.rate == 0.0 => Situation::Idle,
+        None | Some(Situation::Misses)
             if is_failing(totals) && frame.regions.iter().flat_map(|region| &region.shards).any(clogged) =>
         {
-            Cause::Collapse
+            Situation::Collapse
         }
-        Some(cause) => cause,
-        None if totals.db_load <= 1.0 && is_stale => Cause::StaleCopies,
-        None if totals.tally.reads > 0 && totals.hit_rate() < 1.0 - MANY_MISSES => Cause::Misses,
-        None if totals.busiest_shard_load > 1.0 => Cause::Overload,
-        None => Cause::Nothing,
+        Some(situation) => situation,
+        None if totals.db_load <= 1.0 && is_stale => Situation::StaleCopies,
+        None if totals.tally.reads > 0 && totals.hit_rate() < 1.0 - MANY_MISSES => Situation::Misses,
+        None if totals.busiest_shard_load > 1.0 => Situation::Overload,
+        None => Situation::Normal,
     }
 }
 
-fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
+fn describe(session: &Session, totals: &Totals, situation: Situation) -> Sentence {
     let (frame, names) = (session.frame(), Names::of(&session.status().shape));
     let lead = |text: String| Sentence::lead(capitalized(text) + ": ");
     let missing = |totals: &Totals| percent(totals.of_reads(totals.tally.reads - totals.tally.hits));
     let stale = |totals: &Totals| percent(totals.of_reads(totals.tally.stale_reads));
     let hitting = format!("{} of reads hit", percent(totals.hit_rate()));
-    match cause {
-        Cause::Idle => lead("the site is idle".into()).plain("no requests come in"),
-        Cause::Down(part) => {
+    match situation {
+        Situation::Idle => lead("the site is idle".into()).plain("no requests come in"),
+        Situation::Down(part) => {
             let lead = match parts_down(frame).len() - 1 {
                 0 => lead(format!("{} is down", names.part(part))),
                 more => lead(format!("{} and {} are down", names.part(part), counted(more, "other"))),
             };
-            describe_failure(frame, part, lead).unwrap_or_else(|lead| lead.toned(Tone::Hit, hitting))
+            describe_failure(frame, part, lead.clone()).unwrap_or_else(|| lead.toned(Tone::Hit, hitting))
         }
-        Cause::Collapse => lead("the site has collapsed".into())
+        Situation::Collapse => lead("the site has collapsed".into())
             .plain(format!("{} queued queries make every answer late", compact(totals.queued as f64))),
-        Cause::Cold(id) if frame.totals_of(Part::Cluster(id)).tally.reads == 0 => {
+        Situation::Cold(id) if frame.totals_of(Part::Cluster(id)).tally.reads == 0 => {
             lead(format!("{id} is cold")).plain("it starts empty")
         }
-        Cause::Cold(id) => {
+        Situation::Cold(id) => {
             let misses = format!("{} of its reads miss", missing(&frame.totals_of(Part::Cluster(id))));
             let sentence = lead(format!("{id} is cold")).toned(Tone::Miss, misses);
             let copies = frame.cluster(id).is_some_and(|cluster| cluster.flow(Wire::WarmHit).count > 0);
             if copies { sentence.plain(format!(" and turn to {}1", id.region)) } else { sentence }
         }
-        Cause::HotKey => {
+        Situation::HotKey => {
             let key = session.status().hot_key.map(|key| key.to_string()).unwrap_or_default();
             if totals.tally.db_reads * totals.tally.db_writes == 0 {
                 return lead(format!("{key} is hot")).toned(Tone::Hit, hitting);
@@ -181,7 +187,7 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
             lead(format!("{key} is hot"))
                 .toned(Tone::Miss, format!("database reads are {} the writes", times(each)))
         }
-        Cause::Behind(region) => {
+        Situation::Behind(region) => {
             let there = frame.totals_of(Part::Region(region));
             let (missed, read_backs) = (there.tally.missed_own_writes, there.tally.read_backs);
             let state = if frame.regions[region.index()].cut { "cut off and " } else { "" };
@@ -195,7 +201,7 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
             lead(format!("region {region} is {state}{} behind", duration(there.lag.as_millis())))
                 .toned(Tone::Stale, harm)
         }
-        Cause::Misses => {
+        Situation::Misses => {
             let deletes = totals.tally.writes * frame.clusters.len() as u64;
             let state = match totals.fullness() {
                 _ if !session.settings().protocol.uses_caches() => "there is no cache",
@@ -205,26 +211,26 @@ fn describe(session: &Session, totals: &Totals, cause: Cause) -> Sentence {
             };
             lead(state.into()).toned(Tone::Miss, format!("{} of reads miss", missing(totals)))
         }
-        Cause::StaleCopies => lead("old values linger".into())
+        Situation::StaleCopies => lead("old values linger".into())
             .toned(Tone::Stale, format!("{} of reads are stale", stale(totals))),
-        Cause::Overload => lead("the load is too much".into()).toned(Tone::Hit, hitting),
-        Cause::Nothing if is_failing(totals) => {
+        Situation::Overload => lead("the load is too much".into()).toned(Tone::Hit, hitting),
+        Situation::Normal if is_failing(totals) => {
             lead("the site is recovering".into()).toned(Tone::Hit, hitting)
         }
-        Cause::Nothing => lead("all is well".into()).toned(Tone::Hit, hitting + " the cache"),
+        Situation::Normal => lead("all is well".into()).toned(Tone::Hit, hitting + " the cache"),
     }
 }
 
-/// Gives `lead` back where the failure has no particular effect to tell of.
-fn describe_failure(frame: &SiteFrame, part: Part, lead: Sentence) -> Result<Sentence, Sentence> {
+/// Gives nothing where the failure has no particular effect to tell of.
+fn describe_failure(frame: &SiteFrame, part: Part, lead: Sentence) -> Option<Sentence> {
     match (part, part.cluster().and_then(|id| frame.cluster(id))) {
         (Part::Cluster(_), _) if frame.clusters.iter().any(|cluster| !cluster.down) => {
-            Ok(lead.plain("its users go to the other clusters"))
+            Some(lead.plain("its users go to the other clusters"))
         }
         (Part::Server(..), Some(cluster)) => {
             let [timeouts, hits, misses] =
                 [Wire::CacheDown, Wire::GutterHit, Wire::GutterMiss].map(|wire| cluster.flow(wire).count);
-            Ok(match hits + misses {
+            Some(match hits + misses {
                 0 if timeouts == 0 => lead.plain("its reads will time out"),
                 0 => lead.toned(
                     Tone::Down,
@@ -236,12 +242,14 @@ fn describe_failure(frame: &SiteFrame, part: Part, lead: Sentence) -> Result<Sen
                 ),
             })
         }
-        (Part::Database(_) | Part::Shard(..), _) => Ok(lead.plain("only the cache can answer for its keys")),
-        _ => Err(lead),
+        (Part::Database(_) | Part::Shard(..), _) => {
+            Some(lead.plain("only the cache can answer for its keys"))
+        }
+        (Part::Region(_) | Part::Cluster(_) | Part::Server(..) | Part::Gutter(..), _) => None,
     }
 }
 
-fn with_effect(session: &Session, totals: &Totals, cause: Cause, sentence: Sentence) -> Sentence {
+fn with_effect(session: &Session, totals: &Totals, situation: Situation, sentence: Sentence) -> Sentence {
     let (frame, names) = (session.frame(), Names::of(&session.status().shape));
     let failed = totals.of_reads(totals.tally.failed_reads);
     let stale = totals.of_reads(totals.tally.stale_reads);
@@ -254,17 +262,17 @@ fn with_effect(session: &Session, totals: &Totals, cause: Cause, sentence: Sente
     };
     let shards = frame.regions.iter().flat_map(|region| region.all_shards());
     let busiest_shard = shards.max_by_key(|(_, shard)| shard.reads + shard.writes).map(|shard| shard.0);
-    let sentence = match (cause, busiest_shard) {
-        (Cause::Collapse, _) => sentence.plain(", and ").toned(Tone::Down, failing),
+    let sentence = match (situation, busiest_shard) {
+        (Situation::Collapse, _) => sentence.plain(", and ").toned(Tone::Down, failing),
         (_, Some(shard)) if totals.db_load <= 1.0 && totals.busiest_shard_load > 1.0 => {
             load(sentence, shard, totals.busiest_shard_load)
         }
         _ if totals.db_load <= 1.0 && is_failing(totals) => {
             sentence.plain(", and ").toned(Tone::Down, failing)
         }
-        (Cause::Idle | Cause::Down(Part::Database(_)), _) => sentence,
-        (Cause::Behind(_), _) if totals.db_load <= 1.0 => sentence,
-        (Cause::Down(_) | Cause::HotKey, _) if totals.db_load <= 1.0 && stale > VERY_MANY_STALE => {
+        (Situation::Idle | Situation::Down(Part::Database(_)), _) => sentence,
+        (Situation::Behind(_), _) if totals.db_load <= 1.0 => sentence,
+        (Situation::Down(_) | Situation::HotKey, _) if totals.db_load <= 1.0 && stale > VERY_MANY_STALE => {
             sentence.plain(", and ").toned(Tone::Stale, format!("{} of all reads are stale", percent(stale)))
         }
         _ => load(sentence, Part::Database(busiest_region(frame)), totals.db_load),

@@ -7,9 +7,9 @@ use lookaside_core::site::SiteStatus;
 use lookaside_core::topology::{ClusterId, Shape, Topology};
 use lookaside_core::{Action, Inquiry, Moment, Part, Scenario, Site};
 
+use super::slow_motion::SlowMotion;
 use super::stage::Stage;
 use super::stale::StaleReads;
-use super::story::Story;
 use crate::player::{Control, Player};
 use crate::protocol::has_effect;
 use crate::screen::fits_page;
@@ -53,9 +53,9 @@ impl Dimension {
 
 pub struct Session {
     pub player: Player<Site>,
-    /// The player's count of jumps, when the story and the list were last true.
+    /// The player's count of jumps, when the slow motion and the list of stale reads were last reset.
     jumps: u32,
-    pub story: Option<Story>,
+    pub slow_motion: Option<SlowMotion>,
     pub selected: Option<Part>,
     /// Which of the experiment's choices is running.
     pub choice: usize,
@@ -68,7 +68,7 @@ impl Session {
     pub fn open(moment: Moment) -> Session {
         let (choice, player) = (moment.choice(), Player::<Site>::new(moment));
         let stale = StaleReads::after(&player.shown().window);
-        Session { player, jumps: 0, story: None, selected: None, choice, stale, inquiry: None }
+        Session { player, jumps: 0, slow_motion: None, selected: None, choice, stale, inquiry: None }
     }
 
     /// The settings, shape and paths at the moment on screen.
@@ -125,8 +125,8 @@ impl Session {
         if arrived {
             self.stale.note(&self.player.shown().window);
         }
-        match &mut self.story {
-            Some(story) => story.play(self.player.run.head_mut(), elapsed_ms),
+        match &mut self.slow_motion {
+            Some(slow_motion) => slow_motion.play(self.player.run.head_mut(), elapsed_ms),
             // A checkpoint may be from a time when a key was followed.
             None => self.player.run.head_mut().follow(None),
         }
@@ -135,7 +135,7 @@ impl Session {
 
     pub fn control(&mut self, control: Control, on_frame: &mut dyn FnMut(&SiteFrame)) {
         let (steps, undoes) = (control == Control::Step, control == Control::Undo);
-        self.player.obey(control, &mut |frame| {
+        self.player.handle(control, &mut |frame| {
             self.stale.note(frame);
             on_frame(frame);
         });
@@ -143,31 +143,36 @@ impl Session {
         if undoes {
             self.choice = self.player.moment.choice();
         }
-        self.story.iter_mut().filter(|_| steps).for_each(|story| story.step(self.player.run.head_mut()));
+        if steps && let Some(slow_motion) = &mut self.slow_motion {
+            slow_motion.step(self.player.run.head_mut());
+        }
     }
 
     fn follow_jump(&mut self) {
         if std::mem::replace(&mut self.jumps, self.player.jumps) != self.jumps {
-            (self.story, self.inquiry, self.selected) = (None, None, None);
+            (self.slow_motion, self.inquiry, self.selected) = (None, None, None);
             self.stale = StaleReads::after(self.frame());
         }
     }
 
-    pub fn obey(&mut self, command: Command) {
+    pub fn handle(&mut self, command: Command) {
         self.player.notice = None;
         match command {
             Command::Act(action) => self.control(Control::Act(action), &mut |_| {}),
             Command::WriteKey(from) => {
                 self.player.settle(&mut |_| {});
-                let key = self.story.as_ref().map_or_else(|| self.key_worth_following(), Story::key);
-                self.story =
-                    self.player.is_at_playhead().then(|| Story::begin(self.player.run.head_mut(), key, from));
+                let key =
+                    self.slow_motion.as_ref().map_or_else(|| self.key_worth_following(), SlowMotion::key);
+                self.slow_motion = self
+                    .player
+                    .is_at_playhead()
+                    .then(|| SlowMotion::begin(self.player.run.head_mut(), key, from));
                 self.selected = None;
-                self.obey(Command::Act(Action::Write { key, from }));
+                self.handle(Command::Act(Action::Write { key, from }));
             }
             Command::Why(read) => self.inquiry = read.map(|read| Inquiry::new(&self.player.run, read)),
             Command::HoldList(held) => self.stale.held = held,
-            Command::StopFollowing => self.story = None,
+            Command::StopFollowing => self.slow_motion = None,
             Command::Select(part) => self.selected = part.filter(|_| part != self.selected),
             Command::Open(built_in) => self.start(Ok(built_in.into())),
             Command::Choose(choice) => {

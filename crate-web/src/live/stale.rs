@@ -8,7 +8,7 @@ use lookaside_core::{Inquiry, Time};
 use yew::prelude::*;
 
 use super::session::{Command, Session};
-use crate::diagram::{Sequence, outcome};
+use crate::diagram::{Outcome, Sequence};
 use crate::player::minutes;
 use crate::ui::{Dialog, Tone, picture_buttons};
 
@@ -78,13 +78,15 @@ pub fn why(inquiry: &Inquiry, send: &Callback<Command>) -> Html {
     let StaleRead { key, cluster, returned, cause, age, missed_own_write, ended, .. } = inquiry.read;
     let who = if missed_own_write { "A writer read back" } else { "A reader got" };
     let headline = format!("{who} {returned}, {} after it was overwritten.", duration(age.as_millis()));
+    let detail = format!("{}: {}", cause.title(), cause.explanation());
+    let outcome = Outcome { tone: Tone::Stale, headline, detail };
     html! {
         <Dialog title={format!("Why {key} was stale in {cluster} at {}", minutes(ended))} on_close={send.reform(|()| Command::Why(None))}>
             if inquiry.progress() < 1.0 {
                 <label>{"Replaying the run, with this key traced "}<progress value={inquiry.progress().to_string()} /></label>
             } else {
                 <Sequence diagram={inquiry.diagram()} />
-                {outcome(Tone::Stale, headline, format!("{}: {}", cause.title(), cause.explanation()))}
+                {outcome.view()}
                 <p class="quiet">{"These are the real requests, with times from the first. Those that did not matter are left out."}</p>
                 <div class="row">{picture_buttons("stale-read")}</div>
             }

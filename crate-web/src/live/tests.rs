@@ -27,7 +27,7 @@ fn press(session: &mut Session, label: &str) {
     let advised = advise(session, &diagnose(session)).offers;
     let mut offers = main_offers(session, &Shown::default()).into_iter().map(|offer| offer.1).chain(advised);
     let offer = offers.find(|offer| offer.label == label).unwrap_or_else(|| panic!("no button says {label}"));
-    session.obey(offer.command);
+    session.handle(offer.command);
 }
 
 fn sentence(session: &Session) -> String {
@@ -74,7 +74,7 @@ fn a_written_key_goes_stale_everywhere_and_then_nowhere() {
     let mut session = open("steady-site");
     press(&mut session, "Write a key");
     let stale = |session: &Session| {
-        session.story.as_ref().unwrap().copies().filter(|copy| copy.2 == Tone::Stale).count()
+        session.slow_motion.as_ref().unwrap().copies().filter(|copy| copy.tone == Tone::Stale).count()
     };
     let mut counts = vec![stale(&session)];
     for _ in 0..30 {
@@ -88,8 +88,8 @@ fn a_written_key_goes_stale_everywhere_and_then_nowhere() {
 #[test]
 fn a_new_topology_starts_a_new_run_with_the_same_load() {
     let mut session = open("one-cache");
-    session.obey(Command::Act(Action::Set(Change::Rate(500.0))));
-    session.obey(Command::Resize(Dimension::Servers, 4));
+    session.handle(Command::Act(Action::Set(Change::Rate(500.0))));
+    session.handle(Command::Resize(Dimension::Servers, 4));
     assert_eq!((session.stage(), session.settings().load.rate), (Stage::Cluster, 500.0));
     assert!(session.player.happened().is_empty() && session.frame().clusters[0].gutter.len() == 1);
 }
@@ -101,7 +101,7 @@ fn whatever_can_fail_can_recover() {
         for label in ["Fail", "Recover", "Fail"] {
             let offer = inspect(&session, part).offers.remove(0);
             assert!(offer.label.starts_with(label), "{name}: {}", offer.label);
-            session.obey(offer.command);
+            session.handle(offer.command);
             assert_eq!(
                 sentence(&session).contains(" down"),
                 label == "Fail",

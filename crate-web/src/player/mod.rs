@@ -16,7 +16,7 @@ pub use timeline::{Axis, minutes, timeline};
 pub use twins::{Twin, twins};
 
 use self::pace::Pace;
-use self::undo::Past;
+use self::undo::Undo;
 use crate::crash;
 use crate::screen::fits_page;
 use crate::ui::SLICE_MS;
@@ -26,7 +26,8 @@ const TWIN_BUDGET: Budget = Budget { simulations: 50_000_000, snapshots: 0 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Control {
-    Play(bool),
+    Play,
+    Pause,
     Toggle,
     Step,
     Restart,
@@ -48,24 +49,32 @@ pub enum Control {
     Twin(Vec<String>),
 }
 
+/// How a screen starts when it is opened.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    Playing,
+    Paused,
+}
+
 pub struct Player<S: Simulation> {
     /// Its position is the playhead.
     pub moment: Moment,
     pub run: Recording<S>,
     pub twin: Option<Recording<S>>,
-    /// The one that makes the scenario's point, and the one that is running.
+    /// The twin that makes the scenario's point.
     pub offered_twin: Option<Twin>,
+    /// The name of the twin that is running.
     pub twin_name: String,
     pub playing: bool,
     pub speed: f64,
-    /// Counts the times that the run on screen has not simply gone on.
+    /// Counts seeks, edits of the past and new runs, so that a view knows when to drop what it has gathered.
     pub jumps: u32,
     /// Why the last thing asked for was refused.
     pub notice: Option<String>,
     /// The events that the run was opened with. A fork leaves those in place.
     script: Vec<Event>,
     set_aside: Vec<Event>,
-    undone_by: Vec<Past<S>>,
+    undo_stack: Vec<Undo<S>>,
     /// The last run that the user had changed, and its script, so that replacing it can be undone.
     replaced: Option<(Moment, Vec<Event>)>,
     selected_pin: Option<usize>,
@@ -95,7 +104,7 @@ impl<S: Simulation> Player<S> {
             notice: None,
             script: moment.scenario.events.clone(),
             set_aside: Vec::new(),
-            undone_by: Vec::new(),
+            undo_stack: Vec::new(),
             replaced: None,
             selected_pin: None,
             dragged_pin: None,
@@ -118,7 +127,7 @@ impl<S: Simulation> Player<S> {
     pub fn load(&mut self, moment: Moment) {
         self.twin = None;
         self.run.release();
-        let changed = self.moment.scenario.events != self.script || !self.undone_by.is_empty();
+        let changed = self.moment.scenario.events != self.script || !self.undo_stack.is_empty();
         let replaced = changed.then(|| (self.moment.clone(), self.script.clone())).or(self.replaced.take());
         *self = Player { speed: self.speed, jumps: self.jumps + 1, replaced, ..Player::new(moment) };
     }
@@ -217,7 +226,11 @@ impl<S: Simulation> Player<S> {
                 && self.playing
                 && self.pace.pay(FRAME)
             {
-                twin.into_iter().for_each(|twin| (0..20).for_each(|_| twin.approach(at, &mut |_| {})));
+                if let Some(twin) = twin {
+                    for _ in 0..20 {
+                        twin.approach(at, &mut |_| {});
+                    }
+                }
                 self.put_playhead(at + FRAME);
                 self.playing = at < Time::LONGEST;
             } else if let Some(twin) = twin {
@@ -226,7 +239,7 @@ impl<S: Simulation> Player<S> {
                 break;
             }
         }
-        self.heed_overruns();
+        self.handle_overruns();
         was_away && !self.is_away()
     }
 
@@ -236,7 +249,7 @@ impl<S: Simulation> Player<S> {
     }
 
     /// A run that has passed its allowance ends there, and such a twin is dropped.
-    fn heed_overruns(&mut self) {
+    fn handle_overruns(&mut self) {
         if let Some(&(end, _)) = self.overrun() {
             self.playing = false;
             self.put_playhead(end);
@@ -256,17 +269,20 @@ impl<S: Simulation> Player<S> {
             }
         };
         arrive(&mut self.run, on_frame);
-        self.twin.iter_mut().for_each(|twin| arrive(twin, &mut |_| {}));
-        self.heed_overruns();
+        if let Some(twin) = &mut self.twin {
+            arrive(twin, &mut |_| {});
+        }
+        self.handle_overruns();
     }
 
-    pub fn obey(&mut self, control: Control, on_frame: &mut dyn FnMut(&S::Frame)) {
+    pub fn handle(&mut self, control: Control, on_frame: &mut dyn FnMut(&S::Frame)) {
         // A refusal stays through the Play or Pause with which a run is opened.
-        let kept = self.notice.take().filter(|_| matches!(control, Control::Play(_)));
+        let kept = self.notice.take().filter(|_| matches!(control, Control::Play | Control::Pause));
         let (at, mut outcome) = (self.moment.at(), kept.map_or(Ok(()), Err));
         self.dragged_to = if let Control::Drag(to) = control { Some(to) } else { None };
         match control {
-            Control::Play(on) => (self.playing, self.resumes) = (on, false),
+            Control::Play => (self.playing, self.resumes) = (true, false),
+            Control::Pause => (self.playing, self.resumes) = (false, false),
             Control::Toggle => (self.playing, self.resumes) = (!self.playing, false),
             Control::Step => {
                 (self.playing, self.resumes) = (false, false);
@@ -309,7 +325,7 @@ impl<S: Simulation> Player<S> {
         (self.moment.twin, self.twin) = (overrides, None);
         scenario.events = self.moment.twin_events();
         self.twin = (!self.moment.twin.is_empty()).then(|| Recording::new(&scenario, TWIN_BUDGET));
-        self.undone_by.iter_mut().for_each(Past::forget_twin);
+        self.undo_stack.iter_mut().for_each(Undo::forget_twin);
         Ok(())
     }
 }

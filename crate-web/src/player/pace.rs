@@ -28,7 +28,7 @@ impl Pace {
         }
     }
 
-    /// Takes this much off the debt, if that much is due.
+    /// Takes this much off the simulated time that is due, if there is that much.
     pub fn pay(&mut self, time: Time) -> bool {
         let is_due = self.owed >= time.as_millis();
         self.owed -= if is_due { time.as_millis() } else { 0.0 };

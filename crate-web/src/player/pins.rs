@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::undo::is_among;
 use super::{Axis, Control, Player, minutes};
-use crate::ui::{button, flag, tag};
+use crate::ui::{button, flag};
 
 /// A run with more shows those nearest to the playhead.
 const MOST_PINS: usize = 40;
@@ -21,7 +21,7 @@ pub struct Pin {
     pub number: usize,
     pub at: Time,
     pub action: Action,
-    /// Which of the run's events it is, unless the engine did it of itself.
+    /// Which of the run's events it is, or none for a failure that the engine caused itself.
     event: Option<usize>,
 }
 
@@ -37,7 +37,9 @@ impl<S: Simulation> Player<S> {
             }
         }
         pins.sort_by_key(|pin| pin.at);
-        (1..).zip(&mut pins).for_each(|(number, pin)| pin.number = number);
+        for (number, pin) in (1..).zip(&mut pins) {
+            pin.number = number;
+        }
         let passed = pins.partition_point(|pin| pin.at <= self.moment.at());
         pins.truncate(MOST_PINS.max(passed + MOST_PINS / 4));
         pins.split_off(pins.len().saturating_sub(MOST_PINS))
@@ -46,9 +48,11 @@ impl<S: Simulation> Player<S> {
     pub(super) fn movable_pins(&self, axis: Axis, send: &Callback<Control>) -> Html {
         let mut pins = self.pins();
         let is_selected = |pin: &Pin| pin.event.is_some() && pin.event == self.selected_pin;
-        pins.iter_mut()
-            .filter(|pin| is_selected(pin))
-            .for_each(|pin| pin.at = self.dragged_pin.unwrap_or(pin.at));
+        if let Some(to) = self.dragged_pin
+            && let Some(pin) = pins.iter_mut().find(|pin| is_selected(pin))
+        {
+            pin.at = to;
+        }
         axis.pins(&pins, self.dragged_pin.is_none(), &|pin| {
             let Some(index) = pin.event else { return html! { <b>{pin.number}</b> } };
             let (dropped, selected) = (self.dragged_pin, is_selected(pin));
@@ -76,11 +80,7 @@ impl<S: Simulation> Player<S> {
         let selected =
             self.selected_pin.and_then(|index| Some((index, *self.moment.scenario.events.get(index)?)));
         if let Some((_, cause)) = self.overrun().filter(|_| selected.is_none()) {
-            return tag(
-                "div",
-                "pin-bar",
-                tag("span", "", format!("{cause}. You can still go back and act.")),
-            );
+            return html! { <div class="pin-bar"><span>{format!("{cause}. You can still go back and act.")}</span></div> };
         }
         let (text, mut offers) = match (&self.notice, selected) {
             (Some(notice), _) => (notice.clone(), Vec::new()),

@@ -10,8 +10,8 @@ fn open(name: &str) -> Player<Site> {
 }
 
 /// Obeys, and stays paused until every replay has ended.
-fn obey(player: &mut Player<Site>, control: Control) {
-    player.obey(control, &mut |_| {});
+fn handle(player: &mut Player<Site>, control: Control) {
+    player.handle(control, &mut |_| {});
     let playing = std::mem::take(&mut player.playing);
     while player.is_busy() {
         player.play(16.0, || 0.0, &mut |_| {});
@@ -20,8 +20,8 @@ fn obey(player: &mut Player<Site>, control: Control) {
 }
 
 fn act_at(player: &mut Player<Site>, second: u64, action: Action) {
-    obey(player, Control::Seek(Time::secs(second)));
-    obey(player, Control::Act(action));
+    handle(player, Control::Seek(Time::secs(second)));
+    handle(player, Control::Act(action));
 }
 
 fn part(name: &str) -> Part {
@@ -30,7 +30,7 @@ fn part(name: &str) -> Part {
 
 /// Goes to a second, and checks that the run is there what a straight run of its saved file is.
 fn digest_at(player: &mut Player<Site>, second: u64) -> u64 {
-    obey(player, Control::Seek(Time::secs(second)));
+    handle(player, Control::Seek(Time::secs(second)));
     let straight = Report::of(&Scenario::parse(&player.moment.saved()).unwrap()).unwrap();
     assert_eq!(format!("{:016x}", player.shown().digest), straight.digest);
     player.shown().digest
@@ -64,7 +64,7 @@ fn a_slow_machine_reports_the_speed_that_it_reaches() {
 #[test]
 fn an_action_shows_without_time_passing() {
     let mut player = open("one-cache");
-    player.obey(Control::Act(Action::Fail(part("A1.1"))), &mut |_| {});
+    player.handle(Control::Act(Action::Fail(part("A1.1"))), &mut |_| {});
     assert!(player.shown().window.clusters[0].servers[0].down && player.shown().at == FRAME);
 }
 
@@ -72,8 +72,8 @@ fn an_action_shows_without_time_passing() {
 fn dragging_shows_the_past_with_no_replay() {
     let mut player = open("one-cache");
     act_at(&mut player, 3, Action::Set(Switch::Leases.flipped(false)));
-    obey(&mut player, Control::Seek(Time::secs(6)));
-    player.obey(Control::Drag(Time::secs(2)), &mut |_| {});
+    handle(&mut player, Control::Seek(Time::secs(6)));
+    player.handle(Control::Drag(Time::secs(2)), &mut |_| {});
     assert!(player.shown().status.settings.protocol.leases && player.happened().is_empty());
     assert_eq!((player.shown().at, player.run.head().now()), (Time::secs(2), Time::secs(6)));
 }
@@ -87,9 +87,9 @@ fn a_fork_keeps_the_scenario_s_events_and_undo_brings_the_old_future_back() {
     let kinds = |player: &Player<Site>| Vec::from_iter(player.pins().iter().map(|pin| pin.action.kind()));
     assert_eq!((kinds(&player), player.run.reached()), (vec!["fail", "flush"], Time::secs(2)));
     assert_ne!(digest_at(&mut player, 7), old);
-    obey(&mut player, Control::KeepLater);
+    handle(&mut player, Control::KeepLater);
     assert_eq!(kinds(&player), ["fail", "flush", "fail"]);
-    (0..2).for_each(|_| obey(&mut player, Control::Undo));
+    (0..2).for_each(|_| handle(&mut player, Control::Undo));
     assert_eq!((kinds(&player), player.run.reached()), (vec!["flush", "fail"], Time::secs(7)));
     assert_eq!(digest_at(&mut player, 7), old);
 }
@@ -100,9 +100,9 @@ fn a_pin_moves_unless_a_later_one_needs_it() {
     act_at(&mut player, 1, Action::AddCluster(part("A").region()));
     act_at(&mut player, 2, Action::Fail(part("A3.1")));
     let before = digest_at(&mut player, 4);
-    obey(&mut player, Control::RemovePin(0));
+    handle(&mut player, Control::RemovePin(0));
     assert!(player.notice.as_ref().unwrap().contains("there is no A3.1"));
-    obey(&mut player, Control::MovePin(1, Time::secs(3)));
+    handle(&mut player, Control::MovePin(1, Time::secs(3)));
     assert_ne!(digest_at(&mut player, 4), before);
 }
 
@@ -111,8 +111,8 @@ fn a_twin_gets_every_action_but_those_that_undo_its_change() {
     let mut player = open("one-cluster");
     act_at(&mut player, 1, Action::Set(Switch::Gutter.flipped(false)));
     act_at(&mut player, 1, Action::Fail(part("A1.1")));
-    obey(&mut player, Control::Twin(vec!["protocol.gutter=true".into()]));
-    obey(&mut player, Control::Seek(Time::secs(9)));
+    handle(&mut player, Control::Twin(vec!["protocol.gutter=true".into()]));
+    handle(&mut player, Control::Seek(Time::secs(9)));
     let (own, twin) =
         (lookaside_core::Frame::figures(&player.shown().window), player.twin_figures().unwrap());
     assert!(twin["servers_down"] == 1.0 && twin["db_load"] < 0.7 * own["db_load"]);
@@ -133,16 +133,16 @@ fn a_run_ends_where_it_passes_its_allowance_until_its_past_is_changed() {
         "format = 1\nload = { rate = 10, fan_out = 100 }\nevent = [{ at = '1s', do = 'set', rate = 1e5 }]
         protocol.read = 'v = markers.get(); repeat 4900 { if v is miss { break } }; return v'";
     let mut player = Player::<Site>::new(Moment::open(text).unwrap());
-    obey(&mut player, Control::Seek(Time::secs(30)));
+    handle(&mut player, Control::Seek(Time::secs(30)));
     let (end, _) = player.overrun().cloned().unwrap();
     assert!(end > Time::secs(1) && end < Time::secs(2) && player.shown().at == end);
-    obey(&mut player, Control::Step);
-    obey(&mut player, Control::Play(true));
+    handle(&mut player, Control::Step);
+    handle(&mut player, Control::Play);
     assert!(player.moment.at() == end && !player.is_busy());
 
-    obey(&mut player, Control::RemovePin(0));
+    handle(&mut player, Control::RemovePin(0));
     digest_at(&mut player, 3);
-    obey(&mut player, Control::Twin(vec!["load.rate=1e5".into()]));
+    handle(&mut player, Control::Twin(vec!["load.rate=1e5".into()]));
     assert!(player.twin.is_none() && player.notice.is_some_and(|it| it.contains("the twin is gone")));
 }
 
@@ -151,9 +151,9 @@ fn undo_brings_back_a_changed_run_that_was_replaced() {
     let mut player = open("server-failure");
     act_at(&mut player, 2, Action::Flush(part("A1")));
     let (digest, opening) = (digest_at(&mut player, 5), player.opening());
-    obey(&mut player, Control::Restart);
+    handle(&mut player, Control::Restart);
     player.load(BuiltIn::named("one-cache").unwrap().into());
-    obey(&mut player, Control::Undo);
+    handle(&mut player, Control::Undo);
     assert_eq!((player.shown().digest, player.can_undo()), (digest, false));
     assert_eq!(player.opening().scenario, opening.scenario);
 }

@@ -9,17 +9,18 @@ use super::{Player, minutes};
 const MOST_UNDOS: usize = 100;
 
 /// How things stood before a change.
-pub struct Past<S: Simulation> {
+pub struct Undo<S: Simulation> {
     events: Vec<Event>,
     script: Vec<Event>,
     playhead: Time,
     reached: Time,
-    /// Only the latest change that cut any off keeps the futures. Older ones are simulated again.
+    /// The part of the recording that the change cut off. To save memory only the latest cut is kept, and
+    /// undoing an older one simulates it again.
     future: Option<Future<S>>,
     twin_future: Option<Future<S>>,
 }
 
-impl<S: Simulation> Past<S> {
+impl<S: Simulation> Undo<S> {
     pub fn forget_twin(&mut self) {
         self.twin_future = None;
     }
@@ -37,7 +38,7 @@ pub fn is_among(events: &[Event], event: &Event) -> bool {
 
 impl<S: Simulation> Player<S> {
     pub fn can_undo(&self) -> bool {
-        !self.undone_by.is_empty() || self.replaced.is_some()
+        !self.undo_stack.is_empty() || self.replaced.is_some()
     }
 
     /// Acts at the playhead. What the user did later belongs to the old future, and is set aside.
@@ -54,21 +55,27 @@ impl<S: Simulation> Player<S> {
 
     pub(super) fn keep_later(&mut self) -> Result<(), String> {
         let mut events = self.moment.scenario.events.clone();
-        std::mem::take(&mut self.set_aside).into_iter().for_each(|event| insert(&mut events, event));
+        for event in std::mem::take(&mut self.set_aside) {
+            insert(&mut events, event);
+        }
         self.change_events(events)
     }
 
-    /// To nowhere, it is removed.
+    /// With no time to move it to, the pin is removed.
     pub(super) fn move_pin(&mut self, index: usize, to: Option<Time>) -> Result<(), String> {
         let mut events = self.moment.scenario.events.clone();
         self.dragged_pin = None;
         let Some(&(_, action)) = events.get(index) else { return Ok(()) };
         let (old, new) = (events.remove(index), to.map(|to| (to.min(Time::LONGEST), action)));
-        new.into_iter().for_each(|new| insert(&mut events, new));
+        if let Some(new) = new {
+            insert(&mut events, new);
+        }
         self.change_events(events)?;
         if is_among(&self.script, &old) {
             self.script.retain(|&event| event != old);
-            new.into_iter().for_each(|new| insert(&mut self.script, new));
+            if let Some(new) = new {
+                insert(&mut self.script, new);
+            }
         }
         self.selected_pin = self.moment.scenario.events.iter().rposition(|&event| Some(event) == new);
         self.jumps += 1;
@@ -83,13 +90,15 @@ impl<S: Simulation> Player<S> {
             (std::mem::replace(&mut self.moment.scenario.events, events), self.run.reached());
         let (future, twin_future) = self.rewrite();
         if self.run.reached() < reached {
-            self.undone_by.iter_mut().for_each(|past| (past.future, past.twin_future) = (None, None));
+            for undo in &mut self.undo_stack {
+                (undo.future, undo.twin_future) = (None, None);
+            }
         }
-        if self.undone_by.len() == MOST_UNDOS {
-            self.undone_by.remove(0);
+        if self.undo_stack.len() == MOST_UNDOS {
+            self.undo_stack.remove(0);
         }
         let (script, playhead) = (self.script.clone(), self.moment.at());
-        self.undone_by.push(Past {
+        self.undo_stack.push(Undo {
             events: old,
             script,
             playhead,
@@ -112,12 +121,16 @@ impl<S: Simulation> Player<S> {
     }
 
     pub(super) fn undo(&mut self) {
-        let Some(past) = self.undone_by.pop() else { return self.bring_back_replaced() };
-        (self.moment.scenario.events, self.script) = (past.events, past.script);
+        let Some(undo) = self.undo_stack.pop() else { return self.bring_back_replaced() };
+        (self.moment.scenario.events, self.script) = (undo.events, undo.script);
         (self.set_aside, self.selected_pin) = (Vec::new(), None);
         self.rewrite();
-        self.seek(if past.future.is_some() { past.playhead } else { past.reached });
-        past.future.into_iter().for_each(|future| self.run.recall(future));
-        self.twin.iter_mut().zip(past.twin_future).for_each(|(twin, future)| twin.recall(future));
+        self.seek(if undo.future.is_some() { undo.playhead } else { undo.reached });
+        if let Some(future) = undo.future {
+            self.run.recall(future);
+        }
+        if let (Some(twin), Some(future)) = (&mut self.twin, undo.twin_future) {
+            twin.recall(future);
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! The two paths, editable in place, with each step's number beside its line.
 
+use lookaside_core::diagram::Diagram;
 use lookaside_core::lesson::Shown;
 use lookaside_core::path::{Reach, Role};
 use lookaside_core::scenario::{Knob, Location, ScenarioError, Switch};
-use lookaside_core::trace::Diagram;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 

@@ -4,7 +4,7 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use super::workshop::{Command, Workshop};
+use super::workshop::{Command, Mode, Workshop};
 use crate::ui::{flag, switch};
 
 /// The race with which each group of the list begins.
@@ -17,7 +17,7 @@ const GROUPS: [(&str, &str); 4] = [
 
 pub fn view(workshop: &Workshop, named: &[Scenario], send: &Callback<Command>) -> Html {
     let entry = |(race, scenario): (&'static BuiltIn, &Scenario)| {
-        let fix = scenario.fix.as_ref().filter(|_| !workshop.predicting);
+        let fix = scenario.fix.as_ref().filter(|_| workshop.mode == Mode::Show);
         html! {
             <>
                 if let Some((_, group)) = GROUPS.iter().find(|group| group.0 == race.name) {
@@ -34,7 +34,7 @@ pub fn view(workshop: &Workshop, named: &[Scenario], send: &Callback<Command>) -
         <section class="panel named">
             <header>
                 <h2>{"Named races"}</h2>
-                {switch("Predict first", "", workshop.predicting, send.reform(Command::Predict))}
+                {switch("Predict first", "", workshop.mode == Mode::Predict, send.reform(|on| Command::Mode(if on { Mode::Predict } else { Mode::Show })))}
             </header>
             <Entries chosen={workshop.scenario.title.clone()}>{for RACES.iter().zip(named).map(entry)}</Entries>
         </section>

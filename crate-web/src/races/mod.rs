@@ -16,7 +16,7 @@ use lookaside_core::{Moment, Scenario, Source};
 use yew::prelude::*;
 
 pub use self::workshop::Command;
-use self::workshop::Workshop;
+use self::workshop::{Mode, Workshop};
 use crate::diagram::Sequence;
 use crate::player::Control;
 use crate::screen::{Framing, Order, Saved, Screen};
@@ -31,7 +31,7 @@ pub struct Races {
 impl Races {
     pub fn new(moment: Moment, send: Callback<Command>) -> Races {
         Races {
-            workshop: Workshop::open(moment, false),
+            workshop: Workshop::open(moment, Mode::Show),
             named: RACES.iter().map(BuiltIn::scenario).collect(),
             send,
         }
@@ -43,17 +43,19 @@ impl Screen for Races {
         self.workshop.moment()
     }
 
-    fn obey(&mut self, order: Order) {
+    fn handle(&mut self, order: Order) {
         let command = match order {
             Order::Races(command) => command,
-            Order::Control(Control::Play(on)) => Command::Play(on),
-            Order::Control(Control::Toggle) => Command::Play(self.workshop.playing.is_none()),
+            Order::Control(Control::Play) => Command::Play,
+            Order::Control(Control::Pause) => Command::Pause,
+            Order::Control(Control::Toggle) if self.workshop.playing.is_some() => Command::Pause,
+            Order::Control(Control::Toggle) => Command::Play,
             Order::Control(Control::Skip(..0.0) | Control::Undo) => Command::Back,
             Order::Control(Control::Skip(_) | Control::Step) => Command::Forward,
             Order::Control(Control::Seek(_)) => Command::Start(self.workshop.schedule.start),
             Order::Control(_) | Order::Live(_) | Order::Counters(_) => return,
         };
-        self.workshop.obey(command);
+        self.workshop.handle(command);
     }
 
     fn is_busy(&self) -> bool {

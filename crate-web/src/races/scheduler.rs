@@ -1,11 +1,12 @@
 //! The middle of the view: the diagram, how it ends, and the moves that the user can make.
 
+use lookaside_core::diagram::Highlight;
 use lookaside_core::explore::{Move, moves_from, scores_of};
 use lookaside_core::trace::{Mark, Row};
 use yew::prelude::*;
 
 use super::workshop::{Command, Workshop};
-use crate::diagram::{Sequence, outcome};
+use crate::diagram::{Outcome, Sequence};
 use crate::ui::{Icon, Tone, select};
 
 /// Each move that is allowed now, as the row that it would add.
@@ -20,22 +21,26 @@ pub fn choices(workshop: &Workshop) -> Vec<(Move, Row)> {
     moves_from(model, &state).into_iter().filter_map(choice).collect()
 }
 
-/// What has gone wrong in the steps shown, the race's own question first: a tone, a headline and a detail.
-pub fn ending(workshop: &Workshop) -> Option<(Tone, String, String)> {
+/// What has gone wrong in the steps shown, the race's own question first.
+pub fn ending(workshop: &Workshop) -> Option<Outcome> {
     let (model, own) = (&*workshop.model, workshop.own_question());
     let states = workshop.shown().states(model);
     let questions = || model.questions().iter().enumerate();
     let mut in_order = questions().filter(|it| it.1 == own).chain(questions().filter(|it| it.1.is_anomaly));
     let wrong = in_order.find_map(|(index, question)| {
         let is_wrong = |state: &&Vec<u8>| scores_of(model, state)[index] > u32::from(!question.is_anomaly);
-        Some((
-            Tone::Stale,
-            format!("{}.", question.title),
-            model.outcome(states.iter().rfind(is_wrong)?, question),
-        ))
+        Some(Outcome {
+            tone: Tone::Stale,
+            headline: format!("{}.", question.title),
+            detail: model.outcome(states.iter().rfind(is_wrong)?, question),
+        })
     });
     let over = choices(workshop).iter().all(|choice| choice.1.label.1 == Mark::Fault);
-    wrong.or(over.then(|| (Tone::Hit, "All is quiet.".into(), "Nothing went wrong in this schedule.".into())))
+    wrong.or(over.then(|| Outcome {
+        tone: Tone::Hit,
+        headline: "All is quiet.".into(),
+        detail: "Nothing went wrong in this schedule.".into(),
+    }))
 }
 
 /// `extra` stands beside Play.
@@ -59,9 +64,9 @@ pub fn view(workshop: &Workshop, has_sentence: bool, extra: Html, send: &Callbac
         <section class="panel stage" role="group" aria-label="Schedule">
             if has_sentence { <p class="sentence"><b>{format!("{}. ", scenario.title)}</b>{lead}</p> }
             <div class="scroller"><div class="told">
-                <Sequence diagram={workshop.diagram()} stepping=true />
+                <Sequence diagram={workshop.diagram()} highlight={Highlight::LastStep} />
                 <div role="status">
-                    if let Some((tone, headline, detail)) = ending(workshop) { {outcome(tone, headline, detail)} }
+                    if let Some(outcome) = ending(workshop) { {outcome.view()} }
                 </div>
             </div></div>
             <div class="scheduler">
@@ -72,7 +77,7 @@ pub fn view(workshop: &Workshop, has_sentence: bool, extra: Html, send: &Callbac
                 </div>
                 <div class="transport">
                     <button disabled={workshop.position == 0} onclick={Command::Back.on_click(send)}>{Icon::Restart.view()}{"Back"}</button>
-                    <button class="primary" disabled={total == 0} onclick={Command::Play(!playing).on_click(send)}>{icon.view()}{label}</button>
+                    <button class="primary" disabled={total == 0} onclick={(if playing { Command::Pause } else { Command::Play }).on_click(send)}>{icon.view()}{label}</button>
                     {extra}
                 </div>
                 <div class="beginning">

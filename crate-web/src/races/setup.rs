@@ -21,7 +21,7 @@ const PLANS: [&[Role]; 7] = [
 const FAULTS: [&str; Fault::ALL.len()] =
     ["Eviction", "Crash", "Lost delete", "Early expiry", "Server down", "False error"];
 
-/// Makes a callback that changes a copy of the cast, and sends that.
+/// Makes a callback that changes a copy of the topology and the search's settings, and sends that.
 fn recast<T: 'static>(
     workshop: &Workshop,
     send: &Callback<Command>,

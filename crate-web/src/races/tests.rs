@@ -2,11 +2,11 @@ use lookaside_core::path::Role;
 use lookaside_core::scenario::{BuiltIn, RACES};
 
 use super::scheduler::{choices, ending};
-use super::workshop::{Command, Workshop};
+use super::workshop::{Command, Mode, Variant, Workshop};
 use crate::ui::Tone;
 
-fn open(name: &str, predicting: bool) -> Workshop {
-    Workshop::open(BuiltIn::named(name).unwrap().into(), predicting)
+fn open(name: &str, mode: Mode) -> Workshop {
+    Workshop::open(BuiltIn::named(name).unwrap().into(), mode)
 }
 
 fn stuck(workshop: &Workshop) -> Option<u32> {
@@ -16,44 +16,44 @@ fn stuck(workshop: &Workshop) -> Option<u32> {
 #[test]
 fn each_race_opens_on_its_failing_schedule_which_the_fix_spoils() {
     for race in RACES {
-        let mut workshop = Workshop::open(race.into(), false);
+        let mut workshop = Workshop::open(race.into(), Mode::Show);
         let headline = format!("{}.", workshop.own_question().title);
-        assert_eq!(ending(&workshop).unwrap().1, headline, "{}", race.name);
-        workshop.obey(Command::Fix(true));
+        assert_eq!(ending(&workshop).unwrap().headline, headline, "{}", race.name);
+        workshop.handle(Command::Use(Variant::Fixed));
         assert!(
-            workshop.is_fixed() && ending(&workshop).is_none_or(|ending| ending.1 != headline),
+            workshop.is_fixed() && ending(&workshop).is_none_or(|ending| ending.headline != headline),
             "{}",
             race.name
         );
-        workshop.obey(Command::Fix(false));
+        workshop.handle(Command::Use(Variant::Original));
         assert!(workshop.is_original(), "{}", race.name);
     }
 }
 
 #[test]
 fn predict_mode_starts_at_step_0_where_the_race_can_be_reached() {
-    let mut workshop = open("delete-before-write", true);
+    let mut workshop = open("delete-before-write", Mode::Predict);
     assert!(workshop.hidden && workshop.diagram().rows.is_empty());
     for mover in ["Writer", "Reader", "Reader", "Reader", "Writer"] {
         let step = choices(&workshop).into_iter().find(|choice| choice.1.mover == mover).unwrap().0;
-        workshop.obey(Command::Take(step));
+        workshop.handle(Command::Take(step));
     }
-    assert_eq!(ending(&workshop).unwrap().0, Tone::Stale);
+    assert_eq!(ending(&workshop).unwrap().tone, Tone::Stale);
 }
 
 #[test]
 fn text_that_does_not_compile_is_kept_and_changes_nothing_else() {
-    let mut workshop = open("delete-before-write", false);
-    workshop.obey(Command::Edit(Role::Write, "primary.write(); cache.del".into()));
+    let mut workshop = open("delete-before-write", Mode::Show);
+    workshop.handle(Command::Edit(Role::Write, "primary.write(); cache.del".into()));
     assert!(workshop.drafts[1].is_some() && stuck(&workshop) == Some(1) && workshop.position == 5);
-    workshop.obey(Command::Edit(Role::Write, "primary.write(); cache.delete()".into()));
+    workshop.handle(Command::Edit(Role::Write, "primary.write(); cache.delete()".into()));
     assert!(workshop.drafts[1].is_none() && stuck(&workshop) == Some(0));
 }
 
 #[test]
 fn play_goes_through_the_schedule_once() {
-    let mut workshop = open("stale-set", false);
-    workshop.obey(Command::Play(true));
+    let mut workshop = open("stale-set", Mode::Show);
+    workshop.handle(Command::Play);
     let mut positions = vec![workshop.position];
     while workshop.is_busy() {
         workshop.work(100.0, || true);

@@ -4,7 +4,7 @@ use lookaside_core::explore::{Answer, Breaker, Findings};
 use lookaside_core::words::{counted, grouped, listed};
 use yew::prelude::*;
 
-use super::workshop::{Command, Job, Workshop};
+use super::workshop::{Command, Job, Variant, Workshop};
 use crate::ui::{Tone, switch};
 
 fn chip(findings: &Findings, answer: &Answer) -> Html {
@@ -116,7 +116,15 @@ fn attack(workshop: &Workshop, breaker: &Breaker, send: &Callback<Command>) -> H
 
 pub fn fix_switch(workshop: &Workshop, send: &Callback<Command>) -> Html {
     let name = workshop.scenario.fix.as_ref().map(|fix| format!("Fix it with {}", fix.name));
-    name.map(|name| switch(&name, "", workshop.is_fixed(), send.reform(Command::Fix))).unwrap_or_default()
+    name.map(|name| {
+        switch(
+            &name,
+            "",
+            workshop.is_fixed(),
+            send.reform(|on| Command::Use(if on { Variant::Fixed } else { Variant::Original })),
+        )
+    })
+    .unwrap_or_default()
 }
 
 pub fn fix(workshop: &Workshop, send: &Callback<Command>) -> Html {

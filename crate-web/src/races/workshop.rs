@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use lookaside_core::diagram::Diagram;
 use lookaside_core::explore::{self, Breaker, Explain, Findings, Move, Question, Schedule, Search};
 use lookaside_core::path::{PathError, Program, Role};
 use lookaside_core::scenario::{BuiltIn, CounterSettings, Explore, Knob, Switch};
 use lookaside_core::topology::Topology;
-use lookaside_core::trace::Diagram;
 use lookaside_core::{Moment, Position, Scenario};
 
 use crate::crash;
@@ -17,9 +17,9 @@ const STEP_MS: f64 = 1_100.0;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Open(&'static BuiltIn),
-    Predict(bool),
+    Mode(Mode),
     Reveal,
-    Fix(bool),
+    Use(Variant),
     Flip(Switch, bool),
     Turn(Knob, f64),
     Edit(Role, String),
@@ -29,7 +29,8 @@ pub enum Command {
     Take(Move),
     Back,
     Forward,
-    Play(bool),
+    Play,
+    Pause,
     /// Shows the shortest schedule for a question.
     Show(&'static Question),
     Check,
@@ -37,6 +38,20 @@ pub enum Command {
     Cancel,
     /// Takes on the change that broke the protocol.
     Adopt,
+}
+
+/// Whether a race opens with its answer on show, or hidden until the user asks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Show,
+    Predict,
+}
+
+/// A race's own protocol, or its fix.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Variant {
+    Original,
+    Fixed,
 }
 
 pub enum Job {
@@ -61,7 +76,7 @@ pub struct Workshop {
     pub findings: Option<Findings>,
     pub with_fix: Option<Findings>,
     pub attack: Option<Box<Breaker>>,
-    pub predicting: bool,
+    pub mode: Mode,
     /// In predict mode, the schedule, verdicts and fix are hidden until the user asks.
     pub hidden: bool,
 }
@@ -76,7 +91,7 @@ fn quick_check(scenario: &Scenario) -> Option<Findings> {
 }
 
 impl Workshop {
-    pub fn open(mut opening: Moment, predicting: bool) -> Workshop {
+    pub fn open(mut opening: Moment, mode: Mode) -> Workshop {
         let original = opening.source.scenario();
         opening.scenario.fix = original.fix.clone();
         let (scenario, position) = (opening.scenario.clone(), opening.position.clone());
@@ -93,8 +108,8 @@ impl Workshop {
             findings: None,
             with_fix: None,
             attack: None,
-            predicting,
-            hidden: predicting,
+            mode,
+            hidden: mode == Mode::Predict,
         };
         let given = if let Position::Race(schedule) = position { schedule } else { None };
         workshop.follow(given.clone());
@@ -102,7 +117,7 @@ impl Workshop {
         if given.is_none() {
             workshop.show_own_question();
         }
-        if predicting {
+        if mode == Mode::Predict {
             (workshop.schedule.moves, workshop.position) = (Vec::new(), 0);
         }
         workshop
@@ -125,8 +140,11 @@ impl Workshop {
     }
 
     /// The present clients and faults, with the race's own protocol or its fix.
-    fn variant(&self, fixed: bool) -> Scenario {
-        let source = self.original.fix.as_ref().filter(|_| fixed).map_or(&self.original, |fix| &fix.scenario);
+    fn variant(&self, variant: Variant) -> Scenario {
+        let source = match (variant, &self.original.fix) {
+            (Variant::Fixed, Some(fix)) => &fix.scenario,
+            (Variant::Fixed, None) | (Variant::Original, _) => &self.original,
+        };
         let mut explore = Explore { comes_back: source.explore.comes_back, ..self.scenario.explore.clone() };
         if self
             .original
@@ -150,7 +168,7 @@ impl Workshop {
     }
 
     pub fn is_fixed(&self) -> bool {
-        self.scenario == self.variant(true)
+        self.scenario == self.variant(Variant::Fixed)
     }
 
     pub fn is_original(&self) -> bool {
@@ -165,18 +183,18 @@ impl Workshop {
         self.model.diagram(&self.shown())
     }
 
-    pub fn obey(&mut self, command: Command) {
+    pub fn handle(&mut self, command: Command) {
         self.playing = None;
         match command {
-            Command::Open(race) => *self = Workshop::open(race.into(), self.predicting),
-            Command::Predict(on) => *self = Workshop::open(self.opening.clone(), on),
-            Command::Reset => *self = Workshop::open(self.opening.clone(), self.predicting),
+            Command::Open(race) => *self = Workshop::open(race.into(), self.mode),
+            Command::Mode(mode) => *self = Workshop::open(self.opening.clone(), mode),
+            Command::Reset => *self = Workshop::open(self.opening.clone(), self.mode),
             Command::Reveal => {
                 self.hidden = false;
                 self.show_own_question();
             }
-            Command::Fix(on) => {
-                (self.scenario, self.drafts) = (self.variant(on), [None, None]);
+            Command::Use(variant) => {
+                (self.scenario, self.drafts) = (self.variant(variant), [None, None]);
                 self.rebuild();
             }
             Command::Flip(switch, on) => {
@@ -203,9 +221,10 @@ impl Workshop {
             }
             Command::Back => self.position = self.position.saturating_sub(1),
             Command::Forward => self.position = self.schedule.moves.len().min(self.position + 1),
-            Command::Play(on) => {
-                self.playing = on.then_some(STEP_MS / 2.0);
-                if on && self.position == self.schedule.moves.len() {
+            Command::Pause => {}
+            Command::Play => {
+                self.playing = Some(STEP_MS / 2.0);
+                if self.position == self.schedule.moves.len() {
                     self.position = 0;
                 }
             }
@@ -259,7 +278,8 @@ impl Workshop {
         self.schedule.moves.truncate(self.schedule.states(&*self.model).len() - 1);
         self.position = self.position.min(self.schedule.moves.len());
         (self.job, self.attack) = (None, None);
-        (self.findings, self.with_fix) = (quick_check(&self.scenario), quick_check(&self.variant(true)));
+        (self.findings, self.with_fix) =
+            (quick_check(&self.scenario), quick_check(&self.variant(Variant::Fixed)));
     }
 
     fn show_own_question(&mut self) {
@@ -296,7 +316,7 @@ impl Workshop {
             match self.job.take_if(|_| done) {
                 Some(Job::Check(search)) => {
                     self.findings = Some(search.findings());
-                    self.obey(Command::Reveal);
+                    self.handle(Command::Reveal);
                 }
                 Some(Job::Break(breaker)) => self.attack = Some(breaker),
                 None => {}

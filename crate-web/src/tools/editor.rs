@@ -11,7 +11,7 @@ use super::{Command, Subject, typing};
 use crate::app::Message;
 use crate::guide::marked;
 use crate::screen::fits_page;
-use crate::ui::{button, flag, tag};
+use crate::ui::{button, flag};
 
 /// A browser takes seconds to lay out many more.
 const MOST_LINES: usize = 10_000;
@@ -86,7 +86,7 @@ impl Editor {
             <div class="file-editor">
                 <div>
                     if lines > MOST_LINES {
-                        {tag("p", "", format!("With over {} lines, this is too long to edit here.", grouped(MOST_LINES as u64)))}
+                        <p>{format!("With over {} lines, this is too long to edit here.", grouped(MOST_LINES as u64))}</p>
                     } else {
                         <div class="source" style={format!("--lines:{lines};--wrong:{wrong}")}>
                             <pre aria-hidden="true">{String::from_iter((1..=lines).map(|line| format!("{line}\n")))}</pre>
@@ -99,7 +99,7 @@ impl Editor {
                         <button class="primary" disabled={wrong > 0} onclick={send.reform(|_| Command::Apply)}>{"Run it"}</button>
                         {file_picker("Open a file")}
                         {save}
-                        {for self.draft.iter().map(|_| button("link", "Revert", send, Command::Revert))}
+                        if self.draft.is_some() { {button("link", "Revert", send, Command::Revert)} }
                     </div>
                 </div>
                 <div>
@@ -132,7 +132,9 @@ fn settings(of_counter: bool, wanted: &str) -> Html {
         .chain(event_kinds(of_counter).into_iter().map(event));
     let found =
         all.filter(|(term, meaning)| term.contains(wanted) || meaning.to_ascii_lowercase().contains(wanted));
-    found.flat_map(|(term, meaning)| [tag("dt", "", term), tag("dd", "quiet", marked(&meaning))]).collect()
+    found
+        .map(|(term, meaning)| html! { <><dt>{term}</dt><dd class="quiet">{marked(&meaning)}</dd></> })
+        .collect()
 }
 
 impl Subject {

@@ -14,12 +14,13 @@ use yew::prelude::*;
 
 use self::editor::Editor;
 pub use self::editor::file_picker;
+use self::sharing::EmbedSize;
 use self::sweep::Sweeper;
 use crate::app::{KEYS, Message};
 use crate::host::Host;
 use crate::player::Control;
 use crate::screen::{Order, Saved, Screen, fits_page};
-use crate::ui::{Dialog, button, picture_buttons, tag};
+use crate::ui::{Dialog, button, picture_buttons};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -46,7 +47,7 @@ pub enum Command {
     /// A file's name and text.
     Save(String, String),
     Twin(Vec<String>),
-    Compact(bool),
+    Size(EmbedSize),
     AddSlide,
     RemoveSlide(usize),
     Teach(Lesson),
@@ -57,8 +58,14 @@ struct Subject {
     moment: Moment,
     saved: Saved,
     link: String,
-    /// The lesson that it is in, with its name if it is a built-in one.
-    lesson: Option<Option<&'static str>>,
+    lesson: Option<LessonSource>,
+}
+
+/// Where the lesson on screen came from. Only the Embed dialog looks for a built-in's name.
+#[derive(Clone, Copy)]
+enum LessonSource {
+    BuiltIn(&'static str),
+    Own,
 }
 
 #[derive(Default)]
@@ -68,13 +75,13 @@ pub struct Tools {
     typed: String,
     refusal: String,
     editor: Editor,
-    embeds_whole: bool,
+    embed_size: EmbedSize,
     slides: Vec<(String, Moment)>,
 }
 
 impl Tools {
     /// Gives what the app must do in turn.
-    pub fn obey(
+    pub fn handle(
         &mut self,
         command: Command,
         screen: Option<&dyn Screen>,
@@ -84,10 +91,13 @@ impl Tools {
         self.refusal.clear();
         match command {
             Command::Open(tool) => {
-                let name_of = |lesson: &Lesson| {
-                    LESSONS.iter().chain(LECTURES).find(|it| Lesson::of(it) == *lesson).map(|it| it.name)
-                };
-                let lesson = lesson.map(|lesson| if tool == Tool::Embed { name_of(lesson) } else { None });
+                let lesson = lesson.map(|lesson| {
+                    let mut built_ins = LESSONS.iter().chain(LECTURES);
+                    match built_ins.find(|it| tool == Tool::Embed && Lesson::of(it) == *lesson) {
+                        Some(built_in) => LessonSource::BuiltIn(built_in.name),
+                        None => LessonSource::Own,
+                    }
+                });
                 self.subject = screen.map(|screen| {
                     let moment = screen.moment();
                     Subject { link: moment.to_link(), moment, saved: screen.saved(), lesson }
@@ -102,9 +112,9 @@ impl Tools {
             Command::Edited(text) => self.editor.edit(text),
             Command::Revert => self.editor.revert(),
             Command::Dropped(text) => {
-                self.obey(Command::Open(Tool::Edit), screen, None, host);
+                self.handle(Command::Open(Tool::Edit), screen, None, host);
                 self.editor.edit(text);
-                return self.obey(Command::Apply, screen, None, host);
+                return self.handle(Command::Apply, screen, None, host);
             }
             Command::Apply => {
                 let message = self.editor.take()?;
@@ -115,10 +125,13 @@ impl Tools {
             Command::Twin(overrides) => {
                 let twin = self.subject.as_ref()?.moment.changed(&overrides).map_err(|error| error.cause());
                 self.refusal = twin.and_then(|twin| fits_page(&twin)).err().unwrap_or_default();
-                self.open.take_if(|_| self.refusal.is_empty())?;
+                if !self.refusal.is_empty() {
+                    return None;
+                }
+                self.open.take()?;
                 return Some(Message::Order(Order::Control(Control::Twin(overrides))));
             }
-            Command::Compact(on) => self.embeds_whole = !on,
+            Command::Size(size) => self.embed_size = size,
             Command::AddSlide => {
                 let (moment, typed) =
                     (self.subject.as_ref()?.moment.clone(), std::mem::take(&mut self.typed));
@@ -150,7 +163,7 @@ impl Tools {
             }
             (Some(Tool::Share), Some(it)) => ("Share this moment", sharing::share(it, site, send)),
             (Some(Tool::Embed), Some(it)) => {
-                ("Embed in a course page", sharing::embed(it, !self.embeds_whole, host, send))
+                ("Embed in a course page", sharing::embed(it, self.embed_size, host, send))
             }
             (Some(Tool::Export), Some(it)) => ("Export", export(&it.saved, send)),
             (Some(Tool::Twin), Some(it)) => ("Run a twin beside this run", self.twin_view(&it.moment, send)),
@@ -168,18 +181,17 @@ fn export(saved: &Saved, send: &Callback<Command>) -> Html {
     let csv = saved.run.iter().map(|run| {
         button("", "Save the series as CSV", send, Command::Save("series.csv".into(), run.0.clone()))
     });
-    Html::from_iter([
-        tag("div", "row", Html::from_iter([picture_buttons(saved.name)].into_iter().chain(csv))),
-        saved.picture.clone(),
-    ])
+    html! {
+        <>
+            <div class="row">{picture_buttons(saved.name)}{for csv}</div>
+            {saved.picture.clone()}
+        </>
+    }
 }
 
 fn keys() -> Html {
-    tag(
-        "dl",
-        "keys",
-        Html::from_iter(KEYS.into_iter().flat_map(|(key, does)| [tag("dt", "", key), tag("dd", "", does)])),
-    )
+    let entry = |(key, does): (&str, &str)| html! { <><dt>{key}</dt><dd>{does}</dd></> };
+    html! { <dl class="keys">{for KEYS.map(entry)}</dl> }
 }
 
 /// The dialog's one-line input. With `submit`, it has a button, which Enter presses too.
@@ -196,12 +208,14 @@ fn typing(
     let ((name, command), send) = (submit.unzip(), send.clone());
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
-        command.iter().for_each(|command| send.emit(command.clone()));
+        if let Some(command) = &command {
+            send.emit(command.clone());
+        }
     };
     html! {
         <form {onsubmit}>
             <label>{label}<input placeholder={example} value={typed.to_owned()} spellcheck="false" {oninput} /></label>
-            {for name.map(|name| tag("button", "", name))}
+            if let Some(name) = name { <button>{name}</button> }
         </form>
     }
 }

@@ -3,10 +3,17 @@
 use lookaside_core::{Moment, Position, Source, Time};
 use yew::prelude::*;
 
-use super::{Command, Subject};
+use super::{Command, LessonSource, Subject};
 use crate::host::Host;
 use crate::player::minutes;
-use crate::ui::{segments, tag};
+use crate::ui::segments;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum EmbedSize {
+    #[default]
+    Compact,
+    Full,
+}
 
 /// The element copies the text. Where it may not, it selects it.
 fn to_copy(label: &'static str, text: String) -> Html {
@@ -19,9 +26,11 @@ fn to_copy(label: &'static str, text: String) -> Html {
 }
 
 fn hosting_note(site: &str) -> Html {
-    let note =
-        "This address is on your own disk. For others to open it, put Lookaside on a web server first.";
-    Html::from_iter(site.starts_with("file:").then(|| tag("p", "", note)))
+    html! {
+        if site.starts_with("file:") {
+            <p>{"This address is on your own disk. For others to open it, put Lookaside on a web server first."}</p>
+        }
+    }
 }
 
 pub(super) fn share(subject: &Subject, site: &str, send: &Callback<Command>) -> Html {
@@ -32,23 +41,24 @@ pub(super) fn share(subject: &Subject, site: &str, send: &Callback<Command>) -> 
         ),
         None => "It opens this race, with its paths and the steps on screen. `lookaside check` says what they reach.".into(),
     };
-    let parts = [
-        to_copy("Link", format!("{site}{}", subject.link)),
-        tag("p", "", crate::guide::marked(&about)),
-        hosting_note(site),
-        Html::from_iter(subject.lesson.map(|_| tag("p", "", "The lesson's text and ticks are not in it."))),
-        tag("p", "quiet", "The link holds everything itself. Nothing is sent to any server."),
-        tag("div", "row", subject.save_button(send)),
-    ];
-    parts.into_iter().collect()
+    html! {
+        <>
+            {to_copy("Link", format!("{site}{}", subject.link))}
+            <p>{crate::guide::marked(&about)}</p>
+            {hosting_note(site)}
+            if subject.lesson.is_some() { <p>{"The lesson's text and ticks are not in it."}</p> }
+            <p class="quiet">{"The link holds everything itself. Nothing is sent to any server."}</p>
+            <div class="row">{subject.save_button(send)}</div>
+        </>
+    }
 }
 
 /// The attribute that names what is on screen: by name, if the user has changed nothing.
 fn attribute(Subject { moment, lesson, link, .. }: &Subject) -> (&'static str, String) {
     let at_start = Moment { position: Position::At(Time::ZERO), ..moment.clone() };
     match (lesson, &moment.source, &moment.position) {
-        (Some(Some(name)), ..) => ("lesson", (*name).into()),
-        (Some(None), ..) => ("src", "my-lesson.toml".into()),
+        (Some(LessonSource::BuiltIn(name)), ..) => ("lesson", (*name).into()),
+        (Some(LessonSource::Own), ..) => ("src", "my-lesson.toml".into()),
         (_, &Source::BuiltIn(built_in), Position::At(_)) if at_start == built_in.into() => {
             ("scenario", built_in.name.into())
         }
@@ -56,22 +66,18 @@ fn attribute(Subject { moment, lesson, link, .. }: &Subject) -> (&'static str, S
     }
 }
 
-pub(super) fn embed(subject: &Subject, compact: bool, host: &Host, send: &Callback<Command>) -> Html {
+pub(super) fn embed(subject: &Subject, size: EmbedSize, host: &Host, send: &Callback<Command>) -> Html {
     let (name, value) = attribute(subject);
-    let (layout, height) = if compact && subject.lesson.is_none() { ("compact", 420) } else { ("full", 900) };
+    let (layout, height) =
+        if size == EmbedSize::Compact && subject.lesson.is_none() { ("compact", 420) } else { ("full", 900) };
     let address = |option| host.option(option).map(|url| url.replace('"', "%22"));
-    let mut parts = Vec::from_iter((subject.lesson.is_none()).then(|| {
-        tag(
-            "div",
-            "row",
-            segments(
-                "Size",
-                &[(true, "Compact"), (false, "Every panel")],
-                compact,
-                send.reform(Command::Compact),
-            ),
-        )
-    }));
+    let mut parts = Vec::new();
+    if subject.lesson.is_none() {
+        let sizes = [(EmbedSize::Compact, "Compact"), (EmbedSize::Full, "Every panel")];
+        parts.push(
+            html! { <div class="row">{segments("Size", &sizes, size, send.reform(Command::Size))}</div> },
+        );
+    }
     parts.extend(address("script").map(|script| {
         let element =
             format!("<lookaside-sim {name}=\"{value}\" layout=\"{layout}\" autoplay></lookaside-sim>");
@@ -88,7 +94,7 @@ pub(super) fn embed(subject: &Subject, compact: bool, host: &Host, send: &Callba
     parts.push(to_copy("For Canvas, Moodle and others that do not", frame));
     parts.push(hosting_note(&address("site").unwrap_or_default()));
     if name == "src" {
-        parts.push(tag("p", "", "Put your lesson's file beside your page, or for the frame beside Lookaside, and give its name in place of my-lesson.toml."));
+        parts.push(html! { <p>{"Put your lesson's file beside your page, or for the frame beside Lookaside, and give its name in place of my-lesson.toml."}</p> });
         return parts.into_iter().collect();
     }
     let of = |wanted| Some(value.clone()).filter(|_| name == wanted);

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::{Command, Tools, settings_in, typing};
 use crate::player::{Twin, twins};
 use crate::protocol::{has_effect, spoken};
-use crate::ui::{button, tag};
+use crate::ui::button;
 
 /// Each switch the other way from how it stands at this moment.
 fn flips(moment: &Moment) -> Vec<Twin> {
@@ -51,8 +51,8 @@ impl Tools {
         };
         html! {
             <>
-                {tag("p", "", "A twin gets the same arrivals and the same actions, with one thing changed from the start. It is dashed in every chart.")}
-                {tag("div", "row", Html::from_iter(offers.chain(none)))}
+                <p>{"A twin gets the same arrivals and the same actions, with one thing changed from the start. It is dashed in every chart."}</p>
+                <div class="row">{for offers.chain(none)}</div>
                 {typing("Or with any settings, which Edit lists", example, &self.typed, Some(("Run the twin", Command::Twin(typed))), send)}
                 <p class="error" role="alert">{&self.refusal}</p>
             </>

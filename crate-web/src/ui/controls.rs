@@ -5,10 +5,7 @@ use super::{Icon, flag};
 
 /// A button that sends one message.
 pub fn button<M: Clone + 'static>(class: &'static str, label: &str, send: &Callback<M>, message: M) -> Html {
-    plain_button(class, label, send.reform(move |_| message.clone()))
-}
-
-fn plain_button(class: &'static str, label: &str, onclick: Callback<MouseEvent>) -> Html {
+    let onclick = send.reform(move |_| message.clone());
     html! { <button {class} {onclick}>{label}</button> }
 }
 
@@ -61,11 +58,12 @@ pub fn select(
         html! { <option key={format!("{shown} {index}")} selected={index == shown}>{title}</option> }
     };
     let count = titles.len();
-    let chosen_in = move |event: Event| {
-        Some(event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize)
-            .filter(|&index| index < count)
+    let onchange = move |event: Event| {
+        let index = event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize;
+        if index < count {
+            on_choose.emit(index);
+        }
     };
-    let onchange = move |event| chosen_in(event).into_iter().for_each(|index| on_choose.emit(index));
     html! {
         <label class="select">
             <span>{label}</span>

@@ -14,11 +14,10 @@ pub use dialog::Dialog;
 pub use icon::Icon;
 pub use tags::{svg_text, tag};
 pub use tone::{Sentence, Tone, quiet};
-use wasm_bindgen::UnwrapThrowExt;
 pub use width::use_width;
 
 pub fn media_query(query: &str) -> web_sys::MediaQueryList {
-    gloo::utils::window().match_media(query).ok().flatten().expect_throw("a valid media query")
+    gloo::utils::window().match_media(query).ok().flatten().expect("a valid media query")
 }
 
 /// How long a replay, a search or a sweep, which the user is waiting for, holds the thread in each frame.
@@ -26,7 +25,7 @@ pub const SLICE_MS: f64 = 40.0;
 
 /// Milliseconds on the browser's steady clock.
 pub fn clock() -> f64 {
-    thread_local!(static PERFORMANCE: web_sys::Performance = gloo::utils::window().performance().unwrap_throw());
+    thread_local!(static PERFORMANCE: web_sys::Performance = gloo::utils::window().performance().expect("a browser has a clock"));
     PERFORMANCE.with(web_sys::Performance::now)
 }
 

@@ -9,7 +9,9 @@ pub fn use_width() -> (NodeRef, f64) {
     let (measured, setter) = (node.clone(), width.setter());
     use_effect(move || {
         let measure = move || {
-            measured.cast::<Element>().into_iter().for_each(|element| setter.set(element.client_width()))
+            if let Some(element) = measured.cast::<Element>() {
+                setter.set(element.client_width());
+            }
         };
         measure();
         let listener = EventListener::new(&gloo::utils::window(), "resize", move |_| measure());

@@ -27,7 +27,7 @@ const SHARD_ROW: f64 = 18.0;
 const MOST_SHARD_ROWS: u32 = 8;
 
 #[derive(Debug, PartialEq)]
-pub struct Layout {
+pub struct MapLayout {
     pub shape: Shape,
     pub width: f64,
     pub height: f64,
@@ -58,8 +58,8 @@ pub struct ClusterLayout {
     pub lanes: [f64; 3],
 }
 
-impl Layout {
-    pub fn new(shape: &Shape, width: f64) -> Layout {
+impl MapLayout {
+    pub fn new(shape: &Shape, width: f64) -> MapLayout {
         let needs: Vec<f64> =
             shape.clusters.iter().map(|&clusters| row_width(clusters).max(NARROWEST_REGION)).collect();
         let side_by_side = needs.len() == 2 && needs[0] + needs[1] + REGION_GAP <= width;
@@ -84,7 +84,7 @@ impl Layout {
             align(primary, replica);
         }
         let height = regions.iter().map(|region| region.card.bottom()).fold(0.0, f64::max);
-        Layout { shape: shape.clone(), width, height, side_by_side, regions }
+        MapLayout { shape: shape.clone(), width, height, side_by_side, regions }
     }
 
     pub fn cluster(&self, id: ClusterId) -> Option<&ClusterLayout> {
@@ -183,7 +183,9 @@ impl ClusterLayout {
         let (web_height, fan) = if roomy { (34.0, 52.0) } else { (26.0, 32.0) };
         let web = match stage {
             Stage::OneCache => rect(card.x, card.y, card.width, web_height + 8.0),
-            _ => rect(card.x + 7.0, card.y + 30.0, card.width - 14.0, web_height),
+            Stage::Cluster | Stage::Region | Stage::World => {
+                rect(card.x + 7.0, card.y + 30.0, card.width - 14.0, web_height)
+            }
         };
         let fan = if stage == Stage::OneCache { fan * 1.7 } else { fan };
         let area = rect(card.x + servers_x, web.bottom() + fan, card.width - servers_x - 7.0, 0.0);
@@ -259,15 +261,15 @@ mod tests {
                 {
                     let mut shape =
                         Shape::new(Topology { regions, clusters, cache_servers, gutter_servers, db_shards });
-                    check(&Layout::new(&shape, width));
+                    check(&MapLayout::new(&shape, width));
                     shape.add_cluster(RegionId::PRIMARY);
-                    check(&Layout::new(&shape, width));
+                    check(&MapLayout::new(&shape, width));
                 }
             }
         }
     }
 
-    fn check(layout: &Layout) {
+    fn check(layout: &MapLayout) {
         let (topology, case) = (layout.shape.topology, format!("{:?} at {}", layout.shape, layout.width));
         let mut boxes = Vec::new();
         for region in &layout.regions {

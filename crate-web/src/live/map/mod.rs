@@ -13,13 +13,13 @@ use lookaside_core::lesson::Shown;
 use lookaside_core::measure::{ClusterFrame, SiteFrame};
 use yew::prelude::*;
 
-use self::layout::Layout;
+use self::layout::MapLayout;
 use self::parts::Parts;
 use self::popover::Popover;
 use super::inspector::inspect;
 use super::session::{Command, Session};
+use super::slow_motion::{KeyCopy, SlowMotion};
 use super::stage::Stage;
-use super::story::Story;
 use crate::board::{Board, rect};
 use crate::ui::Tone;
 
@@ -28,7 +28,7 @@ const WINDOW_HEIGHT: f64 = 310.0;
 
 pub struct Map {
     pub board: Board,
-    layout: Layout,
+    layout: MapLayout,
     jumps: u32,
     select: Callback<Part>,
 }
@@ -36,7 +36,7 @@ pub struct Map {
 impl Map {
     pub fn new(session: &Session, send: &Callback<Command>) -> Map {
         let (board, select) = (Board::new(), send.reform(|part| Command::Select(Some(part))));
-        Map { layout: Layout::new(&session.status().shape, board.width()), board, jumps: 0, select }
+        Map { layout: MapLayout::new(&session.status().shape, board.width()), board, jumps: 0, select }
     }
 
     /// Lays the map out again if the site or the room for it has changed, and gives whether it did.
@@ -44,7 +44,7 @@ impl Map {
         let (width, shape) = (self.board.width(), &session.status().shape);
         let changed = (width, shape) != (self.layout.width, &self.layout.shape);
         if changed {
-            self.layout = Layout::new(shape, width);
+            self.layout = MapLayout::new(shape, width);
         }
         if std::mem::replace(&mut self.jumps, session.player.jumps) != self.jumps || changed {
             self.board.clear();
@@ -80,7 +80,7 @@ impl Map {
         });
         let front = html! {
             <>
-                if let Some(story) = &session.story { {tags(layout, story)} }
+                if let Some(slow_motion) = &session.slow_motion { {tags(layout, slow_motion)} }
                 if let Some(popover) = popover { {popover} }
             </>
         };
@@ -95,39 +95,38 @@ impl Map {
 }
 
 /// The followed key's version on each copy.
-fn tags(layout: &Layout, story: &Story) -> Html {
-    let tag = |(part, held, tone): (Part, Option<_>, Tone)| {
+fn tags(layout: &MapLayout, slow_motion: &SlowMotion) -> Html {
+    let tag = |KeyCopy { part, held, tone }| {
         let place = layout.rect_of(part)?;
         let (x, y) = match part {
             Part::Database(_) => (place.centre().0, place.y),
             _ if Stage::of(&layout.shape) == Stage::OneCache => (place.centre().0, place.bottom() - 24.0),
-            _ => place.centre(),
+            Part::Region(_) | Part::Shard(..) | Part::Cluster(_) | Part::Server(..) | Part::Gutter(..) => {
+                place.centre()
+            }
         };
-        let text = held.map_or("none".into(), |version: lookaside_core::node::Version| version.to_string());
+        let text = held.map_or("none".into(), |version| version.to_string());
         let state = if tone == Tone::Stale { ", stale" } else { "" };
         Some(html! {
-            <li class={classes!(tone.class(), (story.focus == Some(part)).then_some("in-focus"))}
+            <li class={classes!(tone.class(), (slow_motion.focus == Some(part)).then_some("in-focus"))}
                 style={format!("left:{x:.0}px;top:{y:.0}px")} aria-label={format!("{part}: {text}{state}")}>
                 {tone.mark()}{text}
             </li>
         })
     };
-    html! { <ul class="tags" aria-label={format!("Copies of {}", story.key())}>{for story.copies().filter_map(tag)}</ul> }
+    html! { <ul class="tags" aria-label={format!("Copies of {}", slow_motion.key())}>{for slow_motion.copies().filter_map(tag)}</ul> }
 }
 
 fn legend(stage: Stage) -> Html {
-    let marks = [
-        (Tone::Hit, "hit", Stage::OneCache),
-        (Tone::Miss, "miss", Stage::OneCache),
-        (Tone::Stale, "stale", Stage::OneCache),
-        (Tone::Write, "write", Stage::OneCache),
-        (Tone::Inval, "invalidation", Stage::Region),
-        (Tone::Down, "down", Stage::Cluster),
-    ];
-    let entry = |(tone, name, _): (Tone, &'static str, Stage)| html! { <span>{tone.mark()}{name}</span> };
+    let entry = |tone: Tone, name: &str| html! { <span>{tone.mark()}{name}</span> };
     html! {
         <p class="legend">
-            {for marks.into_iter().filter(|mark| stage >= mark.2).map(entry)}
+            {entry(Tone::Hit, "hit")}
+            {entry(Tone::Miss, "miss")}
+            {entry(Tone::Stale, "stale")}
+            {entry(Tone::Write, "write")}
+            if stage >= Stage::Region { {entry(Tone::Inval, "invalidation")} }
+            if stage >= Stage::Cluster { {entry(Tone::Down, "down")} }
             <span><i class="hatched" />{"over capacity"}</span>
             <span class="quiet">{"Wider wire, more traffic. Dots are sampled requests."}</span>
         </p>

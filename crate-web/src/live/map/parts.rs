@@ -8,7 +8,7 @@ use lookaside_core::words::{compact, counted, duration, grouped, percent, times}
 use lookaside_core::{Part, Scenario};
 use yew::prelude::*;
 
-use super::layout::{ClusterLayout, Layout, RegionLayout};
+use super::layout::{ClusterLayout, MapLayout, RegionLayout};
 use super::tiles::{Tile, Tiles};
 use crate::board::{Grid, Rect, rect};
 use crate::live::session::Session;
@@ -21,7 +21,7 @@ const LOG_SQUARES: u64 = 8;
 
 pub struct Parts<'a> {
     pub session: &'a Session,
-    pub layout: &'a Layout,
+    pub layout: &'a MapLayout,
     pub select: &'a Callback<Part>,
 }
 
@@ -63,7 +63,7 @@ impl Parts<'_> {
             _ if self.settings().db.masters != Masters::Primary => "",
             Stage::World if region.id == RegionId::PRIMARY => " primary",
             Stage::World => " replica",
-            _ => "",
+            Stage::OneCache | Stage::Cluster | Stage::Region => "",
         };
         let reads = format!("{} reads/s", compact(totals.per_second(totals.tally.reads)));
         let title = html! { <><b>{format!("Region {part}")}</b><span class="quiet">{role}</span></> };
@@ -184,7 +184,7 @@ impl Parts<'_> {
             _ if self.settings().db.masters == Masters::Partitioned => "Its own users",
             Stage::World if region.id == RegionId::PRIMARY => "Primary database",
             Stage::World => "Replica database",
-            _ => "Database",
+            Stage::OneCache | Stage::Cluster | Stage::Region => "Database",
         };
         let (load, brief) = (times(totals.db_load), place.database.width < 340.0);
         let (trouble, state) = match totals.db_load > 1.0 {

@@ -1,13 +1,13 @@
-//! The way that each wire takes between the parts.
+//! The route that each wire takes between the parts.
 
 use lookaside_core::measure::Wire;
 use lookaside_core::topology::RegionId;
 
-use super::layout::{ClusterLayout, Layout, RegionLayout, SPINE};
+use super::layout::{ClusterLayout, MapLayout, RegionLayout, SPINE};
 use crate::board::Route;
 
-impl Layout {
-    /// The way of a message about a key that lives on `server`, in the direction in which its dot moves.
+impl MapLayout {
+    /// The route of a message about a key that lives on `server`, in the direction in which its dot moves.
     pub fn route(&self, cluster: &ClusterLayout, wire: Wire, server: u16) -> Option<Route> {
         let region = &self.regions[cluster.id.region.index()];
         let leaving = |lane: usize| Route::from((cluster.lanes[lane], cluster.web.bottom()));

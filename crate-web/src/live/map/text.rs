@@ -4,8 +4,6 @@ use lookaside_core::measure::{ClusterFrame, SiteFrame, Wire};
 use lookaside_core::words::{compact, listed};
 use yew::prelude::*;
 
-use crate::ui::tag;
-
 const WIRES: [(&[Wire], &str); 9] = [
     (&[Wire::CacheHit, Wire::CacheStale], "hits"),
     (&[Wire::CacheMiss], "misses"),
@@ -25,15 +23,8 @@ pub fn view(frame: &SiteFrame) -> Html {
             (count > 0).then(|| format!("{} {name}", compact(frame.per_second(count))))
         };
         let flows = listed(&Vec::from_iter(WIRES.iter().filter_map(flow)), "and");
-        tag(
-            "li",
-            "",
-            format!(
-                "Each second, cluster {} has {}.",
-                cluster.id,
-                if flows.is_empty() { "no traffic" } else { &flows }
-            ),
-        )
+        let flows = if flows.is_empty() { "no traffic" } else { &flows };
+        html! { <li>{format!("Each second, cluster {} has {flows}.", cluster.id)}</li> }
     };
     html! { <ul class="unseen" aria-label="Traffic">{for frame.clusters.iter().map(line)}</ul> }
 }

@@ -63,5 +63,7 @@ fn move_focus(event: KeyboardEvent) {
     };
     event.prevent_default();
     event.stop_propagation();
-    next.map(|next| next.unchecked_into::<HtmlElement>().focus());
+    if let Some(next) = next {
+        next.unchecked_into::<HtmlElement>().focus().ok();
+    }
 }

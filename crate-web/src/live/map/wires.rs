@@ -7,7 +7,7 @@ use lookaside_core::topology::RegionId;
 use lookaside_core::words::compact;
 use yew::prelude::*;
 
-use super::layout::{ClusterLayout, Layout};
+use super::layout::{ClusterLayout, MapLayout};
 use super::routes::fan;
 use crate::board::{Board, arrow, line};
 use crate::ui::Tone;
@@ -28,7 +28,7 @@ fn tone_of(wire: Wire) -> Tone {
     }
 }
 
-pub fn view(layout: &Layout, frame: &SiteFrame, settings: &Scenario) -> Vec<Html> {
+pub fn view(layout: &MapLayout, frame: &SiteFrame, settings: &Scenario) -> Vec<Html> {
     let tallies = frame.clusters.iter().flat_map(|cluster| &cluster.servers).map(|server| &server.tally);
     let operations: u64 = tallies.map(|tally| tally.reads + tally.writes).sum();
     let full = (operations as f64 / frame.clusters.len() as f64).max(1.0);
@@ -95,7 +95,7 @@ pub fn view(layout: &Layout, frame: &SiteFrame, settings: &Scenario) -> Vec<Html
         };
         wires.push(match settings.db.masters {
             Masters::PerRecord => arrow(&into_log.reversed(), Tone::Write, THINNEST),
-            _ => line(&into_log, Tone::Write, THINNEST),
+            Masters::Primary | Masters::Partitioned => line(&into_log, Tone::Write, THINNEST),
         });
         wires.extend((!region.cut).then(|| arrow(&onwards, Tone::Write, THINNEST)));
     }
@@ -130,7 +130,7 @@ fn label((x, y): (f64, f64), tone: Tone, name: &'static str, rate: String) -> Ht
 }
 
 /// Offers the board the latest message on each wire.
-pub fn sample(layout: &Layout, board: &mut Board, frame: &SiteFrame) {
+pub fn sample(layout: &MapLayout, board: &mut Board, frame: &SiteFrame) {
     let mut sampler = board.sampler();
     for (cluster, wire) in frame.clusters.iter().flat_map(|cluster| Wire::ALL.map(|wire| (cluster, wire))) {
         let flow = cluster.flow(wire);

@@ -11,62 +11,74 @@ use lookaside_core::{Part, Simulation, Site, Time};
 use super::narration::Names;
 use crate::ui::{Sentence, Tone};
 
-const BEAT_MS: f64 = 1_500.0;
-/// With more events waiting than this, the beats quicken so that the story keeps up.
+/// How long each caption is shown.
+const CAPTION_MS: f64 = 1_500.0;
+/// With more events waiting than this, each is shown for less time, so that the captions keep up.
 const COMFORTABLE_BACKLOG: f64 = 12.0;
 const LONGEST_BACKLOG: usize = 400;
 
 /// A database or a cache server came to hold this version, or none.
-struct Change {
+struct CopyChange {
     at: Time,
     part: Part,
     now: Option<Version>,
     kind: StepKind,
 }
 
-pub struct Story {
+/// A database or cache server, and the version of the key that it holds.
+pub struct KeyCopy {
+    pub part: Part,
+    pub held: Option<Version>,
+    /// Says whether that is the latest, stale or missing.
+    pub tone: Tone,
+}
+
+pub struct SlowMotion {
     key: Key,
     began: Time,
     names: Names,
-    /// What each database and cache server holds, as far as the story has got.
+    /// What each database and cache server holds, as of the event on screen.
     copies: Vec<(Part, Option<Version>)>,
-    untold: VecDeque<Change>,
+    untold: VecDeque<CopyChange>,
     shown_ms: f64,
     pub caption: Sentence,
     /// The part that the caption is about.
     pub focus: Option<Part>,
 }
 
-impl Story {
-    pub fn begin(site: &mut Site, key: Key, from: ClusterId) -> Story {
+impl SlowMotion {
+    pub fn begin(site: &mut Site, key: Key, from: ClusterId) -> SlowMotion {
         site.follow(Some(key));
         let names = Names::of(site.shape());
         let caption = Sentence::lead("In slow motion: ")
             .plain(format!("{} writes {key}. The tags show its version everywhere.", names.web_server(from)));
         let (began, copies) = (site.now(), site.copies(key));
-        Story { key, began, names, copies, untold: VecDeque::new(), shown_ms: 0.0, caption, focus: None }
+        SlowMotion { key, began, names, copies, untold: VecDeque::new(), shown_ms: 0.0, caption, focus: None }
     }
 
     pub fn key(&self) -> Key {
         self.key
     }
 
-    /// Each copy with the tone that says whether it is the latest, stale or missing.
-    pub fn copies(&self) -> impl Iterator<Item = (Part, Option<Version>, Tone)> {
+    pub fn copies(&self) -> impl Iterator<Item = KeyCopy> {
         let latest = self.copies.iter().filter_map(|copy| copy.1).max();
         let visible =
             self.copies.iter().filter(|(part, held)| held.is_some() || !matches!(part, Part::Gutter(..)));
-        visible.map(move |&(part, held)| match held {
-            None => (part, held, Tone::Miss),
-            _ if held < latest => (part, held, Tone::Stale),
-            _ => (part, held, if matches!(part, Part::Database(_)) { Tone::Write } else { Tone::Hit }),
+        visible.map(move |&(part, held)| {
+            let tone = match held {
+                None => Tone::Miss,
+                Some(_) if held < latest => Tone::Stale,
+                Some(_) if matches!(part, Part::Database(_)) => Tone::Write,
+                Some(_) => Tone::Hit,
+            };
+            KeyCopy { part, held, tone }
         })
     }
 
     pub fn play(&mut self, site: &mut Site, elapsed_ms: f64) {
         self.listen(site);
         self.shown_ms += elapsed_ms * (self.untold.len() as f64 / COMFORTABLE_BACKLOG).max(1.0);
-        if self.shown_ms >= BEAT_MS {
+        if self.shown_ms >= CAPTION_MS {
             self.step(site);
         }
     }
@@ -80,7 +92,7 @@ impl Story {
                 return;
             }
         }
-        // Evictions, expiry and flushes are no events, so they show once the story has caught up.
+        // Evictions, expiry and flushes are not traced, so they show only when no event is waiting.
         self.copies = site.copies(self.key);
         self.focus = None;
     }
@@ -90,7 +102,7 @@ impl Story {
             let Some((store, before, after)) = event.step.touched else { continue };
             let (now, kind) = (after.value.version(), event.step.kind);
             let part = site.part_of(store, self.key).filter(|_| now != before.value.version());
-            self.untold.extend(part.map(|part| Change { at: event.at, part, now, kind }));
+            self.untold.extend(part.map(|part| CopyChange { at: event.at, part, now, kind }));
         }
         while self.untold.len() > LONGEST_BACKLOG
             && let Some(event) = self.untold.pop_front()
@@ -100,7 +112,7 @@ impl Story {
     }
 
     /// Gives whether the event changed anything.
-    fn tell(&mut self, Change { at, part, now, kind }: Change) -> bool {
+    fn tell(&mut self, CopyChange { at, part, now, kind }: CopyChange) -> bool {
         let index = self.copies.iter().position(|copy| copy.0 == part).unwrap_or_else(|| {
             self.copies.push((part, None));
             self.copies.len() - 1
@@ -127,7 +139,7 @@ impl Story {
                 .toned(Tone::Miss, "fills")
                 .plain(format!(" {name} with {version}")),
         };
-        self.caption = match self.copies().filter(|copy| copy.2 == Tone::Stale).count() {
+        self.caption = match self.copies().filter(|copy| copy.tone == Tone::Stale).count() {
             0 => told.plain(format!(". No copy of {} is stale.", self.key)),
             1 => told.plain(". ").toned(Tone::Stale, format!("1 copy of {} is stale", self.key)).plain("."),
             stale => told
