@@ -1,7 +1,7 @@
 //! A search's findings as a person reads them.
 
-use lookaside_core::explore::{Answer, Findings};
-use lookaside_core::trace::{Diagram, Row};
+use lookaside_core::diagram::{Diagram, Row};
+use lookaside_core::explore::{Answer, Explain, Findings, Schedule};
 use lookaside_core::words::grouped;
 
 use crate::table;
@@ -41,6 +41,34 @@ pub fn mermaid(findings: &Findings) -> String {
         true => "No anomaly was found before the search hit its limit.\n".into(),
         false => blocks.join("\n"),
     }
+}
+
+/// The diagram of the verdict named `shows` if that has a schedule, or else of the first possible anomaly.
+pub fn svg(title: &str, findings: &Findings, shows: &str) -> Result<String, String> {
+    let anomalies = findings.answers.iter().filter(|answer| answer.question.is_anomaly);
+    let mut candidates = findings.answer(shows).into_iter().chain(anomalies);
+    let Some((question, schedule)) = candidates.find_map(|it| Some((it.question, it.schedule.as_ref()?)))
+    else {
+        let cause = match findings.complete {
+            true => "no anomaly is possible with these clients and faults",
+            false => "no anomaly was found before the search hit its limit (see explore.max_states)",
+        };
+        return Err(format!("there is nothing to draw: {cause}"));
+    };
+    if !shows.is_empty() && question.name != shows {
+        eprintln!("note: the search found no schedule for `{shows}`, so this shows `{}`", question.name);
+    }
+    Ok(findings.model.diagram(schedule).to_svg(&format!("{title}: {}", question.title)))
+}
+
+/// The diagram of a link's schedule, up to the first step that is not allowed.
+pub fn svg_of_schedule(title: &str, model: &dyn Explain, mut schedule: Schedule) -> String {
+    let allowed = schedule.states(model).len() - 1;
+    if allowed < schedule.moves.len() {
+        eprintln!("note: step {} is not allowed, so the diagram ends before it", allowed + 1);
+        schedule.moves.truncate(allowed);
+    }
+    model.diagram(&schedule).to_svg(title)
 }
 
 /// The schedules worth showing: each anomaly's, and the herd's where there is one.
