@@ -1,6 +1,6 @@
 //! A search's findings as a person reads them.
 
-use lookaside_core::diagram::{Diagram, Row};
+use lookaside_core::diagram::{Diagram, Drawing, Row};
 use lookaside_core::explore::{Answer, Explain, Findings, Schedule};
 use lookaside_core::words::grouped;
 
@@ -58,7 +58,7 @@ pub fn svg(title: &str, findings: &Findings, shows: &str) -> Result<String, Stri
     if !shows.is_empty() && question.name != shows {
         eprintln!("note: the search found no schedule for `{shows}`, so this shows `{}`", question.name);
     }
-    Ok(findings.model.diagram(schedule).to_svg(&format!("{title}: {}", question.title)))
+    Ok(standalone(&findings.model.diagram(schedule), &format!("{title}: {}", question.title)))
 }
 
 /// The diagram of a link's schedule, up to the first step that is not allowed.
@@ -68,7 +68,20 @@ pub fn svg_of_schedule(title: &str, model: &dyn Explain, mut schedule: Schedule)
         eprintln!("note: step {} is not allowed, so the diagram ends before it", allowed + 1);
         schedule.moves.truncate(allowed);
     }
-    model.diagram(&schedule).to_svg(title)
+    standalone(&model.diagram(&schedule), title)
+}
+
+fn standalone(diagram: &Diagram, title: &str) -> String {
+    // The longest calls fit between two lanes, with the captions beside them.
+    let width = 220.0 + 160.0 * diagram.lanes.len() as f64;
+    Drawing::new(diagram, width, light_theme).file(title)
+}
+
+/// A file has no stylesheet, so it takes each value from the page's, where the light theme comes first.
+fn light_theme(name: &str) -> String {
+    let tokens = include_str!("../../crate-web/src/ui/tokens.css");
+    let value = tokens.split_once(&format!("--{name}: ")).and_then(|(_, rest)| rest.split_once(';'));
+    value.expect("the page defines every colour and font of a drawing").0.replace('"', "'")
 }
 
 /// The schedules worth showing: each anomaly's, and the herd's where there is one.

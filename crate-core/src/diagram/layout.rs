@@ -39,11 +39,6 @@ pub struct RowLayout {
 }
 
 impl Layout {
-    /// A width at which the longest calls fit between two lanes, with the captions beside them.
-    pub fn roomy_width(diagram: &Diagram) -> f64 {
-        NUMBERS + CAPTIONS + 160.0 * diagram.lanes.len() as f64
-    }
-
     pub fn new(diagram: &Diagram, room: f64) -> Layout {
         let lanes = diagram.lanes.len().max(1) as f64;
         let beside = room - NUMBERS - CAPTIONS >= ROOMY_LANE * lanes;

@@ -2,12 +2,11 @@
 //!
 //! The page, its exported pictures and the command line all show the same [`Drawing`].
 
-mod colour;
 mod layout;
 mod mermaid;
 mod svg;
 
-pub use self::svg::{Drawing, Highlight};
+pub use self::svg::{Drawing, Highlight, Theme};
 use crate::time::Time;
 
 /// A sequence diagram. It knows only lanes, arrows and line numbers, so any model can draw one.

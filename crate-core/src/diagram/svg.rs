@@ -1,19 +1,12 @@
 //! Draws a diagram as SVG. Styles are attributes, which every drawing program reads.
 
-use super::colour::{Colour, FILL, INK, ON_INK, QUIET_INK, SUNKEN, SURFACE, Shades, WIRE};
 use super::layout::{BAR_WIDTH, HEAD, LINE, Layout};
 use super::{Diagram, Holding, Mark};
 
 const BOLD: &str = r#"text-anchor="middle" font-weight="600""#;
 
-/// Where a drawing is shown, which decides how it names colours and fonts.
-#[derive(Clone, Copy, PartialEq)]
-enum Medium {
-    /// By the page's CSS custom properties, so that it follows the theme.
-    Page,
-    /// By value, in the light theme.
-    File,
-}
+/// Gives the value to write for one of the page's colours or fonts, such as `ink` or `mono`.
+pub type Theme = fn(&str) -> String;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Highlight {
@@ -26,36 +19,24 @@ pub enum Highlight {
 pub struct Drawing<'a> {
     diagram: &'a Diagram,
     layout: Layout,
-    medium: Medium,
-}
-
-impl Diagram {
-    /// A standalone SVG file, wide enough to have the captions beside the lanes.
-    pub fn to_svg(&self, title: &str) -> String {
-        let layout = Layout::new(self, Layout::roomy_width(self));
-        let drawing = Drawing { diagram: self, layout, medium: Medium::File };
-        let Layout { width, height, .. } = drawing.layout;
-        let steps: String = self.rows.iter().map(|row| format!(" {}.", row.summary())).collect();
-        format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" viewBox="0 0 {width:.0} {height:.0}" role="img" font-family="Inter, system-ui, sans-serif" font-size="13">
-<title>{}</title>
-<desc>At the start, {}.{}</desc>
-<rect width="100%" height="100%" fill="{}"/>
-{}
-</svg>
-"#,
-            escaped(title),
-            escaped(&self.start()),
-            escaped(&steps),
-            drawing.paint(SURFACE),
-            drawing.body(Highlight::None),
-        )
-    }
+    theme: Theme,
 }
 
 impl<'a> Drawing<'a> {
-    pub fn for_page(diagram: &'a Diagram, width: f64) -> Self {
-        Drawing { diagram, layout: Layout::new(diagram, width), medium: Medium::Page }
+    pub fn new(diagram: &'a Diagram, width: f64, theme: Theme) -> Self {
+        Drawing { diagram, layout: Layout::new(diagram, width), theme }
+    }
+
+    /// A standalone SVG file.
+    pub fn file(&self, title: &str) -> String {
+        let Layout { width, height, .. } = self.layout;
+        let (title, font, body) = (escaped(title), self.paint("font"), self.body(Highlight::None));
+        let ground = self.strip(0.0, height, "surface", "");
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" viewBox="0 0 {width:.0} {height:.0}" role="img" font-family="{font}" font-size="13">
+<title>{title}</title>{ground}{body}</svg>
+"#
+        )
     }
 
     /// An `<svg>` element with the whole diagram.
@@ -81,7 +62,7 @@ impl<'a> Drawing<'a> {
         let current = rows.len().checked_sub(1).filter(|_| highlight == Highlight::LastStep);
         let mut parts = Vec::new();
         if let Some(row) = current.map(|index| &rows[index]) {
-            parts.push(self.strip(row.top, row.height, SUNKEN, r#"rx="6""#));
+            parts.push(self.strip(row.top, row.height, "sunken", r#"rx="6""#));
         }
         parts.extend((0..self.diagram.lanes.len()).map(|lane| self.lane(lane)));
         parts.extend((0..rows.len()).map(|index| self.row(index, current)));
@@ -100,7 +81,7 @@ impl<'a> Drawing<'a> {
         let ends = spans.iter().skip(1).map(|span| span.0).chain([bottom - 1.0]);
         let mut svg = format!(
             r#"<path d="M{x:.0} {HEAD}V{bottom:.0}" stroke="{}" stroke-width="1.5"/>"#,
-            self.paint(FILL)
+            self.paint("fill")
         );
         svg += &self.head(index);
         for (&(top, holding), end) in spans.iter().zip(ends).filter(|(span, _)| !span.1.text.is_empty()) {
@@ -114,28 +95,32 @@ impl<'a> Drawing<'a> {
         let (x, names) = (self.layout.lane(index), self.layout.name_lines(&lane.name));
         let (width, height) = (self.layout.head_width(), if names.len() > 1 { 38.0 } else { 30.0 });
         let radius = if lane.is_store { 6 } else { 15 };
-        let style = format!(r#"rx="{radius}" stroke="{}" stroke-width="1.25""#, self.paint(INK));
-        let mut svg = self.rect(x - width / 2.0, HEAD - height, width, height, SURFACE, &style);
+        let style = format!(r#"rx="{radius}" stroke="{}" stroke-width="1.25""#, self.paint("ink"));
+        let mut svg = self.rect(x - width / 2.0, HEAD - height, width, height, "surface", &style);
         let first_line = HEAD - height / 2.0 + 4.5 - 7.5 * (names.len() - 1) as f64;
         for (line, name) in (0..).zip(&names) {
-            svg += &self.text(x, first_line + 15.0 * f64::from(line), INK, BOLD, name);
+            svg += &self.text(x, first_line + 15.0 * f64::from(line), "ink", BOLD, name);
         }
         svg
     }
 
     /// A store's bar is wide and has its label inside. A client's is thin, with its label on the outer side.
     fn bar(&self, lane: usize, holding: &Holding, top: f64, height: f64) -> String {
-        let (x, mark, shades) = (self.layout.lane(lane), holding.mark, Shades::of(holding.mark));
+        let (x, mark) = (self.layout.lane(lane), holding.mark);
         let weight = if mark == Mark::Nothing { r#"text-anchor="middle""# } else { BOLD };
-        let label = |x| self.text(x, top + 17.0, shades.text, weight, &holding.text);
+        let label = |x| self.text(x, top + 17.0, &text_colour(mark), weight, &holding.text);
         if !self.diagram.lanes[lane].is_store {
-            let fill = if mark == Mark::Plain { FILL } else { shades.line };
+            let fill = if mark == Mark::Plain { "fill" } else { colour(mark) };
             let side = if lane * 2 < self.diagram.lanes.len() { -18.0 } else { 18.0 };
             return self.rect(x - 4.0, top, 8.0, height, fill, "") + &label(x + side);
         }
-        let edge = if matches!(mark, Mark::Nothing | Mark::Plain) { FILL } else { shades.line };
+        let (edge, tint) = if matches!(mark, Mark::Nothing | Mark::Plain) {
+            ("fill", if mark == Mark::Plain { "sunken" } else { "surface" }.into())
+        } else {
+            (colour(mark), format!("{}-tint", colour(mark)))
+        };
         let style = format!(r#"rx="5" stroke="{}""#, self.paint(edge));
-        let mut svg = self.rect(x - BAR_WIDTH / 2.0, top, BAR_WIDTH, height, shades.tint, &style) + &label(x);
+        let mut svg = self.rect(x - BAR_WIDTH / 2.0, top, BAR_WIDTH, height, &tint, &style) + &label(x);
         if mark == Mark::Stale && height > 38.0 {
             svg += &self.shape(mark, x, top + 29.0);
         }
@@ -145,14 +130,15 @@ impl<'a> Drawing<'a> {
     fn row(&self, index: usize, current: Option<usize>) -> String {
         let (layout, row, place) = (&self.layout, &self.diagram.rows[index], &self.layout.rows[index]);
         let is_current = current == Some(index);
-        let ground = if is_current { SUNKEN } else { SURFACE };
+        let ground = if is_current { "sunken" } else { "surface" };
         let mut svg = String::new();
         if !layout.beside {
             let height = LINE * place.caption.len() as f64 + 4.0;
             svg += &self.strip(place.top + 2.0, height, ground, r#"fill-opacity="0.92""#);
         }
 
-        let [disc, ring, digits] = if is_current { [INK, INK, ON_INK] } else { [SURFACE, WIRE, INK] };
+        let [disc, ring, digits] =
+            if is_current { ["ink", "ink", "on-ink"] } else { ["surface", "wire", "ink"] };
         let (disc, ring) = (self.paint(disc), self.paint(ring));
         svg += &format!(r#"<circle cx="16" cy="{:.0}" r="11" fill="{disc}" stroke="{ring}"/>"#, place.number);
         svg += &self.text(16.0, place.number + 4.5, digits, BOLD, &(index + 1).to_string());
@@ -178,19 +164,14 @@ impl<'a> Drawing<'a> {
             svg += &self.code(reply, code_x, place.reply + 15.0, ground);
         }
         for (line, words) in (0..).zip(&place.caption) {
-            svg += &self.text(
-                layout.caption_x,
-                place.caption_top + LINE * f64::from(line),
-                QUIET_INK,
-                "",
-                words,
-            );
+            svg +=
+                &self.text(layout.caption_x, place.caption_top + LINE * f64::from(line), "ink-2", "", words);
         }
         svg
     }
 
     fn arrow(&self, from: f64, to: f64, y: f64, mark: Mark) -> String {
-        let (colour, back) = (self.paint(Shades::of(mark).line), if to > from { -8.0 } else { 8.0 });
+        let (colour, back) = (self.paint(colour(mark)), if to > from { -8.0 } else { 8.0 });
         let style = if mark == Mark::Delete {
             r#"stroke-width="2" stroke-dasharray="3 3""#
         } else {
@@ -202,7 +183,7 @@ impl<'a> Drawing<'a> {
 
     /// The marks that change something have a shape as well as a colour.
     fn shape(&self, mark: Mark, x: f64, y: f64) -> String {
-        let colour = self.paint(Shades::of(mark).line);
+        let colour = self.paint(colour(mark));
         let shape = match mark {
             Mark::Stale => format!(r#"d="M0-6 6 0 0 6-6 0z" fill="{colour}""#),
             Mark::Write => format!(r#"d="M-4.2-4.2h8.4v8.4h-8.4z" fill="{colour}""#),
@@ -216,19 +197,16 @@ impl<'a> Drawing<'a> {
     }
 
     /// A call or a reply, outlined in the colour behind it so that no line runs through it.
-    fn code(&self, (words, mark): &(String, Mark), x: f64, y: f64, ground: Colour) -> String {
-        let font = match self.medium {
-            Medium::Page => "var(--mono)",
-            Medium::File => "'JetBrains Mono', ui-monospace, monospace",
-        };
+    fn code(&self, (words, mark): &(String, Mark), x: f64, y: f64, ground: &str) -> String {
+        let font = self.paint("mono");
         let style = format!(
             r#"text-anchor="middle" font-family="{font}" paint-order="stroke" stroke="{}" stroke-width="7" stroke-linejoin="round""#,
             self.paint(ground)
         );
-        self.text(self.layout.keep_inside(x, words), y, Shades::of(*mark).text, &style, words)
+        self.text(self.layout.keep_inside(x, words), y, &text_colour(*mark), &style, words)
     }
 
-    fn text(&self, x: f64, y: f64, fill: Colour, style: &str, words: &str) -> String {
+    fn text(&self, x: f64, y: f64, fill: &str, style: &str, words: &str) -> String {
         format!(
             r#"<text x="{x:.0}" y="{y:.0}" fill="{}" {style}>{}</text>"#,
             self.paint(fill),
@@ -237,22 +215,40 @@ impl<'a> Drawing<'a> {
     }
 
     /// A rectangle across the whole width.
-    fn strip(&self, y: f64, height: f64, fill: Colour, style: &str) -> String {
+    fn strip(&self, y: f64, height: f64, fill: &str, style: &str) -> String {
         self.rect(0.0, y, self.layout.width, height, fill, style)
     }
 
-    fn rect(&self, x: f64, y: f64, width: f64, height: f64, fill: Colour, style: &str) -> String {
+    fn rect(&self, x: f64, y: f64, width: f64, height: f64, fill: &str, style: &str) -> String {
         let fill = self.paint(fill);
         format!(
             r#"<rect x="{x:.0}" y="{y:.0}" width="{width:.0}" height="{height:.0}" fill="{fill}" {style}/>"#
         )
     }
 
-    fn paint(&self, colour: Colour) -> String {
-        match self.medium {
-            Medium::Page => format!("var(--{})", colour.property),
-            Medium::File => colour.light.into(),
-        }
+    fn paint(&self, name: &str) -> String {
+        (self.theme)(name)
+    }
+}
+
+fn colour(mark: Mark) -> &'static str {
+    match mark {
+        Mark::Nothing => "wire",
+        Mark::Plain => "ink",
+        Mark::Hit => "hit",
+        Mark::Miss => "miss",
+        Mark::Stale => "stale",
+        Mark::Write => "write",
+        Mark::Delete => "inval",
+        Mark::Fault => "down",
+    }
+}
+
+fn text_colour(mark: Mark) -> String {
+    match colour(mark) {
+        "wire" => "ink-2".into(),
+        "ink" => "ink".into(),
+        hue => format!("{hue}-text"),
     }
 }
 

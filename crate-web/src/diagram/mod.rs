@@ -12,10 +12,15 @@ pub struct SequenceProps {
     pub highlight: Highlight,
 }
 
+/// Colours stay CSS properties, so that a drawing follows the page's theme.
+fn css_property(name: &str) -> String {
+    format!("var(--{name})")
+}
+
 #[function_component]
 pub fn Sequence(SequenceProps { diagram, highlight }: &SequenceProps) -> Html {
     let (node, width) = use_width();
-    let drawing = Drawing::for_page(diagram, width);
+    let drawing = Drawing::new(diagram, width, css_property);
     // A drawing escapes all of its text, so it is safe to insert as markup.
     html! {
         <div class="sequence" ref={node} tabindex="0" role="group" aria-label="Sequence diagram">
@@ -65,15 +70,8 @@ mod tests {
         Diagram { lanes: vec![lane(false), lane(true)], rows: vec![row] }
     }
 
-    fn colours(svg: &str) -> Vec<&str> {
-        svg.split('"')
-            .filter(|value| value.starts_with('#') || value.starts_with("var(") && *value != "var(--mono)")
-            .collect()
-    }
-
     #[test]
-    fn a_file_has_the_colours_of_the_light_theme() {
-        let (light, _) = include_str!("../ui/tokens.css").split_once("data-theme").unwrap();
+    fn every_colour_of_a_drawing_is_defined() {
         for mark in [
             Mark::Nothing,
             Mark::Plain,
@@ -85,14 +83,12 @@ mod tests {
             Mark::Fault,
         ] {
             let diagram = with_mark(mark, "v1");
-            let (page, file) =
-                (Drawing::for_page(&diagram, 900.0).picture(Highlight::None), diagram.to_svg(""));
-            // Only the file has a background.
-            let (properties, values) = (colours(&page), &colours(&file)[1..]);
-            assert!(properties.len() > 10 && properties.len() == values.len());
-            for (property, value) in properties.iter().zip(values) {
-                let rule = format!("{}: {value};", property.trim_start_matches("var(").trim_end_matches(')'));
-                assert!(light.contains(&rule), "{rule}");
+            let svg = Drawing::new(&diagram, 300.0, css_property).picture(Highlight::LastStep);
+            let properties: Vec<_> =
+                svg.split("var(").skip(1).filter_map(|rest| rest.split(')').next()).collect();
+            assert!(properties.len() > 10);
+            for property in properties {
+                assert!(include_str!("../ui/tokens.css").contains(&format!("{property}:")), "{property}");
             }
         }
     }
@@ -100,8 +96,8 @@ mod tests {
     #[test]
     fn no_text_in_a_diagram_becomes_markup() {
         let diagram = with_mark(Mark::Plain, "<b>&");
-        let drawing = Drawing::for_page(&diagram, 300.0);
-        for svg in [drawing.picture(Highlight::LastStep), drawing.heads(), diagram.to_svg("<b>&")] {
+        let drawing = Drawing::new(&diagram, 300.0, css_property);
+        for svg in [drawing.picture(Highlight::LastStep), drawing.heads(), drawing.file("<b>&")] {
             assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains("<b>"), "{svg}");
         }
     }
