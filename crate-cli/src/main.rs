@@ -84,6 +84,9 @@ struct CheckArguments {
     /// Print each schedule as a Mermaid sequence diagram
     #[arg(long, conflicts_with = "json")]
     mermaid: bool,
+    /// Print the sequence diagram of explore.shows, or else of the first possible anomaly, as SVG
+    #[arg(long, conflicts_with_all = ["json", "mermaid"])]
+    svg: bool,
     /// Exit with 1 if one of these is possible or the search is incomplete, as in --deny stuck,failed_read
     #[arg(long, value_name = "ANOMALIES", value_delimiter = ',')]
     deny: Vec<String>,
@@ -163,11 +166,19 @@ fn check(arguments: &CheckArguments) -> Result<Output, String> {
         && !arguments.search
     {
         let denied = arguments.deny.iter().find(|name| marking.reached.contains(&name.as_str()));
+        let marked = match arguments.source.link()?.map(|moment| moment.position) {
+            Some(lookaside_core::Position::Race(Some(schedule))) if arguments.svg => {
+                verdicts::svg_of_schedule(&arguments.source.title(&scenario), &*model, schedule)
+            }
+            _ => marked,
+        };
         return Ok((marked, denied.map(|name| format!("the schedule reaches {name}"))));
     }
     let findings = explore::check(&scenario)?;
     let text = if arguments.json {
         findings.to_json() + "\n"
+    } else if arguments.svg {
+        verdicts::svg(&arguments.source.title(&scenario), &findings, &scenario.explore.shows)?
     } else if arguments.mermaid {
         verdicts::mermaid(&findings)
     } else {
