@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::diagram::Diagram;
 use crate::measure::{Cause, StaleRead};
 use crate::node::{Value, Version};
 use crate::path::{Place, Role, Verb};
@@ -9,7 +10,7 @@ use crate::protocol::Store;
 use crate::recording::Replay;
 use crate::scenario::Contents;
 use crate::site::KeyEvent;
-use crate::trace::{Called, Diagram, Held, Participant, Parties, Step, StepKind, Touch};
+use crate::trace::{Called, Held, Participant, Parties, Step, StepKind, Touch};
 use crate::{Action, Recording, Simulation, Site, Time};
 
 /// The requests that matter are taken to have begun at most this long before the write that they raced.

@@ -5,10 +5,10 @@ use super::client::{Answer, COUNT, CallResult, Ending, MOST, shard};
 use super::program::{Op, Target};
 use super::race::{FIRST_VALUE, Transition, World};
 use crate::Time;
+use crate::diagram::{Diagram, Holding, Lane, Mark, Row};
 use crate::node::{Entity, Stored};
 use crate::scenario::{CachedTotal, Task};
 use crate::search::{Explain, Model, Move, Question, Schedule};
-use crate::trace::{Diagram, Holding, Lane, Mark, Row};
 use crate::words::counted;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,12 +2,13 @@
 
 use super::Race;
 use super::world::World;
+use crate::diagram::Diagram;
 use crate::path::Role;
 use crate::protocol::Store;
 use crate::scenario::Fault;
 use crate::search::{Explain, Model, Move, Question, Schedule, scores_of};
 use crate::topology::RegionId;
-use crate::trace::{Diagram, Participant, Parties};
+use crate::trace::{Participant, Parties};
 use crate::words::counted;
 
 impl Race {

@@ -4,7 +4,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::{Explain, Question, Schedule};
-use crate::trace::Row;
+use crate::diagram::Row;
 use crate::words::counted;
 
 /// What a search found.

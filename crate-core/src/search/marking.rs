@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Explain, Question, Schedule, scores_of};
-use crate::trace::Row;
+use crate::diagram::Row;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Marking {

@@ -10,7 +10,7 @@ pub use findings::{Answer, Findings};
 pub use marking::Marking;
 pub use questions::{COUNTER_QUESTIONS, Question, SITE_QUESTIONS};
 
-use crate::trace::Diagram;
+use crate::diagram::Diagram;
 
 /// One of the things that can happen next. What the number means is the model's business.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! Turns steps into a diagram, keeping track of who holds what.
 
-use super::{Diagram, Held, Holding, Lane, Mark, Row, Step, StepKind, Touch, wording};
+use super::{Held, Step, StepKind, Touch, wording};
 use crate::Time;
+use crate::diagram::{Diagram, Holding, Lane, Mark, Row};
 use crate::node::{Value, Version};
 use crate::protocol::Store;
 use crate::topology::{ClusterId, RegionId};

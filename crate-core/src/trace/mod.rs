@@ -4,11 +4,8 @@
 //! the same code, for any protocol.
 
 mod builder;
-mod diagram;
-mod mermaid;
 mod step;
 mod wording;
 
 pub use builder::{Participant, Parties};
-pub use diagram::{Diagram, Holding, Lane, Mark, Row};
 pub use step::{Called, Held, Step, StepKind, Touch};

@@ -1,7 +1,8 @@
 //! The words for each kind of step.
 
 use super::builder::Builder;
-use super::{Called, Held, Mark, Step, StepKind};
+use super::{Called, Held, Step, StepKind};
+use crate::diagram::Mark;
 use crate::node::{Condition, Value};
 use crate::path::{Place, Role, Verb};
 use crate::protocol::Store;

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use lookaside_core::diagram::{Diagram, Row};
 use lookaside_core::explore::{self, Explain, Schedule, moves_from};
 use lookaside_core::node::{Condition, Value, Version};
 use lookaside_core::scenario::{BuiltIn, RACES};
-use lookaside_core::trace::{Diagram, Row};
 use lookaside_core::{Scenario, Time};
 
 use crate::client::NO_TOKEN;

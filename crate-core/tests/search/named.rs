@@ -1,6 +1,6 @@
+use lookaside_core::diagram::Row;
 use lookaside_core::explore::{self, Breaker, SITE_QUESTIONS};
 use lookaside_core::scenario::{BuiltIn, RACES};
-use lookaside_core::trace::Row;
 use lookaside_core::{Report, Scenario, Time};
 
 fn race(name: &str) -> Scenario {

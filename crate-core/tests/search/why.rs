@@ -1,9 +1,9 @@
 //! Asking a stale read why.
 
+use lookaside_core::diagram::{Diagram, Row};
 use lookaside_core::measure::{Cause, StaleRead};
 use lookaside_core::recording::Budget;
 use lookaside_core::scenario::BuiltIn;
-use lookaside_core::trace::{Diagram, Row};
 use lookaside_core::{Inquiry, Recording, Scenario, Site, Time};
 
 fn under_load(race: &str) -> Scenario {

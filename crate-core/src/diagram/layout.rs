@@ -1,5 +1,7 @@
-use lookaside_core::trace::{Diagram, Row};
-use lookaside_core::words::duration;
+//! Where each lane and row of a diagram goes, in pixels.
+
+use super::{Diagram, Row};
+use crate::words::duration;
 
 /// The bottom of the lanes' heads.
 pub const HEAD: f64 = 40.0;
@@ -17,6 +19,7 @@ const CODE_LETTER: f64 = 7.8;
 pub struct Layout {
     pub width: f64,
     pub height: f64,
+    /// The distance from one lane to the next.
     pub pitch: f64,
     /// Whether captions stand beside the lanes. Otherwise each is a band across them.
     pub beside: bool,
@@ -24,6 +27,7 @@ pub struct Layout {
     pub rows: Vec<RowLayout>,
 }
 
+/// Every number but `height` is a distance from the top of the diagram.
 pub struct RowLayout {
     pub top: f64,
     pub height: f64,
