@@ -2,8 +2,7 @@
 
 use indicatif::ParallelProgressIterator;
 use lookaside_core::sweep::{Outcome, Sweep};
-use lookaside_core::words::measure;
-use lookaside_core::{Figures, Report};
+use lookaside_core::{Figures, Measure, Report};
 use rayon::prelude::*;
 
 use crate::source::Source;
@@ -35,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
     let varied: Vec<&str> = arguments.vary.iter().map(String::as_str).collect();
     let sweep =
         arguments.source.read(|text, overrides| Sweep::new(text, overrides, &varied, arguments.seeds))?;
-    let measures = sweep.measures(arguments.measure.iter().map(String::as_str))?;
+    let measures = sweep.measures(&arguments.measure)?;
 
     let summary = |index| sweep.summary(index, Report::of(&sweep.run(index)));
     let summaries: Vec<Figures> =
@@ -46,16 +45,16 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
     } else if arguments.csv {
         csv(&sweep, &outcomes)
     } else {
-        let cell = |outcome: &Outcome, name: &str| {
-            let margin = format!(" ± {}", measure(name, outcome.margin[name]));
-            measure(name, outcome.mean[name]) + if arguments.seeds > 1 { &margin } else { "" }
+        let cell = |outcome: &Outcome, measure: Measure| {
+            let margin = format!(" ± {}", measure.write(outcome.margin[measure]));
+            measure.write(outcome.mean[measure]) + if arguments.seeds > 1 { &margin } else { "" }
         };
         let row = |outcome: &Outcome| {
             outcome
                 .values
                 .iter()
                 .cloned()
-                .chain(measures.iter().map(|(_, name)| cell(outcome, name)))
+                .chain(measures.iter().map(|&(_, measure)| cell(outcome, measure)))
                 .collect()
         };
         let header = sweep.columns.iter().chain(measures.iter().map(|measure| &measure.0)).cloned().collect();
@@ -73,7 +72,7 @@ fn csv(sweep: &Sweep, outcomes: &[Outcome]) -> String {
     let as_text = |label: &String| {
         if label.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{label}") } else { label.clone() }
     };
-    let names = || outcomes[0].mean.0.iter().map(|figure| figure.0);
+    let names = || outcomes[0].mean.0.iter().map(|figure| figure.0.name());
     let header = sweep
         .columns
         .iter()

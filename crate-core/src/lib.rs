@@ -37,7 +37,7 @@ pub mod words;
 
 pub use allowance::Allowance;
 pub use counter::Counter;
-pub use measure::{Figures, Frame, series_as_csv};
+pub use measure::{Figures, Frame, Measure, series_as_csv};
 pub use moment::{Moment, Position, Source};
 pub use recording::Recording;
 pub use report::{Report, Ticker};

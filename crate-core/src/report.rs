@@ -2,9 +2,7 @@ use std::ops::ControlFlow;
 
 use serde::{Serialize, Serializer};
 
-use crate::counter::CounterFrame;
-use crate::measure::SiteFrame;
-use crate::{Allowance, Counter, Figures, Frame, Scenario, Simulation, Site, Time, suggest};
+use crate::{Allowance, Counter, Figures, Frame, Scenario, Simulation, Site, Time};
 
 /// What a whole run measured.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -63,7 +61,7 @@ fn ticker(mut simulation: impl Simulation + 'static, end: Time) -> Ticker {
         let (now, start) = (simulation.now(), Time::secs(series.len() as u64));
         if now == end.min(start + Time::secs(1)) {
             let frame = simulation.take_frame();
-            series.push(row(start, frame.figures()));
+            series.push(frame.figures().starting_at(start));
             whole.merge(&frame);
         }
         if now < end {
@@ -71,28 +69,10 @@ fn ticker(mut simulation: impl Simulation + 'static, end: Time) -> Ticker {
         }
         let (series, digest) = (std::mem::take(&mut series), format!("{:016x}", simulation.digest()));
         ControlFlow::Break(Ok(Report {
-            summary: row(Time::ZERO, whole.figures()),
+            summary: whole.figures().starting_at(Time::ZERO),
             series,
             parts: whole.parts(),
             digest,
         }))
     })
-}
-
-impl Scenario {
-    pub(crate) fn measure_names(&self) -> Vec<&'static str> {
-        let figures =
-            if self.is_counter { CounterFrame::default().figures() } else { SiteFrame::default().figures() };
-        figures.0.iter().map(|figure| figure.0).collect()
-    }
-
-    /// Checks that runs of this scenario have a measure, and gives their name for it.
-    pub fn measure_named(&self, name: &str) -> Result<&'static str, String> {
-        suggest::among(name, &self.measure_names(), "measure")
-    }
-}
-
-pub(crate) fn row(start: Time, mut figures: Figures) -> Figures {
-    figures.0.insert(0, ("t_s", start.as_secs()));
-    figures
 }

@@ -53,16 +53,6 @@ pub fn duration(millis: f64) -> String {
     }
 }
 
-/// A measure, in the unit that its name ends with.
-pub fn measure(name: &str, value: f64) -> String {
-    match name.rsplit('_').next() {
-        Some("rate") => percent(value),
-        Some("ms") => duration(value),
-        Some("load") => times(value),
-        _ => compact(value),
-    }
-}
-
 /// The least of 1, 2 or 5 times a power of ten that is at least `value`: a step for an axis.
 pub fn round_up(value: f64) -> f64 {
     let power = libm::pow(10.0, libm::floor(libm::log10(value)));

@@ -2,7 +2,7 @@
 
 use lookaside_core::lesson::{Goal, Shown};
 use lookaside_core::words::grouped;
-use lookaside_core::{Action, Figures, Moment, Position, Scenario, Simulation, series_as_csv};
+use lookaside_core::{Action, Moment, Position, Scenario, Simulation, series_as_csv};
 use yew::prelude::*;
 
 use crate::charts::Plots;
@@ -11,7 +11,7 @@ use crate::live::{self, Live};
 use crate::player::{Control, Player};
 use crate::races::{self, Races};
 use crate::tools::Tool;
-use crate::ui::{Sentence, tag};
+use crate::ui::Sentence;
 
 /// Text and charts are refreshed this often. Dots move on every animation frame.
 pub const REFRESH_MS: f64 = 250.0;
@@ -103,12 +103,12 @@ impl Saved {
         let snapshot = player.shown();
         let mut csv = series_as_csv(&player.run.series(snapshot.at));
         if let Some(twin) = &player.twin {
-            let rows = [(0.0, &player.run), (1.0, twin)].into_iter().flat_map(|(is_twin, run)| {
-                run.series(snapshot.at)
-                    .into_iter()
-                    .map(move |row| Figures([vec![("twin", is_twin)], row.0].concat()))
-            });
-            csv = series_as_csv(&Vec::from_iter(rows));
+            let of_twin = series_as_csv(&twin.series(snapshot.at));
+            let header = csv.lines().take(1).map(|names| format!("twin,{names}\n"));
+            let rows = [&csv, &of_twin].into_iter().enumerate();
+            let rows =
+                rows.flat_map(|(run, csv)| csv.lines().skip(1).map(move |row| format!("{run},{row}\n")));
+            csv = header.chain(rows).collect();
         }
         let picture = plots.picture(&player.moment.scenario.title, &player.twin_name);
         Saved { name: "charts", picture, run: Some((csv, snapshot.digest)) }
@@ -131,21 +131,28 @@ pub struct RunParts {
 impl RunParts {
     /// Controls that were asked for by name are few, and stand beside the buttons.
     pub fn view(mut self, shown: &Shown) -> Html {
-        let group = |class, parts: Vec<Html>| {
-            if parts.is_empty() { Html::default() } else { tag("div", class, Html::from_iter(parts)) }
+        let group = |parts: Vec<Html>| {
+            html! { if !parts.is_empty() { <div>{for parts}</div> } }
         };
         if shown.names_controls() {
             self.buttons.extend(
-                self.controls.drain(..).flat_map(|panel| panel.2).map(|it| tag("div", "control", it)),
+                self.controls
+                    .drain(..)
+                    .flat_map(|panel| panel.2)
+                    .map(|it| html! { <div class="control">{it}</div> }),
             );
         }
         let panel = |(title, note, controls): (&'static str, &'static str, Vec<Html>)| {
-            let heading = tag("h2", "", Html::from_iter([title.into(), tag("span", "quiet", note)]));
-            (!controls.is_empty())
-                .then(|| tag("section", "panel", Html::from_iter([heading, group("pairs", controls)])))
+            (!controls.is_empty()).then(|| {
+                html! {
+                    <section class="panel">
+                        <h2>{title}<span class="quiet">{note}</span></h2>
+                        <div class="pairs">{for controls}</div>
+                    </section>
+                }
+            })
         };
-        let panels =
-            [group("", self.controls.into_iter().filter_map(panel).collect()), group("", self.details)];
+        let panels = [group(self.controls.into_iter().filter_map(panel).collect()), group(self.details)];
         let news = format!(
             "{}{}",
             self.latest.map(|action| format!("{action}. ")).unwrap_or_default(),
@@ -156,13 +163,13 @@ impl RunParts {
             <div {class}>
                 if !self.buttons.is_empty() { <div class="actions" role="group" aria-label="Act">{for self.buttons}</div> }
                 <div class="narration">
-                    if shown.has("sentence") { {tag("p", "sentence", self.sentence.view())} }
+                    if shown.has("sentence") { <p class="sentence">{self.sentence.view()}</p> }
                     {self.advice}
                     <p class="unseen" role="status">{news}</p>
                 </div>
                 {self.map.unwrap_or_default()}
                 {self.charts.unwrap_or_default()}
-                {tag("div", "panels", Html::from_iter(panels))}
+                <div class="panels">{for panels}</div>
             </div>
         }
     }

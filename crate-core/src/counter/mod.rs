@@ -2,14 +2,13 @@
 
 mod adaptive;
 mod client;
-mod frame;
 mod prediction;
 mod program;
 mod race;
 mod telling;
 mod timed;
 
-pub use frame::{Accounts, CasOutcome, CounterFrame, ShardState, Sums};
-pub use prediction::Prediction;
 pub use race::{CounterRace, QUESTIONS};
 pub use timed::Counter;
+
+pub use crate::measure::{Accounts, CasOutcome, CounterFrame, Prediction, ShardState, Sums};

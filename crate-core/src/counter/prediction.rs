@@ -1,14 +1,7 @@
 //! The closed form for conflicts, when attempts arrive at random.
 
+use crate::measure::Prediction;
 use crate::scenario::CounterSettings;
-
-/// Rates for a second.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Prediction {
-    pub commits: f64,
-    pub conflicts: f64,
-    pub dropped: f64,
-}
 
 impl Prediction {
     pub fn of(settings: &CounterSettings, shards: u32) -> Prediction {
@@ -34,8 +27,11 @@ fn conflict_share(load: f64, attempts: u32) -> f64 {
     let (mut low, mut high) = (0.0, 1.0);
     for _ in 0..40 {
         let middle = (low + high) / 2.0;
-        *if middle < load * (1.0 - libm::pow(middle, attempts.into())) { &mut low } else { &mut high } =
-            middle;
+        if middle < load * (1.0 - libm::pow(middle, attempts.into())) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     low
 }

@@ -2,7 +2,7 @@
 
 use crate::scenario::event_kinds;
 use crate::suggest::among;
-use crate::{Action, Scenario};
+use crate::{Action, Measure, Scenario};
 
 const SHARED_PANELS: &[&str] = &["sentence", "switches", "sliders", "paths"];
 const RUN_PANELS: &[&str] = &["advice", "actions", "map", "charts", "twin", "stale-reads", "timeline"];
@@ -18,17 +18,18 @@ const WITHOUT_CONTROL: &[&str] = &["read", "gutter_ttl", "design"];
 pub struct Shown {
     panels: Option<Vec<&'static str>>,
     /// The measures among the panels, each of which is a chart.
-    pub charts: Vec<&'static str>,
+    pub charts: Vec<Measure>,
     controls: Option<Vec<&'static str>>,
 }
 
 impl Shown {
     pub fn set_panels(&mut self, names: &[&str], scenario: &Scenario) -> Result<(), String> {
-        let measures = scenario.measure_names();
-        let known = [SHARED_PANELS, RUN_PANELS, RACE_PANELS, &measures].concat();
+        let measures = scenario.measures();
+        let charts: Vec<_> = measures.iter().map(|measure| measure.name()).collect();
+        let known = [SHARED_PANELS, RUN_PANELS, RACE_PANELS, &charts].concat();
         let panels: Vec<_> =
             names.iter().map(|name| among(name, &known, "panel or measure")).collect::<Result<_, _>>()?;
-        self.charts = panels.iter().copied().filter(|name| measures.contains(name)).collect();
+        self.charts = panels.iter().filter_map(|name| Measure::named(name, &measures).ok()).collect();
         self.panels = Some(panels);
         Ok(())
     }

@@ -1,5 +1,8 @@
 use serde::{Serialize, Serializer};
 
+use super::Measure;
+use crate::Time;
+
 /// Sums over a span of time, and the state at its end.
 pub trait Frame: Clone {
     /// Extends this frame by the one that follows it.
@@ -14,36 +17,46 @@ pub trait Frame: Clone {
     fn bytes(&self) -> usize;
 }
 
-/// Named values, in the order in which reports show them.
+/// Measures and their values, in the order in which reports show them.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Figures(pub Vec<(&'static str, f64)>);
+pub struct Figures(pub Vec<(Measure, f64)>);
 
 impl Figures {
-    pub fn get(&self, name: &str) -> Option<f64> {
-        self.0.iter().find(|figure| figure.0 == name).map(|figure| figure.1)
+    pub fn get(&self, measure: Measure) -> Option<f64> {
+        self.find(measure).copied()
+    }
+
+    fn find(&self, wanted: Measure) -> Option<&f64> {
+        self.0.iter().find(|(measure, _)| *measure == wanted).map(|(_, value)| value)
+    }
+
+    /// As the row of a series that begins at `start`.
+    pub(crate) fn starting_at(mut self, start: Time) -> Figures {
+        self.0.insert(0, (Measure::Second, start.as_secs()));
+        self
     }
 }
 
 /// A header of names, and a line of numbers for each row.
 pub fn series_as_csv(rows: &[Figures]) -> String {
     let line = |cells: Vec<String>| cells.join(",") + "\n";
-    let header = rows.first().map(|row| row.0.iter().map(|figure| figure.0.into()).collect());
+    let header = rows.first().map(|row| row.0.iter().map(|figure| figure.0.name().into()).collect());
     let numbers = rows.iter().map(|row| row.0.iter().map(|figure| figure.1.to_string()).collect());
     header.into_iter().chain(numbers).map(line).collect()
 }
 
-impl std::ops::Index<&str> for Figures {
+/// Gives NaN for a measure that this system or part does not have.
+impl std::ops::Index<Measure> for Figures {
     type Output = f64;
 
-    fn index(&self, name: &str) -> &f64 {
-        let figure = self.0.iter().find(|figure| figure.0 == name);
-        &figure.unwrap_or_else(|| panic!("no figure is named {name}")).1
+    fn index(&self, measure: Measure) -> &f64 {
+        self.find(measure).unwrap_or(&f64::NAN)
     }
 }
 
 impl Serialize for Figures {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|&(name, value)| (name, Number(value))))
+        serializer.collect_map(self.0.iter().map(|&(measure, value)| (measure.name(), Number(value))))
     }
 }
 

@@ -1,6 +1,6 @@
-use super::{Cause, StaleRead, Tally, Traffic};
+use super::{Cause, Figures, Formula, Frame, StaleRead, Tally, Traffic, share};
 use crate::topology::{ClusterId, RegionId};
-use crate::{Figures, Frame, Part, Time};
+use crate::{Part, Time};
 
 /// What a site did over a span of time, and its state at the end.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -165,7 +165,17 @@ impl SiteFrame {
     }
 
     pub fn per_second(&self, count: u64) -> f64 {
-        super::totals::share(count as f64, self.span.as_secs())
+        share(count as f64, self.span.as_secs())
+    }
+
+    pub(super) fn gets(&self) -> u64 {
+        self.clusters.iter().flat_map(ClusterFrame::all_servers).map(|(_, server)| server.gets).sum()
+    }
+
+    /// Without those that went to Gutter.
+    pub(super) fn busiest_cluster_gets(&self) -> u64 {
+        let gets = |cluster: &ClusterFrame| cluster.servers.iter().map(|server| server.gets).sum();
+        self.clusters.iter().map(gets).max().unwrap_or(0)
     }
 }
 
@@ -181,15 +191,9 @@ impl Frame for SiteFrame {
 
     fn figures(&self) -> Figures {
         let totals = self.totals();
-        let mut figures = totals.figures();
-        figures.0.extend(self.traffic.figures(self.span.as_secs(), totals.gets));
-        // Half of a cluster's gets cross any line that cuts it in two.
-        let gets = self.clusters.iter().map(|cluster| cluster.servers.iter().map(|server| server.gets).sum());
-        figures.0.extend([
-            ("cross_section_per_s", self.per_second(gets.max().unwrap_or(0)) / 2.0),
-            ("rows", self.rows as f64),
-        ]);
-        figures
+        Figures::by(
+            |formula| if let Formula::Site(of) = formula { Some(of(self)) } else { totals.apply(formula) },
+        )
     }
 
     fn bytes(&self) -> usize {
@@ -210,14 +214,10 @@ impl Frame for SiteFrame {
             parts.push(Part::Database(region.id));
             parts.extend(region.all_shards().map(|(part, _)| part));
         }
-        let family = |(name, reads, hits): &(String, u64, u64)| {
-            (
-                format!("family.{name}"),
-                Figures(vec![
-                    ("reads", *reads as f64),
-                    ("hit_rate", super::share(*hits as f64, *reads as f64)),
-                ]),
-            )
+        let family = |&(ref name, reads, hits): &(String, u64, u64)| {
+            let apply =
+                |formula| if let Formula::Family(of) = formula { Some(of(reads, hits)) } else { None };
+            (format!("family.{name}"), Figures::by(apply))
         };
         let parts = parts.into_iter().map(|part| (part.to_string(), self.totals_of(part).figures()));
         parts.chain(self.traffic.families.iter().map(family)).collect()

@@ -28,11 +28,6 @@ impl Histogram {
         8 * self.bins.capacity()
     }
 
-    pub fn merge(&mut self, other: &Histogram) {
-        self.cover(other.bins.len());
-        self.bins.iter_mut().zip(&other.bins).for_each(|(sum, count)| *sum += count);
-    }
-
     /// The middle of the bin by whose end this share of the times had come. It is 0 with no times.
     pub fn quantile(&self, share: f64) -> Time {
         let wanted = share * self.bins.iter().sum::<u64>() as f64;
@@ -44,6 +39,13 @@ impl Histogram {
         let bin = self.bins.iter().position(reaches).unwrap_or(0) as u64;
         let shift = (bin >> PRECISION).saturating_sub(1);
         Time(((bin - (shift << PRECISION)) << shift) + (1 << shift) / 2)
+    }
+}
+
+impl std::ops::AddAssign<&Histogram> for Histogram {
+    fn add_assign(&mut self, other: &Histogram) {
+        self.cover(other.bins.len());
+        super::merge::sum_each(&mut self.bins, &other.bins);
     }
 }
 

@@ -1,20 +1,32 @@
 //! What is measured, and the record of truth that judges reads. No node can see any of it.
 
+mod counter;
 mod figures;
 mod frame;
 mod histogram;
 mod ledger;
+mod merge;
+mod row;
 mod stale;
-mod tally;
+mod table;
 mod totals;
-mod traffic;
 
+pub use counter::{Accounts, CasOutcome, CounterFrame, Prediction, ShardState};
 pub use figures::{Figures, Frame, series_as_csv};
 pub use frame::{ClusterFrame, Flow, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Wire};
 pub use histogram::Histogram;
 pub use ledger::Ledger;
+use row::{Formula, Row};
+pub use row::{Tone, Unit};
 pub use stale::{Cause, StaleRead};
-pub use tally::Tally;
+pub use table::{Measure, Sums, Tally, Traffic};
 pub use totals::Totals;
-pub(crate) use totals::share;
-pub use traffic::Traffic;
+
+/// A share of nothing is 0.
+fn share(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}
+
+fn ratio(part: u64, whole: u64) -> f64 {
+    share(part as f64, whole as f64)
+}

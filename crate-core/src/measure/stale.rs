@@ -1,3 +1,4 @@
+use super::Measure;
 use crate::Time;
 use crate::node::{Key, Version};
 use crate::topology::ClusterId;
@@ -38,15 +39,15 @@ impl Cause {
     }
 
     /// The measure that counts reads with this cause.
-    pub fn measure(self) -> &'static str {
+    pub fn measure(self) -> Measure {
         match self {
-            Cause::ReplicaLag => "stale_by_replica_lag",
-            Cause::DeleteOnItsWay => "stale_by_delete_on_its_way",
-            Cause::StaleSet => "stale_by_stale_set",
-            Cause::ColdCopy => "stale_by_cold_copy",
-            Cause::Gutter => "stale_by_gutter",
-            Cause::MissedDelete => "stale_by_missed_delete",
-            Cause::StaleValue => "stale_by_stale_value",
+            Cause::ReplicaLag => Measure::StaleByReplicaLag,
+            Cause::DeleteOnItsWay => Measure::StaleByDeleteOnItsWay,
+            Cause::StaleSet => Measure::StaleByStaleSet,
+            Cause::ColdCopy => Measure::StaleByColdCopy,
+            Cause::Gutter => Measure::StaleByGutter,
+            Cause::MissedDelete => Measure::StaleByMissedDelete,
+            Cause::StaleValue => Measure::StaleByStaleValue,
         }
     }
 

@@ -1,7 +1,7 @@
-use super::{Cause, SiteFrame, Tally};
-use crate::{Figures, Part, Time};
+use super::{Cause, Figures, Formula, SiteFrame, Tally, ratio, share};
+use crate::{Part, Time};
 
-/// A frame added up over the whole site or one part of it. Each measure is defined here.
+/// A frame added up over the whole site or one part of it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Totals {
     part: Option<Part>,
@@ -21,11 +21,6 @@ pub struct Totals {
     pub queued: u64,
     pub unapplied: u64,
     pub lag: Time,
-}
-
-/// A share of nothing is 0.
-pub(crate) fn share(part: f64, whole: f64) -> f64 {
-    if whole > 0.0 { part / whole } else { 0.0 }
 }
 
 impl SiteFrame {
@@ -87,7 +82,7 @@ impl Totals {
     }
 
     pub fn of_reads(&self, count: u64) -> f64 {
-        share(count as f64, self.tally.reads as f64)
+        ratio(count, self.tally.reads)
     }
 
     pub fn hit_rate(&self) -> f64 {
@@ -95,65 +90,27 @@ impl Totals {
     }
 
     pub fn fullness(&self) -> f64 {
-        share(self.items as f64, self.room as f64)
+        ratio(self.items, self.room)
+    }
+
+    pub(super) fn stale_by(&self, cause: Cause) -> f64 {
+        self.tally.stale_by_cause[cause as usize] as f64
     }
 
     /// The measures that mean something for this part.
     pub fn figures(&self) -> Figures {
-        let (operations, caches, databases) = match self.part {
-            None | Some(Part::Region(_)) => (true, true, true),
-            Some(Part::Cluster(_) | Part::Server(..)) => (true, true, false),
-            Some(Part::Gutter(..)) => (false, true, false),
-            Some(Part::Database(_) | Part::Shard(..)) => (false, false, true),
-        };
-        let tally = &self.tally;
-        let mut figures = Vec::new();
-        if operations {
-            figures.extend([
-                ("reads", tally.reads as f64),
-                ("writes", tally.writes as f64),
-                ("hit_rate", self.hit_rate()),
-                ("served_without_db_rate", self.of_reads(tally.served_without_db)),
-                ("stale_rate", self.of_reads(tally.stale_reads)),
-                ("stale_reads_per_s", self.per_second(tally.stale_reads)),
-                ("mean_stale_age_ms", share(tally.stale_millis, tally.stale_reads as f64)),
-                ("max_stale_age_ms", tally.stalest.as_millis()),
-                ("missed_own_write_rate", share(tally.missed_own_writes as f64, tally.read_backs as f64)),
-                ("failed_rate", self.of_reads(tally.failed_reads)),
-                ("failed_write_rate", share(tally.failed_writes as f64, tally.writes as f64)),
-                ("mean_read_ms", self.of_reads(tally.read_micros) / 1e3),
-                ("mean_write_ms", share(tally.write_micros as f64, tally.writes as f64) / 1e3),
-                ("p50_read_ms", tally.latencies.quantile(0.5).as_millis()),
-                ("p99_read_ms", tally.latencies.quantile(0.99).as_millis()),
-            ]);
-            figures.extend(
-                Cause::ALL.map(|cause| (cause.measure(), tally.stale_by_cause[cause as usize] as f64)),
-            );
+        Figures::by(|formula| self.apply(formula))
+    }
+
+    pub(super) fn apply(&self, formula: Formula) -> Option<f64> {
+        let is_gutter = matches!(self.part, Some(Part::Gutter(..)));
+        let is_database = matches!(self.part, Some(Part::Database(_) | Part::Shard(..)));
+        match formula {
+            Formula::Operations(of) => (!is_gutter && !is_database).then(|| of(self)),
+            Formula::Caches(of) => (!is_database).then(|| of(self)),
+            Formula::Queries(of) => (!is_gutter).then(|| of(self)),
+            Formula::Databases(of) => self.part.and_then(Part::cluster).is_none().then(|| of(self)),
+            Formula::Site(_) | Formula::Family(_) | Formula::Counter(_) | Formula::CounterShard(_) => None,
         }
-        if caches {
-            figures.extend([
-                ("gets_per_s", self.per_second(self.gets)),
-                ("gets_found_rate", share(self.gets_found as f64, self.gets as f64)),
-                ("items", self.items as f64),
-                ("busiest_server_load", self.busiest_server_load),
-                ("servers_down", self.servers_down as f64),
-                ("stale_items", self.stale_items as f64),
-            ]);
-        }
-        if operations || databases {
-            figures.extend([
-                ("db_reads_per_s", self.per_second(tally.db_reads)),
-                ("db_writes_per_s", self.per_second(tally.db_writes)),
-            ]);
-        }
-        if databases {
-            figures.extend([
-                ("db_load", self.db_load),
-                ("busiest_shard_load", self.busiest_shard_load),
-                ("db_queue", self.queued as f64),
-                ("replication_lag_ms", self.lag.as_millis()),
-            ]);
-        }
-        Figures(figures)
     }
 }

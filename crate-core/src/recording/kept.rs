@@ -2,12 +2,18 @@ use crate::Time;
 
 /// Things in order of time, thinned evenly to stay within a budget of bytes.
 pub struct Kept<T> {
-    items: Vec<(Time, usize, T)>,
+    items: Vec<Item<T>>,
     bytes: usize,
     /// Thinning spares the multiples of this.
     stride: Time,
     /// And whatever is this near to the newest item.
     near: Time,
+}
+
+struct Item<T> {
+    at: Time,
+    bytes: usize,
+    value: T,
 }
 
 impl<T> Kept<T> {
@@ -16,21 +22,21 @@ impl<T> Kept<T> {
     }
 
     fn count_until(&self, at: Time) -> usize {
-        self.items.partition_point(|item| item.0 <= at)
+        self.items.partition_point(|item| item.at <= at)
     }
 
     /// The latest that is no later than `at`.
     pub fn by(&self, at: Time) -> Option<(Time, &T)> {
-        self.items[..self.count_until(at)].last().map(|item| (item.0, &item.2))
+        self.items[..self.count_until(at)].last().map(|item| (item.at, &item.value))
     }
 
     pub fn between(&self, start: Time, end: Time) -> impl Iterator<Item = (Time, &T)> + Clone {
         let until = &self.items[..self.count_until(end)];
-        until[until.partition_point(|item| item.0 < start)..].iter().map(|item| (item.0, &item.2))
+        until[until.partition_point(|item| item.at < start)..].iter().map(|item| (item.at, &item.value))
     }
 
     pub fn lacks(&self, at: Time) -> bool {
-        self.by(at).is_none_or(|item| item.0 < at)
+        self.by(at).is_none_or(|(latest, _)| latest < at)
     }
 
     pub fn wants(&self, at: Time) -> bool {
@@ -41,32 +47,32 @@ impl<T> Kept<T> {
     pub fn keep(&mut self, at: Time, bytes: usize, budget: usize, make: impl FnOnce() -> T) {
         while self.bytes + bytes > budget && self.stride < Time::LONGEST {
             let (count, stride, near) = (self.items.len(), self.stride.0, self.near.0);
-            self.items.retain(|item| item.0.0.is_multiple_of(stride) || item.0.0.abs_diff(at.0) < near);
+            self.items.retain(|item| item.at.0.is_multiple_of(stride) || item.at.0.abs_diff(at.0) < near);
             self.count_bytes();
             if self.items.len() == count {
                 self.stride += self.stride;
             }
         }
         if self.bytes + bytes <= budget && self.lacks(at) && (self.near > Time::ZERO || self.wants(at)) {
-            self.items.insert(self.count_until(at), (at, bytes, make()));
+            self.items.insert(self.count_until(at), Item { at, bytes, value: make() });
             self.bytes += bytes;
         }
     }
 
     fn count_bytes(&mut self) {
-        self.bytes = self.items.iter().map(|item| item.1).sum();
+        self.bytes = self.items.iter().map(|item| item.bytes).sum();
     }
 
     /// Takes away what is from `at` on.
     pub fn split_off(&mut self, at: Time) -> Kept<T> {
-        let items = self.items.split_off(self.items.partition_point(|item| item.0 < at));
+        let items = self.items.split_off(self.items.partition_point(|item| item.at < at));
         self.count_bytes();
         Kept { items, ..*self }
     }
 
     /// Puts back what [`Kept::split_off`] took, in place of anything as late.
     pub fn rejoin(&mut self, later: Kept<T>) {
-        self.split_off(later.items.first().map_or(Time::NEVER, |item| item.0));
+        self.split_off(later.items.first().map_or(Time::NEVER, |item| item.at));
         self.items.extend(later.items);
         self.count_bytes();
     }

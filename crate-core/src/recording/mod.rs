@@ -1,7 +1,7 @@
 //! A run that can be seen at any moment, and given another future from any moment.
 //!
-//! Looking back reads what was recorded, at once. Being there, to play or act, takes a replay from the
-//! latest checkpoint, one tick at a time.
+//! Showing a past moment reads a snapshot, at once. Playing or acting from it needs a replay from the
+//! latest checkpoint, one tick at a time. The running simulation is called the head.
 
 mod kept;
 mod replay;
@@ -51,14 +51,14 @@ pub struct Recording<S: Simulation> {
     scenario: Scenario,
     budget: Budget,
     head: Replay<S>,
-    /// Where the head began, or nothing if it has lived through events that have since changed.
+    /// Where the head began, or nothing if it has run through events that have since changed.
     head_began: Option<Time>,
     /// The head's frames of the last window.
     recent: VecDeque<S::Frame>,
     /// The head's status, and how many actions it had seen by then.
     status: (usize, Rc<S::Status>),
     latest: Rc<Snapshot<S>>,
-    /// Whether `latest` is of the present events.
+    /// Whether `latest` is still true: no event before it has been changed.
     latest_holds: bool,
     /// Each from before the events of its moment.
     checkpoints: Kept<S>,
@@ -144,7 +144,7 @@ impl<S: Simulation> Recording<S> {
     /// A row for each second, as in a [`crate::Report`].
     pub fn series(&self, end: Time) -> Vec<Figures> {
         let seconds = self.points(WINDOW, end).filter(|point| point.0.0.is_multiple_of(WINDOW.0));
-        seconds.map(|(at, figures)| crate::report::row(at - WINDOW, figures.clone())).collect()
+        seconds.map(|(at, figures)| figures.clone().starting_at(at - WINDOW)).collect()
     }
 
     /// The run again, from the latest checkpoint that is no later than `at`.
@@ -199,7 +199,11 @@ impl<S: Simulation> Recording<S> {
             if self.head().now().0.is_multiple_of(FRAME.0) {
                 self.end_frame();
                 goal = self.within_reach(goal);
-                self.recent.back().filter(|_| self.head().now() == goal).into_iter().for_each(on_frame);
+                if let Some(frame) = self.recent.back()
+                    && self.head().now() == goal
+                {
+                    on_frame(frame);
+                }
                 self.act();
                 self.record(goal);
             }
@@ -233,12 +237,14 @@ impl<S: Simulation> Recording<S> {
         }
     }
 
-    /// The state that an action leaves belongs to the frame that ends with it.
+    /// Does the actions that are due, and merges the state that they leave into the frame just ended.
     fn act(&mut self) -> bool {
         let acted = self.head.act();
         if acted {
             let after = self.head.simulation.take_frame();
-            self.recent.back_mut().into_iter().for_each(|latest| latest.merge(&after));
+            if let Some(latest) = self.recent.back_mut() {
+                latest.merge(&after);
+            }
         }
         acted
     }

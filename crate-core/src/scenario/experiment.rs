@@ -2,6 +2,7 @@
 
 use super::Scenario;
 use super::field::{Field, Read, first_repeat};
+use crate::measure::{CounterFrame, Measure, SiteFrame};
 use crate::suggest;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -10,8 +11,35 @@ pub struct Experiment {
     pub name: String,
     /// Each choice's label, and the overrides that make it. The first is the scenario as written.
     pub choices: Vec<(String, Vec<String>)>,
-    /// Each measure's label and name.
-    pub measures: Vec<(String, String)>,
+    /// Each measure, after its label.
+    pub measures: Vec<(String, Measure)>,
+}
+
+impl Scenario {
+    /// Those that its runs have.
+    pub(crate) fn measures(&self) -> Vec<Measure> {
+        if self.is_counter { Measure::all_in::<CounterFrame>() } else { Measure::all_in::<SiteFrame>() }
+    }
+
+    /// The measures with these names, or with no names, the experiment's or else the main ones.
+    /// `label` labels those that the experiment does not.
+    pub fn chosen_measures(
+        &self,
+        names: &[impl AsRef<str>],
+        label: fn(Measure) -> &'static str,
+    ) -> Result<Vec<(String, Measure)>, String> {
+        use Measure::*;
+        let known = self.measures();
+        let chosen = match &self.experiment {
+            _ if !names.is_empty() => {
+                names.iter().map(|name| Measure::named(name.as_ref(), &known)).collect::<Result<_, _>>()?
+            }
+            Some(experiment) => return Ok(experiment.measures.clone()),
+            None if self.is_counter => vec![CommitsPerS, DroppedPerS, MeanReadError, MeanReadMs],
+            None => vec![HitRate, StaleRate, FailedRate, DbLoad, P99ReadMs],
+        };
+        Ok(chosen.into_iter().map(|measure| (label(measure).into(), measure)).collect())
+    }
 }
 
 pub(super) fn read(table: &Field, scenario: &Scenario) -> Read<Experiment> {
@@ -60,9 +88,12 @@ fn read_choice(choice: &Field, scenario: &Scenario) -> Read<(String, Vec<String>
     Ok((label(first)?, overrides.iter().map(tried).collect::<Read<_>>()?))
 }
 
-fn read_measure(pair: &Field, scenario: &Scenario) -> Read<(String, String)> {
+fn read_measure(pair: &Field, scenario: &Scenario) -> Read<(String, Measure)> {
     let [first, name] = &pair.tables().unwrap_or_default()[..] else {
         return Err(pair.flaw(r#"a measure is a label and a name, such as ["Hit rate", "hit_rate"]"#));
     };
-    Ok((label(first)?, scenario.measure_named(name.text()?).map_err(|message| name.flaw(message))?.into()))
+    Ok((
+        label(first)?,
+        Measure::named(name.text()?, &scenario.measures()).map_err(|message| name.flaw(message))?,
+    ))
 }

@@ -86,6 +86,6 @@ fn experiment(Experiment { name, choices, measures }: &Experiment) -> String {
         "\n[experiment]\nname = {}\nchoices = [\n{}]\nmeasures = [\n{}]\n",
         quoted(name),
         choices.iter().map(|choice| row(&choice.0, &choice.1)).collect::<String>(),
-        measures.iter().map(|measure| row(&measure.0, std::slice::from_ref(&measure.1))).collect::<String>(),
+        measures.iter().map(|measure| row(&measure.0, &[measure.1.name().into()])).collect::<String>(),
     )
 }

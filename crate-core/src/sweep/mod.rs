@@ -4,7 +4,7 @@ mod plot;
 
 use crate::scenario::{Location, ScenarioError};
 use crate::words::grouped;
-use crate::{Figures, Report, Scenario};
+use crate::{Figures, Measure, Report, Scenario};
 
 const MOST_RUNS: usize = 10_000;
 const MOST_POINTS: usize = 500;
@@ -83,24 +83,9 @@ impl Sweep {
         Ok(Sweep { columns, points: points.into_iter().map(point).collect::<Result<_, _>>()?, seeds })
     }
 
-    /// Labels and names: of these measures, or with none, of the experiment's or of the main ones.
-    pub fn measures<'a>(
-        &self,
-        names: impl IntoIterator<Item = &'a str>,
-    ) -> Result<Vec<(String, String)>, String> {
-        let scenario = &self.points[0].1;
-        let mut names: Vec<&str> = names.into_iter().collect();
-        match (&scenario.experiment, scenario.is_counter) {
-            _ if !names.is_empty() => {}
-            (Some(experiment), _) => return Ok(experiment.measures.clone()),
-            (None, true) => {
-                names.extend(["commits_per_s", "dropped_per_s", "mean_read_error", "mean_read_ms"])
-            }
-            (None, false) => {
-                names.extend(["hit_rate", "stale_rate", "failed_rate", "db_load", "p99_read_ms"])
-            }
-        }
-        names.into_iter().map(|name| Ok((name.into(), scenario.measure_named(name)?.into()))).collect()
+    /// As [`Scenario::chosen_measures`], labelled by name.
+    pub fn measures(&self, names: &[impl AsRef<str>]) -> Result<Vec<(String, Measure)>, String> {
+        self.points[0].1.chosen_measures(names, Measure::name)
     }
 
     pub fn runs(&self) -> usize {
@@ -123,15 +108,9 @@ impl Sweep {
     pub fn outcomes(&self, summaries: &[Figures]) -> Vec<Outcome> {
         let outcome = |((values, _), runs): (&(Vec<String>, Scenario), &[Figures])| {
             let each = |of: fn(&[f64]) -> f64| {
-                let column = |name| runs.iter().map(|run| run[name]).collect::<Vec<_>>();
-                Figures(
-                    runs[0]
-                        .0
-                        .iter()
-                        .filter(|figure| figure.0 != "t_s")
-                        .map(|&(name, _)| (name, of(&column(name))))
-                        .collect(),
-                )
+                let column = |measure| runs.iter().map(|run| run[measure]).collect::<Vec<_>>();
+                let measures = runs[0].0.iter().map(|figure| figure.0).filter(|&it| it != Measure::Second);
+                Figures(measures.map(|measure| (measure, of(&column(measure)))).collect())
             };
             Outcome { values: values.clone(), mean: each(mean), margin: each(margin) }
         };

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::{Outcome, Sweep};
-use crate::words::{measure, round_up};
+use crate::Measure;
+use crate::words::round_up;
 
 const PANEL: f64 = 190.0;
 const HEIGHT: f64 = 116.0;
@@ -17,7 +18,7 @@ fn escaped(text: &str) -> String {
 impl Sweep {
     /// The first column runs along the bottom, and each combination of the others is a line.
     /// `measures` are labels and names. The ink is the colour of the text around it.
-    pub fn svg(&self, outcomes: &[Outcome], measures: &[(String, String)], width: f64) -> String {
+    pub fn svg(&self, outcomes: &[Outcome], measures: &[(String, Measure)], width: f64) -> String {
         let distinct = |of: &dyn Fn(&[String]) -> String| {
             let mut seen = Vec::new();
             self.points
@@ -51,8 +52,9 @@ impl Sweep {
         };
         let mut paths = [String::new(), String::new(), String::new()];
         for (top, (label, name)) in (0..).map(|index| f64::from(index) * panel + 34.0).zip(measures) {
-            let spread =
-                |outcome: &Outcome| outcome.mean.get(name).zip(outcome.margin.get(name)).unwrap_or_default();
+            let spread = |outcome: &Outcome| {
+                outcome.mean.get(*name).zip(outcome.margin.get(*name)).unwrap_or_default()
+            };
             let reach = |sign: f64| {
                 outcomes
                     .iter()
@@ -65,7 +67,7 @@ impl Sweep {
             let y = |value: f64| top + HEIGHT * ((high - value / step) / (high - low)).clamp(0.0, 1.0);
             text(0.0, top - 16.0, r#"" font-weight="600"#, &format!("{label} · {}", self.columns[0]));
             for value in (low as i32..=high as i32).map(|tick| f64::from(tick) * step) {
-                text(LEFT - 6.0, y(value) + 4.0, r#"" text-anchor="end"#, &measure(name, value));
+                text(LEFT - 6.0, y(value) + 4.0, r#"" text-anchor="end"#, &name.write(value));
                 let _ = write!(paths[0], "M{LEFT} {:.0}H{right:.0}", y(value));
             }
             let style =

@@ -1,5 +1,6 @@
 //! What each action and each failure does, on sites small enough to reason about.
 
+use lookaside_core::Measure::{self, *};
 use lookaside_core::node::{Key, Version};
 use lookaside_core::{Frame, Report, Scenario, Simulation, Site, Time};
 
@@ -30,7 +31,7 @@ fn story(events: &[&str], overrides: &str) -> Report {
     run(&with_events(events), overrides)
 }
 
-fn of_part(report: &Report, part: &str, measure: &str) -> f64 {
+fn of_part(report: &Report, part: &str, measure: Measure) -> f64 {
     report.parts.iter().find(|known| known.0 == part).unwrap().1[measure]
 }
 
@@ -45,20 +46,20 @@ fn site_at(events: &[&str], overrides: &[&str], seconds: f64) -> Site {
 #[test]
 fn a_write_is_stale_in_the_replica_region_for_as_long_as_the_lag() {
     let report = story(&["1 write key=1"], "load.keys=1 db.replication_lag=2s");
-    assert!((mean(&report, "stale_rate", 1..3) - 0.5).abs() < 0.03);
-    assert_eq!(mean(&report, "stale_rate", 4..8), 0.0);
-    assert_eq!(report.series[1]["stale_items"], 2.0);
-    assert_eq!(report.summary["stale_items"], 0.0);
-    assert!((report.summary["max_stale_age_ms"] - 2_000.0).abs() < 5.0);
-    assert!((report.summary["mean_stale_age_ms"] - 1_000.0).abs() < 40.0);
-    assert!(of_part(&report, "A", "stale_rate") < 0.001 && of_part(&report, "B2", "stale_rate") > 0.2);
+    assert!((mean(&report, StaleRate, 1..3) - 0.5).abs() < 0.03);
+    assert_eq!(mean(&report, StaleRate, 4..8), 0.0);
+    assert_eq!(report.series[1][StaleItems], 2.0);
+    assert_eq!(report.summary[StaleItems], 0.0);
+    assert!((report.summary[MaxStaleAgeMs] - 2_000.0).abs() < 5.0);
+    assert!((report.summary[MeanStaleAgeMs] - 1_000.0).abs() < 40.0);
+    assert!(of_part(&report, "A", StaleRate) < 0.001 && of_part(&report, "B2", StaleRate) > 0.2);
 }
 
 #[test]
 fn a_server_that_returns_with_old_contents_has_missed_its_deletes() {
     let stale_items = |contents| {
         let events = ["1 fail A2", "2 write key=7", &format!("3 recover A2 contents='{contents}'")];
-        story(&events, "").summary["stale_items"]
+        story(&events, "").summary[StaleItems]
     };
     assert_eq!((stale_items("old"), stale_items("empty")), (1.0, 0.0));
 }
@@ -71,55 +72,53 @@ fn recovering_what_is_up_changes_nothing() {
 #[test]
 fn the_users_of_a_failed_cluster_go_to_the_others() {
     let report = story(&["0 fail B1"], "");
-    assert_eq!((of_part(&report, "B1", "reads"), report.summary["hit_rate"]), (0.0, 1.0));
-    assert!((of_part(&report, "A2", "reads") / report.summary["reads"] - 1.0 / 3.0).abs() < 0.02);
-    assert_eq!(story(&["0 fail A", "0 fail B"], "").summary["failed_rate"], 1.0);
+    assert_eq!((of_part(&report, "B1", Reads), report.summary[HitRate]), (0.0, 1.0));
+    assert!((of_part(&report, "A2", Reads) / report.summary[Reads] - 1.0 / 3.0).abs() < 0.02);
+    assert_eq!(story(&["0 fail A", "0 fail B"], "").summary[FailedRate], 1.0);
 }
 
 #[test]
 fn gutter_hears_of_no_writes_and_is_stale_until_its_ttl() {
     let events = ["0 fail A1.1", "0 fail A1.2", "1 write key=1"];
     let report = story(&events, "load.keys=1 topology.regions=1 protocol.gutter_ttl=4s");
-    assert!((mean(&report, "stale_rate", 2..4) - 0.5).abs() < 0.03);
-    let stale_items = [2, 5].map(|second| report.series[second]["stale_items"]);
+    assert!((mean(&report, StaleRate, 2..4) - 0.5).abs() < 0.03);
+    let stale_items = [2, 5].map(|second| report.series[second][StaleItems]);
     assert_eq!(stale_items, [2.0, 1.0], "the dead server keeps its copy, and Gutter's expires");
-    assert_eq!(mean(&report, "stale_rate", 5..8), 0.0);
+    assert_eq!(mean(&report, StaleRate, 5..8), 0.0);
 }
 
 #[test]
 fn a_failed_primary_shard_fails_its_share_of_the_writes_until_it_recovers() {
     let report = story(&["1 fail A.db1", "4 recover A.db1"], "load.write_share=1 load.keys=10000");
-    assert!((mean(&report, "failed_write_rate", 2..4) - 0.5).abs() < 0.03);
-    assert_eq!(mean(&report, "failed_write_rate", 5..8), 0.0);
+    assert!((mean(&report, FailedWriteRate, 2..4) - 0.5).abs() < 0.03);
+    assert_eq!(mean(&report, FailedWriteRate, 5..8), 0.0);
 }
 
 #[test]
 fn a_cut_or_a_dead_replica_holds_writes_back_and_then_applies_them() {
     for [harm, mend] in [["1 cut-replication B", "5 heal-replication B"], ["1 fail B.db", "5 recover B.db"]] {
         let report = story(&[harm, mend], "load.write_share=0.05");
-        assert!((report.series[4]["replication_lag_ms"] - 4_500.0).abs() < 50.0, "{harm}");
-        assert!(report.series[5]["replication_lag_ms"] <= 500.0, "{mend}");
+        assert!((report.series[4][ReplicationLagMs] - 4_500.0).abs() < 50.0, "{harm}");
+        assert!(report.series[5][ReplicationLagMs] <= 500.0, "{mend}");
     }
     let healed = story(&["0 lag-replication B lag='1h'", "3 heal-replication B"], "load.write_share=0.05");
-    assert!(
-        healed.series[2]["replication_lag_ms"] > 2_900.0 && healed.series[3]["replication_lag_ms"] <= 500.0
-    );
+    assert!(healed.series[2][ReplicationLagMs] > 2_900.0 && healed.series[3][ReplicationLagMs] <= 500.0);
 }
 
 #[test]
 fn a_write_that_times_out_on_its_way_is_committed_all_the_same() {
     let mut site = site_at(&["1 write B1 key=3"], &["network.timeout=20ms"], 2.0);
-    assert_eq!(site.take_frame().figures()["failed_write_rate"], 1.0);
+    assert_eq!(site.take_frame().figures()[FailedWriteRate], 1.0);
     assert_eq!(site.copies(Key(2))[0].1, Some(Version(1)));
 }
 
 #[test]
 fn a_read_takes_two_hops_and_a_dead_server_the_timeout() {
-    assert!((story(&[], "").summary["mean_read_ms"] - 0.2).abs() < 1e-9);
+    assert!((story(&[], "").summary[MeanReadMs] - 0.2).abs() < 1e-9);
     let dead = story(&["0 fail A1.1"], "topology.regions=1 topology.clusters=1 topology.cache_servers=1");
-    assert!((mean(&dead, "mean_read_ms", 2..8) - 200.2).abs() < 1e-9, "and then two hops to Gutter");
-    assert_eq!(mean(&dead, "served_without_db_rate", 2..8), 1.0);
-    assert_eq!(dead.summary["hit_rate"], 0.0);
+    assert!((mean(&dead, MeanReadMs, 2..8) - 200.2).abs() < 1e-9, "and then two hops to Gutter");
+    assert_eq!(mean(&dead, ServedWithoutDbRate, 2..8), 1.0);
+    assert_eq!(dead.summary[HitRate], 0.0);
 }
 
 #[test]
@@ -139,7 +138,8 @@ fn a_hold_off_stops_a_cold_cluster_from_keeping_a_copied_old_value() {
     for stop in 1..=8 {
         let events = ["0 add-cluster A", "0 add-cluster A", &format!("0.{stop} set rate=0")];
         for (wrong, hold_off) in wrong.iter_mut().zip(["0s", "2s"]) {
-            *wrong += story(&events, &format!("{busy} duration=3s protocol.hold_off={hold_off}")).summary["stale_items"];
+            *wrong += story(&events, &format!("{busy} duration=3s protocol.hold_off={hold_off}")).summary
+                [StaleItems];
         }
     }
     assert!(wrong[0] > 0.0 && wrong[1] == 0.0, "{wrong:?}");
@@ -149,7 +149,7 @@ fn a_hold_off_stops_a_cold_cluster_from_keeping_a_copied_old_value() {
 fn a_hot_key_takes_its_share_until_it_is_cooled() {
     let report =
         story(&["0 hot-key key=9 share=0.9", "4 hot-key share=0"], "topology.regions=1 topology.clusters=1");
-    let gets = ["A1.1", "A1.2"].map(|server| of_part(&report, server, "gets_per_s"));
+    let gets = ["A1.1", "A1.2"].map(|server| of_part(&report, server, GetsPerS));
     assert!((gets[0].max(gets[1]) / 4_000.0 - (0.95 + 0.5) / 2.0).abs() < 0.03, "{gets:?}");
 }
 
@@ -157,10 +157,10 @@ fn a_hot_key_takes_its_share_until_it_is_cooled() {
 fn load_and_write_share_change_when_told() {
     let report = story(&["2 set rate=1000 write_share=0.5", "6 set rate=0"], "");
     assert!(
-        (mean(&report, "reads", 3..6) - 500.0).abs() < 50.0
-            && (mean(&report, "writes", 3..6) - 500.0).abs() < 50.0
+        (mean(&report, Reads, 3..6) - 500.0).abs() < 50.0
+            && (mean(&report, Writes, 3..6) - 500.0).abs() < 50.0
     );
-    assert_eq!(peak(&report, "reads", 7..8), 0.0);
+    assert_eq!(peak(&report, Reads, 7..8), 0.0);
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn everywhere_reaches_every_cluster_without_the_database() {
     let stale_items = |write: &str| {
         let overrides =
             ["protocol.db_invalidation=false", "db.replication_lag=0s", &format!("protocol.write={write}")];
-        site_at(&["1 write key=1"], &overrides, 2.0).take_frame().figures()["stale_items"]
+        site_at(&["1 write key=1"], &overrides, 2.0).take_frame().figures()[StaleItems]
     };
     assert_eq!(stale_items("primary.write(); cache.delete()"), 3.0);
     assert_eq!(stale_items("primary.write(); everywhere.delete()"), 0.0);

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use lookaside_core::Measure::{self, *};
 use lookaside_core::scenario::{BUILT_INS, BuiltIn};
 
 use crate::{mean, run};
 
 const SEEDS: [u64; 5] = [1, 2, 3, 4, 5];
 
-fn measured(name: &str, measure: &str, overrides: &str, seconds: Range<usize>) -> [f64; 5] {
+fn measured(name: &str, measure: Measure, overrides: &str, seconds: Range<usize>) -> [f64; 5] {
     SEEDS.map(|seed| {
         let overrides = format!("{overrides} seed={seed} duration={}s", seconds.end);
         mean(&run(BuiltIn::named(name).unwrap().text, &overrides), measure, seconds.clone())
@@ -16,7 +17,7 @@ fn measured(name: &str, measure: &str, overrides: &str, seconds: Range<usize>) -
 }
 
 /// The measure is below `calm` before the event, above `harm` after it, and below `calm` with the fix.
-fn shows(name: &str, measure: &str, (calm, harm): (f64, f64), fix: &str, fixed_by: Range<usize>) {
+fn shows(name: &str, measure: Measure, (calm, harm): (f64, f64), fix: &str, fixed_by: Range<usize>) {
     let before = measured(name, measure, "", 0..3);
     let after = measured(name, measure, "", 5..10);
     let fixed = measured(name, measure, fix, fixed_by);
@@ -26,28 +27,28 @@ fn shows(name: &str, measure: &str, (calm, harm): (f64, f64), fix: &str, fixed_b
 
 #[test]
 fn a_herd_overloads_the_database_unless_there_are_leases() {
-    shows("thundering-herd", "db_load", (0.4, 2.0), "protocol.leases=true", 5..10);
+    shows("thundering-herd", DbLoad, (0.4, 2.0), "protocol.leases=true", 5..10);
 }
 
 #[test]
 fn a_failed_server_overloads_the_database_unless_there_is_gutter() {
-    shows("server-failure", "db_load", (0.4, 2.0), "protocol.gutter=true", 5..10);
+    shows("server-failure", DbLoad, (0.4, 2.0), "protocol.gutter=true", 5..10);
 }
 
 #[test]
 fn a_cold_cluster_overloads_the_database_unless_it_warms_up() {
-    shows("cold-cluster", "db_load", (0.1, 2.0), "protocol.warm_up=true", 3..10);
+    shows("cold-cluster", DbLoad, (0.1, 2.0), "protocol.warm_up=true", 3..10);
 }
 
 #[test]
 fn lag_hides_writes_from_their_writers_unless_there_are_markers() {
-    shows("replication-lag", "missed_own_write_rate", (0.01, 0.4), "protocol.remote_markers=true", 5..10);
+    shows("replication-lag", MissedOwnWriteRate, (0.01, 0.4), "protocol.remote_markers=true", 5..10);
 }
 
 #[test]
 fn a_flush_keeps_the_site_down_unless_the_queue_is_short() {
-    shows("collapse", "failed_rate", (0.001, 0.8), "db.queue=200", 20..30);
-    assert!(measured("collapse", "failed_rate", "", 20..30).iter().all(|&failed| failed > 0.8));
+    shows("collapse", FailedRate, (0.001, 0.8), "db.queue=200", 20..30);
+    assert!(measured("collapse", FailedRate, "", 20..30).iter().all(|&failed| failed > 0.8));
 }
 
 #[test]
@@ -55,17 +56,17 @@ fn the_steady_site_is_like_the_papers_and_is_not_without_invalidation() {
     let scenario = BuiltIn::named("steady-site").unwrap().scenario();
     assert!(scenario.topology.regions == 2 && scenario.load.rate >= 20_000.0 && scenario.load.keys >= 50_000);
     // By the second minute the warm start has worn off.
-    assert!(measured("steady-site", "hit_rate", "", 60..120).iter().all(|&hits| hits >= 0.98));
-    assert!(measured("steady-site", "stale_rate", "", 0..120).iter().all(|&stale| stale < 0.001));
-    let untold = measured("steady-site", "stale_rate", "protocol.db_invalidation=false", 5..10);
+    assert!(measured("steady-site", HitRate, "", 60..120).iter().all(|&hits| hits >= 0.98));
+    assert!(measured("steady-site", StaleRate, "", 0..120).iter().all(|&stale| stale < 0.001));
+    let untold = measured("steady-site", StaleRate, "protocol.db_invalidation=false", 5..10);
     assert!(untold.iter().all(|&stale| stale > 0.002), "{untold:?}");
 }
 
 #[test]
 fn the_first_stages_shield_their_database_and_would_not_without_a_cache() {
     for name in ["one-cache", "one-cluster", "one-region"] {
-        assert!(measured(name, "db_load", "", 0..5).iter().all(|&load| load < 0.2), "{name}");
-        assert!(measured(name, "db_load", "cache.items=0", 0..5).iter().all(|&load| load > 1.0), "{name}");
+        assert!(measured(name, DbLoad, "", 0..5).iter().all(|&load| load < 0.2), "{name}");
+        assert!(measured(name, DbLoad, "cache.items=0", 0..5).iter().all(|&load| load > 1.0), "{name}");
     }
 }
 

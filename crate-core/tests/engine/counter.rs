@@ -1,5 +1,6 @@
 //! The sharded counter in time.
 
+use lookaside_core::Measure::*;
 use lookaside_core::scenario::{BuiltIn, COUNTERS, Change, Knob};
 use lookaside_core::{Action, Counter, Report, Scenario, Simulation};
 use proptest::prelude::*;
@@ -24,12 +25,11 @@ fn the_closed_form_predicts_commits_and_conflicts() {
         "shards=40 one_parent=true",
     ] {
         let report = counter(settings).summary;
-        for [got, predicted] in
-            [["commits_per_s", "predicted_commits_per_s"], ["conflicts_per_s", "predicted_conflicts_per_s"]]
+        for [got, predicted] in [[CommitsPerS, PredictedCommitsPerS], [ConflictsPerS, PredictedConflictsPerS]]
         {
             assert!(
                 (report[got] / report[predicted] - 1.0).abs() < 0.1,
-                "{settings}: {got} {} {}",
+                "{settings}: {got:?} {} {}",
                 report[got],
                 report[predicted]
             );
@@ -39,25 +39,25 @@ fn the_closed_form_predicts_commits_and_conflicts() {
 
 #[test]
 fn sharding_gains_nothing_under_one_parent_or_with_an_uncached_count() {
-    assert!(counter("shards=100").summary["commits_per_s"] > 48.0);
+    assert!(counter("shards=100").summary[CommitsPerS] > 48.0);
     for mistake in ["one_parent=true", "cache_count=false"] {
-        assert!(counter(&format!("shards=100 {mistake}")).summary["commits_per_s"] < 10.0, "{mistake}");
+        assert!(counter(&format!("shards=100 {mistake}")).summary[CommitsPerS] < 10.0, "{mistake}");
     }
 }
 
 #[test]
 fn without_transactions_nothing_is_dropped_and_updates_are_lost() {
     let report = counter("shards=1 transactions=false").summary;
-    assert!(report["dropped"] == 0.0 && report["lost"] > report["committed"] / 2.0);
-    assert_eq!(report["shard_sum"], report["committed"] - report["lost"]);
+    assert!(report[Dropped] == 0.0 && report[Lost] > report[Committed] / 2.0);
+    assert_eq!(report[ShardSum], report[Committed] - report[Lost]);
 }
 
 #[test]
 fn a_retry_after_a_false_error_counts_twice_unless_it_has_a_key() {
     let twice = |more: &str| {
         let report = counter(&format!("shards=200 false_errors=0.1 {more}")).summary;
-        assert_eq!(report["shard_sum"], report["committed"] + report["counted_twice"]);
-        report["counted_twice"] / report["committed"]
+        assert_eq!(report[ShardSum], report[Committed] + report[CountedTwice]);
+        report[CountedTwice] / report[Committed]
     };
     assert!((twice("caller_retries=1") - 0.1).abs() < 0.02);
     assert_eq!([twice("caller_retries=0"), twice("caller_retries=3 idempotency_key=true")], [0.0; 2]);
@@ -67,19 +67,13 @@ fn a_retry_after_a_false_error_counts_twice_unless_it_has_a_key() {
 fn each_way_to_total_has_its_price() {
     let reading = |settings: &str| counter(&format!("read_rate=20 transaction=5ms {settings}")).summary;
     let (few, many) = (reading("shards=4 total_by=gets"), reading("shards=400 total_by=gets"));
-    assert_eq!(
-        [few["entities_per_read"], few["mean_read_ms"], many["mean_read_ms"]].map(f64::round),
-        [4.0, 12.0, 210.0]
-    );
-    assert_eq!([few["mean_read_error"], many["mean_read_error"]], [0.0; 2]);
-    assert!(
-        (reading("total_by=query")["mean_read_error"] - 50.0 * 0.49).abs() < 2.0,
-        "the rate times the lag"
-    );
+    assert_eq!([few[EntitiesPerRead], few[MeanReadMs], many[MeanReadMs]].map(f64::round), [4.0, 12.0, 210.0]);
+    assert_eq!([few[MeanReadError], many[MeanReadError]], [0.0; 2]);
+    assert!((reading("total_by=query")[MeanReadError] - 50.0 * 0.49).abs() < 2.0, "the rate times the lag");
     let exact = reading("shards=5 total_by=transaction");
-    assert!(exact["mean_read_error"] == 0.0 && (0.005..0.2).contains(&exact["failed_rate"]));
-    assert_eq!(reading("shards=6 total_by=transaction")["failed_rate"], 1.0);
-    assert!(reading("shards=6 total_by=ancestor-queries one_parent=true")["failed_rate"] < 0.2);
+    assert!(exact[MeanReadError] == 0.0 && (0.005..0.2).contains(&exact[FailedRate]));
+    assert_eq!(reading("shards=6 total_by=transaction")[FailedRate], 1.0);
+    assert!(reading("shards=6 total_by=ancestor-queries one_parent=true")[FailedRate] < 0.2);
 }
 
 #[test]
@@ -88,7 +82,7 @@ fn each_strategy_errs_in_its_own_way_and_an_eviction_wipes_the_error() {
         shards = 30\nincrement_rate = 100\nread_rate = 50\ntotal_by = 'gets'\nshard_cost = '1us'\ncache_ttl = 'never'";
     let gaps = ["expire", "cas-once", "cas-retry", "incr", "incr-inside"].map(|strategy| {
         let report = run(text, &format!("counter.cached_total={strategy}"));
-        let [before, after] = [8, 9].map(|second| report.series[second]["cached_gap"]);
+        let [before, after] = [8, 9].map(|second| report.series[second][CachedGap]);
         assert!(after.abs() <= 5.0 + before.abs() / 10.0, "{strategy}: {before} {after}");
         before
     });
@@ -105,24 +99,24 @@ fn adaptive_shards_meet_a_hundredfold_jump_and_shrink_again() {
         + "[[event]]\nat = '40s'\ndo = 'set'\nincrement_rate = 10";
     for seed in 1..=5 {
         let report = run(&text, &format!("seed={seed}"));
-        assert!(peak(&report, "dropped_per_s", 3..5) > 300.0);
+        assert!(peak(&report, DroppedPerS, 3..5) > 300.0);
         assert!(
-            mean(&report, "dropped_per_s", 13..23) < 10.0 && mean(&report, "dropped_per_s", 23..40) < 10.0,
+            mean(&report, DroppedPerS, 13..23) < 10.0 && mean(&report, DroppedPerS, 23..40) < 10.0,
             "{seed}"
         );
-        assert!(peak(&report, "shards", 0..60) <= 2.0 * 230.0 && report.summary["shards"] < 20.0, "{seed}");
-        assert_eq!(report.summary["shard_sum"], report.summary["committed"]);
+        assert!(peak(&report, Shards, 0..60) <= 2.0 * 230.0 && report.summary[Shards] < 20.0, "{seed}");
+        assert_eq!(report.summary[ShardSum], report.summary[Committed]);
     }
 }
 
 #[test]
 fn each_built_in_shows_its_point_within_ten_seconds_and_not_with_its_fix() {
     let points = [
-        ("dropped_per_s", 20.0),
-        ("dropped_per_s", 50.0),
-        ("mean_read_error", 100.0),
-        ("cas_gave_up_per_s", 100.0),
-        ("mean_read_error", 50.0),
+        (DroppedPerS, 20.0),
+        (DroppedPerS, 50.0),
+        (MeanReadError, 100.0),
+        (CasGaveUpPerS, 100.0),
+        (MeanReadError, 50.0),
     ];
     for (built_in, (measure, harm)) in COUNTERS.iter().zip(points) {
         for seed in 1..=5 {

@@ -1,3 +1,4 @@
+use lookaside_core::Measure::*;
 use lookaside_core::node::Key;
 use lookaside_core::scenario::BuiltIn;
 use lookaside_core::{Frame, Scenario, Simulation, Site, Time};
@@ -20,10 +21,9 @@ fn cold_cluster() -> Scenario {
 #[test]
 fn a_seeded_run_gives_the_counts_that_it_always_has() {
     let report = run(BuiltIn::named("steady-site").unwrap().text, "duration=10s");
-    let counts =
-        ["hit_rate", "stale_rate"].map(|share| (report.summary[share] * report.summary["reads"]).round());
+    let counts = [HitRate, StaleRate].map(|share| (report.summary[share] * report.summary[Reads]).round());
     assert_eq!(
-        (report.summary["reads"], counts, report.digest.as_str()),
+        (report.summary[Reads], counts, report.digest.as_str()),
         (240_216.0, [239_501.0, 26.0], "6d5ae30b3583f6c6")
     );
 }
@@ -57,7 +57,7 @@ fn a_live_action_does_what_the_same_event_in_a_file_does() {
 #[test]
 fn a_switch_leaves_the_load_as_it_was() {
     let text = "format = 1\nduration = '4s'\n[[event]]\nat = '2s'\ndo = 'set'\nrate = 0";
-    let operations = |overrides| ["reads", "writes"].map(|count| run(text, overrides).summary[count]);
+    let operations = |overrides| [Reads, Writes].map(|count| run(text, overrides).summary[count]);
     assert_eq!(operations("protocol.leases=false protocol.remote_markers=false"), operations(""));
 }
 
@@ -72,7 +72,7 @@ fn frames_merge_into_the_frame_of_their_whole_span() {
     }
     let whole = once.take_frame();
     for ((name, a), (_, b)) in merged.figures().0.into_iter().zip(whole.figures().0) {
-        assert!((a - b).abs() <= 1e-9 * b, "{name}: {a} {b}");
+        assert!((a - b).abs() <= 1e-9 * b, "{name:?}: {a} {b}");
     }
     assert_eq!(merged.clusters.len(), 5);
 }

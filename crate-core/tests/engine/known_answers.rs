@@ -1,7 +1,7 @@
 //! Scenarios whose results follow from queueing theory or arithmetic. Each file says why, and states its
 //! answers in lines such as `# expect mean(hit_rate, 5, 25) in 0.565..0.582`.
 
-use lookaside_core::Report;
+use lookaside_core::{Measure, Report};
 
 use crate::{mean, peak, run};
 
@@ -11,7 +11,12 @@ fn evaluate(report: &Report, expression: &str) -> f64 {
     }
     let words: Vec<&str> = expression.split(['(', ',', ')']).map(str::trim).collect();
     let function = if words[0] == "peak" { peak } else { mean };
-    function(report, words[1], words[2].parse().unwrap()..words[3].parse().unwrap())
+    let known: Vec<Measure> = report.summary.0.iter().map(|figure| figure.0).collect();
+    function(
+        report,
+        Measure::named(words[1], &known).unwrap(),
+        words[2].parse().unwrap()..words[3].parse().unwrap(),
+    )
 }
 
 #[test]

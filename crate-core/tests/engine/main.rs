@@ -10,7 +10,7 @@ mod known_answers;
 mod mechanisms;
 mod swarm;
 
-use lookaside_core::{Report, Scenario};
+use lookaside_core::{Measure, Report, Scenario};
 
 /// Runs a scenario with overrides, which are separated by spaces.
 fn run(text: &str, overrides: &str) -> Report {
@@ -18,10 +18,10 @@ fn run(text: &str, overrides: &str) -> Report {
         .unwrap()
 }
 
-fn mean(report: &Report, name: &str, seconds: std::ops::Range<usize>) -> f64 {
-    report.series[seconds.clone()].iter().map(|row| row[name]).sum::<f64>() / seconds.len() as f64
+fn mean(report: &Report, measure: Measure, seconds: std::ops::Range<usize>) -> f64 {
+    report.series[seconds.clone()].iter().map(|row| row[measure]).sum::<f64>() / seconds.len() as f64
 }
 
-fn peak(report: &Report, name: &str, seconds: std::ops::Range<usize>) -> f64 {
-    report.series[seconds].iter().map(|row| row[name]).fold(0.0, f64::max)
+fn peak(report: &Report, measure: Measure, seconds: std::ops::Range<usize>) -> f64 {
+    report.series[seconds].iter().map(|row| row[measure]).fold(0.0, f64::max)
 }

@@ -1,5 +1,6 @@
 //! What the mechanisms do that no experiment's choice turns on.
 
+use lookaside_core::Measure::*;
 use lookaside_core::Scenario;
 use lookaside_core::scenario::Location;
 
@@ -18,14 +19,16 @@ fn events(list: &[(&str, &str, &str, &str)]) -> String {
 fn a_cut_off_cluster_is_stale_until_its_deletes_are_replayed() {
     let cut = events(&[("1s", "cut-invalidation", "A2", ""), ("3s", "heal-invalidation", "A2", "")]);
     let report = run(&format!("{SMALL}invalidation.pipeline = true\n{cut}"), "");
-    assert!(report.series[2]["stale_items"] > 100.0);
-    assert!(report.series[3]["stale_items"] < 10.0 && mean(&report, "stale_rate", 4..6) < 0.005);
+    assert!(report.series[2][StaleItems] > 100.0);
+    assert!(report.series[3][StaleItems] < 10.0 && mean(&report, StaleRate, 4..6) < 0.005);
 }
 
 #[test]
 fn a_server_that_returns_with_its_items_hears_of_what_it_missed_only_through_the_pipeline() {
     let outage = events(&[("1s", "fail", "A1.2", ""), ("4s", "recover", "A1.2", "contents = 'old'")]);
-    let stale = |overrides| run(&format!("{SMALL}protocol.gutter = false\n{outage}"), overrides).series[5]["stale_items"];
+    let stale = |overrides| {
+        run(&format!("{SMALL}protocol.gutter = false\n{outage}"), overrides).series[5][StaleItems]
+    };
     assert!(stale("") > 20.0);
     assert!(stale("invalidation.pipeline=true") < 3.0);
 }
@@ -35,7 +38,7 @@ fn markers_in_a_crowded_regional_pool_are_evicted() {
     let text = "format = 1\nduration = '5s'\nload.read_back = 1\n\
         [[family]]\nname = 'all'\nzipf = 0\npool = 'shared'\n\
         [[pool]]\nname = 'shared'\nlayout = 'regional'\n";
-    let missed = |items| run(text, items).summary["missed_own_write_rate"];
+    let missed = |items| run(text, items).summary[MissedOwnWriteRate];
     assert!(missed("cache.items=100000") < 0.01);
     assert!(missed("cache.items=100") > 0.4);
 }
@@ -46,8 +49,8 @@ fn a_leases_lifetime_and_its_reissue_interval_act_apart() {
         load = { rate = 2_000, keys = 1, write_share = 0 }\ncache.ttl = '200ms'\ndb.service = '50ms'\ndb.slots = 1_000\n";
     let summary = |overrides| run(text, overrides).summary;
     let (usual, eager) = (summary(""), summary("cache.lease_interval=5ms"));
-    assert!(usual["db_reads_per_s"] < 6.0 && eager["db_reads_per_s"] > 3.0 * usual["db_reads_per_s"]);
-    assert!(usual["hit_rate"] > 0.6 && summary("cache.lease_lifetime=100us")["hit_rate"] < 0.1);
+    assert!(usual[DbReadsPerS] < 6.0 && eager[DbReadsPerS] > 3.0 * usual[DbReadsPerS]);
+    assert!(usual[HitRate] > 0.6 && summary("cache.lease_lifetime=100us")[HitRate] < 0.1);
 }
 
 #[test]
@@ -55,33 +58,33 @@ fn a_change_of_write_share_reaches_every_family() {
     let text = "format = 1\nduration = '2s'\nfamily = [{ name = 'a', write_share = 0 }, { name = 'b', write_share = 0 }]\n\
         event = [{ at = '1s', do = 'set', write_share = 0.1 }]";
     let report = run(text, "");
-    assert!(report.series[0]["writes"] == 0.0 && (1_800.0..2_200.0).contains(&report.series[1]["writes"]));
+    assert!(report.series[0][Writes] == 0.0 && (1_800.0..2_200.0).contains(&report.series[1][Writes]));
 }
 
 #[test]
 fn a_family_takes_its_defaults_from_an_override_too() {
     let text = "format = 1\nduration = '1s'\nfamily = [{ name = 'a' }]";
-    assert_eq!(run(text, "load.write_share=0").summary["writes"], 0.0);
-    assert_eq!(run(text, "family.a.write_share=1 load.write_share=0").summary["reads"], 0.0);
+    assert_eq!(run(text, "load.write_share=0").summary[Writes], 0.0);
+    assert_eq!(run(text, "family.a.write_share=1 load.write_share=0").summary[Reads], 0.0);
 }
 
 #[test]
 fn pushes_wait_for_a_cut_router_too() {
     let cut = events(&[("1s", "cut-invalidation", "A2", ""), ("3s", "heal-invalidation", "A2", "")]);
     let report = run(&format!("{SMALL}{cut}"), "invalidation.pipeline=true protocol.db_pushes=true");
-    assert!(report.series[2]["stale_items"] > 100.0 && report.series[3]["stale_items"] < 20.0);
+    assert!(report.series[2][StaleItems] > 100.0 && report.series[3][StaleItems] < 20.0);
 }
 
 #[test]
 fn markers_protect_every_region_where_each_record_has_its_own_master() {
     let text = "format = 1\nduration = '4s'\nload = { zipf = 0, read_back = 1 }\ndb.masters = 'per-record'";
-    assert!(run(text, "").summary["missed_own_write_rate"] < 0.01);
-    assert!(run(text, "protocol.remote_markers=false").summary["missed_own_write_rate"] > 0.4);
+    assert!(run(text, "").summary[MissedOwnWriteRate] < 0.01);
+    assert!(run(text, "protocol.remote_markers=false").summary[MissedOwnWriteRate] > 0.4);
 }
 
 #[test]
 fn a_design_without_a_cache_has_no_stale_items() {
-    assert_eq!(run(SMALL, "protocol.design=read-latest").summary["stale_items"], 0.0);
+    assert_eq!(run(SMALL, "protocol.design=read-latest").summary[StaleItems], 0.0);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
+use lookaside_core::Measure::*;
 use lookaside_core::node::{Condition, Key, Value, Version};
 use lookaside_core::path::{Role, Verb};
 use lookaside_core::scenario::{Change, Contents, Design, Protocol, Switch};
@@ -201,10 +202,10 @@ proptest! {
         let load_alone: Vec<_> = actions.iter().map(|it| if is_load(it) { *it } else { harmless }).collect();
         let [mut troubled, mut calm] = [actions, load_alone].map(|it| drained(&scenario, &it, Key(0)));
         let (troubled_figures, calm_figures) = (troubled.take_frame().figures(), calm.take_frame().figures());
-        for count in ["reads", "writes"] {
+        for count in [Reads, Writes] {
             prop_assert_eq!(troubled_figures[count], calm_figures[count]);
         }
-        prop_assert_eq!((troubled_figures["db_queue"], troubled_figures["replication_lag_ms"]), (0.0, 0.0));
+        prop_assert_eq!((troubled_figures[DbQueue], troubled_figures[ReplicationLagMs]), (0.0, 0.0));
 
         let mut endings = HashMap::new();
         for KeyEvent { step, .. } in troubled.take_key_events() {
@@ -217,7 +218,7 @@ proptest! {
     #[test]
     fn the_count_of_stale_items_is_what_a_census_finds(scenario in scenario(), actions in script(any_action())) {
         let mut site = drained(&scenario, &actions, Key(0));
-        prop_assert_eq!(site.take_frame().figures()["stale_items"], census(&site).len() as f64);
+        prop_assert_eq!(site.take_frame().figures()[StaleItems], census(&site).len() as f64);
     }
 }
 
@@ -289,7 +290,7 @@ fn with_every_switch_on_no_old_version_outlasts_the_queues_or_gutters_ttl() {
         while site.now() < end {
             site.advance();
         }
-        prop_assert_eq!(site.take_frame().figures()["stale_items"], excused as f64);
+        prop_assert_eq!(site.take_frame().figures()[StaleItems], excused as f64);
         Ok(())
     });
     result.unwrap();

@@ -1,5 +1,6 @@
 use std::cell::Cell;
 
+use lookaside_core::Measure::*;
 use lookaside_core::{Allowance, Counter, Frame, Scenario, Simulation, Site};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -33,7 +34,7 @@ fn run_for<S: Simulation>(ticks: u32, scenario: &Scenario) {
         whole.merge(&simulation.take_frame());
     }
     for (name, value) in whole.parts().into_iter().flat_map(|part| part.1.0).chain(whole.figures().0) {
-        assert!(value.is_finite(), "{name} is {value}");
+        assert!(value.is_finite(), "{name:?} is {value}");
     }
 }
 
@@ -97,7 +98,7 @@ fn a_server_can_be_given_more_work_than_a_number_holds() {
         site.take_frame()
     };
     (0..20).for_each(|_| frame.merge(&frame.clone()));
-    assert!(frame.figures()["busiest_server_load"] > 1e6);
+    assert!(frame.figures()[BusiestServerLoad] > 1e6);
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use lookaside_core::Measure::*;
 use lookaside_core::recording::{Budget, FRAME};
 use lookaside_core::scenario::Event;
 use lookaside_core::{Allowance, Counter, Recording, Report, Scenario, Simulation, Site, Time};
@@ -40,7 +41,7 @@ fn wander<S: Simulation>(text: &str, events: &[Event], stops: &[u64], forks: &[E
     let report = straight(&scenario, END);
     assert_eq!(go(&mut recording, END), report.digest);
     let reads = |series: &[lookaside_core::Figures]| {
-        Vec::from_iter(series.iter().map(|row| (row["t_s"], row["reads"])))
+        Vec::from_iter(series.iter().map(|row| (row[Second], row[Reads])))
     };
     assert_eq!(reads(&recording.series(END)), reads(&report.series));
 }

@@ -1,3 +1,4 @@
+use lookaside_core::Measure::*;
 use lookaside_core::explore::{self, Breaker, QUESTIONS};
 use lookaside_core::scenario::{BuiltIn, RACES};
 use lookaside_core::trace::Row;
@@ -47,24 +48,24 @@ fn the_stale_set_is_told_step_by_step_and_the_same_schedule_is_refused_with_leas
 #[test]
 fn timed_runs_reach_the_races_and_less_so_with_their_fixes() {
     let cases = [
-        ("delete-before-write", "stale_by_missed_delete"),
-        ("stale-set", "stale_by_stale_set"),
-        ("cold-copy", "stale_items"),
-        ("own-write-unseen", "missed_own_write_rate"),
-        ("herd", "db_reads_per_s"),
-        ("early-delete", "stale_items"),
-        ("writers-set", "stale_items"),
-        ("marker-evicted", "missed_own_write_rate"),
-        ("old-contents", "stale_by_missed_delete"),
-        ("stale-gutter", "stale_by_gutter"),
-        ("double-delete", "stale_reads_per_s"),
-        ("versioned-sets", "stale_by_stale_set"),
+        ("delete-before-write", StaleByMissedDelete),
+        ("stale-set", StaleByStaleSet),
+        ("cold-copy", StaleItems),
+        ("own-write-unseen", MissedOwnWriteRate),
+        ("herd", DbReadsPerS),
+        ("early-delete", StaleItems),
+        ("writers-set", StaleItems),
+        ("marker-evicted", MissedOwnWriteRate),
+        ("old-contents", StaleByMissedDelete),
+        ("stale-gutter", StaleByGutter),
+        ("double-delete", StaleReadsPerS),
+        ("versioned-sets", StaleByStaleSet),
     ];
     for (name, measure) in cases {
         let [broken, mended] = [race(name), fixed(name)].map(|scenario| {
             let over_seeds = (1..=8).map(|seed| {
                 let mut timed = Scenario { seed, duration: Time::secs(8), ..scenario.under_load() };
-                if measure == "stale_items" {
+                if measure == StaleItems {
                     // What is left once the load has stopped is what is stuck.
                     let stop = lookaside_core::Action::Set(lookaside_core::scenario::Change::Rate(0.0));
                     timed.events.push((Time::millis(1_300), stop));

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use lookaside_core::Measure::*;
 use lookaside_core::explore::{self, scores_of};
 use lookaside_core::node::{Key, Value};
 use lookaside_core::path::{Role, Verb};
@@ -173,7 +174,7 @@ fn run_in_time(race: &Scenario, seed: u64) -> [bool; 5] {
         })
     };
     let stale = missed(&|write, read| write.wrote.unwrap().0 <= read.began);
-    assert_eq!(stale, figures["stale_rate"] > 0.0, "the ledger agrees with the trace");
+    assert_eq!(stale, figures[StaleRate] > 0.0, "the ledger agrees with the trace");
     let copies = site.copies(key);
     [
         copies
@@ -182,7 +183,7 @@ fn run_in_time(race: &Scenario, seed: u64) -> [bool; 5] {
         stale,
         missed(&|write, read| write.returned.unwrap().0 <= read.began),
         missed(&|write, read| write.client == read.client && write.began < read.began),
-        figures["failed_rate"] > 0.0,
+        figures[FailedRate] > 0.0,
     ]
 }
 

@@ -5,8 +5,8 @@ mod picture;
 mod plot;
 mod scale;
 
-use lookaside_core::Simulation;
-use lookaside_core::words::measure;
+use lookaside_core::measure::{self, Unit};
+use lookaside_core::{Figures, Measure, Simulation};
 pub use plot::Plots;
 pub use scale::Scale;
 use yew::prelude::*;
@@ -15,19 +15,28 @@ use self::plot::{Line, Plot};
 use crate::player::{Control, Player};
 use crate::screen::Framing;
 use crate::tools::Tool;
-use crate::ui::{Tone, button, flag, tag};
+use crate::ui::{Tone, button, flag};
 
 /// What a view wants charted.
 pub struct ChartSpec {
     pub title: String,
     /// The present value, large, and a few words after it.
-    pub value: (Tone, String),
+    pub value: String,
+    pub tone: Tone,
     pub note: Html,
     pub scale: Scale,
     /// The measure that the value is of.
-    pub measure: &'static str,
-    /// Each measure's name, tone, label at the end of its line, and stroke. The first is drawn on top.
-    pub lines: Vec<(&'static str, Tone, String, Stroke)>,
+    pub measure: Measure,
+    /// The first is drawn on top.
+    pub lines: Vec<LineSpec>,
+}
+
+pub struct LineSpec {
+    pub measure: Measure,
+    pub tone: measure::Tone,
+    /// Shown at the end of the line.
+    pub label: String,
+    pub stroke: Stroke,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,102 +48,64 @@ pub enum Stroke {
     HatchedAbove(f64),
 }
 
-pub fn tone_of(measure: &str) -> Tone {
-    let has = |words: &[&str]| words.iter().any(|word| measure.contains(word));
-    match () {
-        _ if has(&["stale", "own_write", "gap", "error"]) => Tone::Stale,
-        _ if has(&["hit_rate"]) => Tone::Hit,
-        _ if has(&["lost", "failed", "down", "dropped"]) => Tone::Down,
-        _ => Tone::Ink,
+impl LineSpec {
+    pub fn new(measure: Measure, label: &str, stroke: Stroke) -> LineSpec {
+        LineSpec { measure, tone: measure.tone(), label: label.into(), stroke }
     }
 }
 
-/// Any other measure is called what its name says: `db_reads_per_s` is "DB reads".
-const TITLES: [(&str, &str); 16] = [
-    ("failed_rate", "Failed reads"),
-    ("stale_rate", "Stale share"),
-    ("missed_own_write_rate", "Own write missed"),
-    ("lost_reply_rate", "Lost replies"),
-    ("first_family_hit_rate", "First family's hits"),
-    ("mean_read_ms", "Mean read time"),
-    ("mean_write_ms", "Mean write time"),
-    ("p95_page_ms", "Page time, p95"),
-    ("mean_stale_age_ms", "Stale by"),
-    ("mean_read_error", "Readers' error"),
-    ("items", "Items cached"),
-    ("rows", "Rows stored"),
-    ("stale_by_gutter", "Stale from Gutter"),
-    ("stale_by_stale_value", "Stale values taken"),
-    ("cas_gave_up_per_s", "CAS updates lost"),
-    ("cross_section_per_s", "Cross-section gets"),
-];
-
-fn title_of(measure: &str) -> String {
-    let words =
-        measure.trim_end_matches("_per_s").trim_end_matches("_ms").replace('_', " ").replace("db ", "DB ");
-    let listed = TITLES.iter().find(|title| title.0 == measure);
-    listed.map_or_else(|| words[..1].to_ascii_uppercase() + &words[1..], |title| title.1.into())
-}
-
 impl ChartSpec {
-    pub fn of_measure(title: &str, name: &'static str, value: f64) -> ChartSpec {
-        let (is_load, tone) = (name.ends_with("_load"), tone_of(name));
+    /// The chart of one measure, as its row of the table describes it.
+    pub fn of(measure: Measure, now: &Figures) -> ChartSpec {
+        let (unit, value) = (measure.unit(), now[measure]);
+        let (note, stroke) = match unit {
+            Unit::Load => ("capacity", Stroke::HatchedAbove(1.0)),
+            Unit::PerSecond => ("a second", Stroke::Solid),
+            Unit::Count | Unit::Mean | Unit::Share | Unit::Millis => ("", Stroke::Solid),
+        };
         ChartSpec {
-            title: title.into(),
-            value: (if is_load && value > 1.0 { Tone::Down } else { tone }, measure(name, value)),
-            note: if name.ends_with("_per_s") {
-                "a second"
-            } else if is_load {
-                "capacity"
-            } else {
-                ""
-            }
-            .into(),
-            scale: if is_load { Scale::Load } else { Scale::Measure(name) },
-            measure: name,
-            lines: vec![(
-                name,
-                tone,
-                String::new(),
-                if is_load { Stroke::HatchedAbove(1.0) } else { Stroke::Solid },
-            )],
+            title: measure.title().into(),
+            value: measure.write(value),
+            tone: if unit == Unit::Load && value > 1.0 { Tone::Down } else { measure.tone().into() },
+            note: note.into(),
+            scale: Scale::FromZero(unit),
+            measure,
+            lines: vec![LineSpec::new(measure, "", stroke)],
         }
     }
 }
 
 pub fn view<S: Simulation>(player: &Player<S>, plots: Plots, legend: Html, framing: &Framing) -> Html {
     let Plots { axis, pins, plots, main } = plots;
-    let legend = Html::from_iter([twin_bar(player, framing), legend]);
+    let legend = html! { <>{twin_bar(player, framing)}{legend}</> };
     html! {
         <Charts {legend} {plots} {main}>
-            {axis.pins(&pins, true, &|pin| tag("b", "", pin.number.to_string()))}
+            {axis.pins(&pins, true, &|pin| html! { <b>{pin.number}</b> })}
             {axis.ticks()}
         </Charts>
     }
 }
 
 fn twin_bar<S: Simulation>(player: &Player<S>, framing: &Framing) -> Html {
-    let (mut key, mut offers) = (Html::default(), Vec::new());
     let choose = |label| button("link", label, &framing.tool, Tool::Twin);
-    if player.twin.is_some() {
-        let name = tag("b", "", &player.twin_name);
-        key =
-            tag("p", "", Html::from_iter([tag("i", "dashed", ""), "Twin: the same run with ".into(), name]));
-        offers.push(choose("Change twin"));
-    } else {
-        let offered = player.offered_twin.iter();
-        offers.extend(offered.map(|twin| {
-            button(
-                "",
-                &format!("Compare with {}", twin.name),
-                &framing.control,
-                Control::Twin(twin.overrides.clone()),
-            )
-        }));
-        offers.push(choose(if offers.is_empty() { "Compare with a twin" } else { "Other comparisons" }));
+    let offers = match (&player.twin, &player.offered_twin) {
+        _ if !framing.shown.has("twin") => Vec::new(),
+        (Some(_), _) => vec![choose("Change twin")],
+        (None, Some(twin)) => {
+            let compare = Control::Twin(twin.overrides.clone());
+            let label = format!("Compare with {}", twin.name);
+            vec![button("", &label, &framing.control, compare), choose("Other comparisons")]
+        }
+        (None, None) => vec![choose("Compare with a twin")],
+    };
+    html! {
+        <div class="twin-bar">
+            if player.twin.is_some() {
+                <p><i class="dashed" />{"Twin: the same run with "}<b>{&player.twin_name}</b></p>
+            }
+            {for offers}
+        </div>
     }
-    offers.retain(|_| framing.shown.has("twin"));
-    tag("div", "twin-bar", Html::from_iter(player.twin.iter().map(|_| key.clone()).chain(offers)))
 }
 
 #[derive(PartialEq, Properties)]
@@ -156,8 +127,8 @@ fn Charts(props: &ChartsProps) -> Html {
         let setter = chosen.setter();
         html! {
             <button aria-pressed={flag(index == picked)} onclick={move |_| setter.set(Some(index))}>
-                {tag("span", "quiet", &plot.title)}
-                {plot.value.0.text(plot.value.1.clone())}
+                <span class="quiet">{&plot.title}</span>
+                {plot.tone.text(plot.value.clone())}
             </button>
         }
     };
@@ -167,7 +138,7 @@ fn Charts(props: &ChartsProps) -> Html {
             {props.legend.clone()}
             <div class="picks">{for props.plots.iter().enumerate().map(pick)}</div>
             {for charts.map(|(index, (plot, canvas))| chart(plot, canvas, index == picked))}
-            {tag("div", "time-axis", props.children.clone())}
+            <div class="time-axis">{props.children.clone()}</div>
         </section>
     }
 }
@@ -183,18 +154,14 @@ fn chart(plot: &Plot, canvas: &NodeRef, picked: bool) -> Html {
             .then(|| placed("name".into(), x, line.label_at, line.tone.text(line.label.clone())));
         Some(Html::from_iter(mark.into_iter().chain(label)))
     };
-    let twin = plot
-        .twin_value
-        .iter()
-        .map(|value| tag("span", "twin-value", Html::from_iter(["twin ".into(), tag("b", "", value)])));
     html! {
         <figure class={classes!("chart", picked.then_some("picked"))} aria-label={plot.title.clone()}>
             <figcaption>
-                {tag("b", "", &plot.title)}
-                {tag("span", "value", plot.value.0.text(plot.value.1.clone()))}
-                {tag("span", "quiet", plot.note.clone())}
-                {for twin}
-                {tag("span", "unseen", &plot.in_words)}
+                <b>{&plot.title}</b>
+                <span class="value">{plot.tone.text(plot.value.clone())}</span>
+                <span class="quiet">{plot.note.clone()}</span>
+                if let Some(value) = &plot.twin_value { <span class="twin-value">{"twin "}<b>{value}</b></span> }
+                <span class="unseen">{&plot.in_words}</span>
             </figcaption>
             <div class="plot" aria-hidden="true">
                 <canvas ref={canvas} />

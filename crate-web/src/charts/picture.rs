@@ -22,7 +22,7 @@ fn chart(plot: &Plot, top: f64) -> Html {
     let across = |tone, kind, level| stroke(tone, kind, format!("M{LEFT} {:.1}h{WIDTH}", y(level)));
     let twin = plot.twin_value.as_ref().map(|value| format!(", twin {value}")).unwrap_or_default();
     let mut parts =
-        vec![svg_text("strong", 8.0, top - 16.0, &format!("{}: {}{twin}", plot.title, plot.value.1))];
+        vec![svg_text("strong", 8.0, top - 16.0, &format!("{}: {}{twin}", plot.title, plot.value))];
     for (level, label) in &plot.ticks {
         parts.extend([
             across(Tone::Wire, "faint", *level),

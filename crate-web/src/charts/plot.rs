@@ -1,13 +1,13 @@
 //! A chart's lines and words, from a recording, for both the page and a saved picture.
 
 use lookaside_core::lesson::Shown;
+use lookaside_core::measure::Unit;
 use lookaside_core::recording::DETAIL;
-use lookaside_core::words::measure;
-use lookaside_core::{Frame, Recording, Simulation, Time};
+use lookaside_core::{Frame, Measure, Recording, Simulation, Time};
 use yew::prelude::*;
 
 use super::scale::Ticks;
-use super::{ChartSpec, Scale, Stroke};
+use super::{ChartSpec, LineSpec, Scale, Stroke};
 use crate::player::{Axis, Pin, Player, minutes};
 use crate::ui::Tone;
 
@@ -31,7 +31,8 @@ pub struct Line {
 #[derive(Clone, PartialEq)]
 pub struct Plot {
     pub title: String,
-    pub value: (Tone, String),
+    pub value: String,
+    pub tone: Tone,
     pub twin_value: Option<String>,
     pub note: Html,
     pub in_words: String,
@@ -50,9 +51,10 @@ pub struct Plots {
     pub main: usize,
 }
 
-fn series<S: Simulation>(run: &Recording<S>, name: &str, axis: Axis, now: Time) -> Vec<(f64, f64)> {
+fn series<S: Simulation>(run: &Recording<S>, measure: Measure, axis: Axis, now: Time) -> Vec<(f64, f64)> {
     let points = run.points(axis.start, now);
-    let column = points.clone().next().and_then(|first| first.1.0.iter().position(|figure| figure.0 == name));
+    let column =
+        points.clone().next().and_then(|first| first.1.0.iter().position(|figure| figure.0 == measure));
     column.map_or(Vec::new(), |column| {
         points.map(|(at, figures)| (axis.place(at), figures.0[column].1)).collect()
     })
@@ -85,10 +87,10 @@ impl Plots {
         if !shown.charts.is_empty() {
             let (figures, mut own) = (player.shown().window.figures(), std::mem::take(&mut specs));
             // A measure of another view has no chart in this one.
-            specs.extend(shown.charts.iter().filter_map(|&name| {
-                match own.iter().position(|spec| spec.measure == name) {
+            specs.extend(shown.charts.iter().filter_map(|&measure| {
+                match own.iter().position(|spec| spec.measure == measure) {
                     Some(index) => Some(own.remove(index)),
-                    None => Some(ChartSpec::of_measure(&super::title_of(name), name, figures.get(name)?)),
+                    None => figures.get(measure).map(|_| ChartSpec::of(measure, &figures)),
                 }
             }));
         }
@@ -103,8 +105,9 @@ impl Plots {
         let pins =
             Vec::from_iter(player.pins().into_iter().filter(|pin| (axis.start..=now).contains(&pin.at)));
         let scenario = &player.moment.scenario;
-        let is_main =
-            |spec: &ChartSpec| spec.measure == "db_load" && scenario.fix.is_some() && shown.charts.is_empty();
+        let is_main = |spec: &ChartSpec| {
+            spec.measure == Measure::DbLoad && scenario.fix.is_some() && shown.charts.is_empty()
+        };
         let main = specs.iter().position(is_main).unwrap_or(0);
         Plots {
             plots: specs.into_iter().map(|spec| plot(player, spec, axis, &pins)).collect(),
@@ -117,23 +120,30 @@ impl Plots {
 
 fn plot<S: Simulation>(player: &Player<S>, spec: ChartSpec, axis: Axis, pins: &[Pin]) -> Plot {
     let (now, mut lines, mut of_twin) = (player.shown().at, Vec::new(), Vec::new());
-    for (name, tone, label, stroke) in spec.lines {
+    for LineSpec { measure, tone, label, stroke } in spec.lines {
+        let tone = tone.into();
         // Dashes mean one thing at a time, so a twin takes the prediction's place.
         match &player.twin {
             Some(_) if stroke == Stroke::Dashed => continue,
             Some(twin) => {
-                let label = if name == spec.measure { "twin" } else { "" }.into();
+                let label = if measure == spec.measure { "twin" } else { "" }.into();
                 of_twin.push(Line {
                     tone,
                     label,
                     label_at: 0.0,
                     stroke: Stroke::Dashed,
-                    points: series(twin, name, axis, now),
+                    points: series(twin, measure, axis, now),
                 });
             }
             None => {}
         }
-        lines.push(Line { tone, label, label_at: 0.0, stroke, points: series(&player.run, name, axis, now) });
+        lines.push(Line {
+            tone,
+            label,
+            label_at: 0.0,
+            stroke,
+            points: series(&player.run, measure, axis, now),
+        });
     }
     lines.append(&mut of_twin);
     // Of many lines, those that lie flat on the floor go unnamed.
@@ -152,7 +162,7 @@ fn plot<S: Simulation>(player: &Player<S>, spec: ChartSpec, axis: Axis, pins: &[
     place_labels(&mut lines);
     let values = series(&player.run, spec.measure, axis, now);
     let extreme = |pick: fn(f64, f64) -> f64| {
-        measure(spec.measure, values.iter().map(|it| it.1).reduce(pick).unwrap_or(0.0))
+        spec.measure.write(values.iter().map(|it| it.1).reduce(pick).unwrap_or(0.0))
     };
     Plot {
         in_words: format!(
@@ -161,13 +171,14 @@ fn plot<S: Simulation>(player: &Player<S>, spec: ChartSpec, axis: Axis, pins: &[
             extreme(f64::min),
             extreme(f64::max)
         ),
-        twin_value: player.twin_figures().map(|figures| measure(spec.measure, figures[spec.measure])),
+        twin_value: player.twin_figures().map(|figures| spec.measure.write(figures[spec.measure])),
         title: spec.title,
         value: spec.value,
+        tone: spec.tone,
         note: spec.note,
         lines,
         ticks: ticks.labels(),
-        capacity: (spec.scale == Scale::Load).then(|| ticks.height(1.0)),
+        capacity: (spec.scale == Scale::FromZero(Unit::Load)).then(|| ticks.height(1.0)),
         pins: pins.iter().map(|pin| axis.place(pin.at)).collect(),
     }
 }

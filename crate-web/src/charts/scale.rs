@@ -1,16 +1,14 @@
-use lookaside_core::words::{compact, duration, measure, round_up};
+use lookaside_core::measure::Unit;
+use lookaside_core::words::{compact, duration, round_up};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
     /// Hangs from 100%.
     Share,
-    Count,
-    /// Multiples of capacity, which is always in view.
-    Load,
     /// Milliseconds, logarithmic.
     Latency,
-    /// From zero, in the unit of the measure with this name.
-    Measure(&'static str),
+    /// A load always has capacity in view.
+    FromZero(Unit),
 }
 
 /// A vertical axis: evenly spaced round values that take in the data.
@@ -30,12 +28,12 @@ impl Ticks {
                 let step = round_up(((1.0 - least) / 2.0).max(0.02));
                 (1.0 - 2.0 * step, step, 2)
             }
-            Scale::Count | Scale::Load | Scale::Measure(_) => {
-                let most = most.max(match scale {
-                    Scale::Load => 1.2,
-                    Scale::Measure(name) if name.ends_with("_rate") => 0.004,
-                    Scale::Measure(name) if name.ends_with("_ms") => 0.4,
-                    _ => 4.0,
+            Scale::FromZero(unit) => {
+                let most = most.max(match unit {
+                    Unit::Load => 1.2,
+                    Unit::Share => 0.004,
+                    Unit::Millis => 0.4,
+                    Unit::Count | Unit::Mean | Unit::PerSecond => 4.0,
                 });
                 let step = round_up((most - least.min(0.0)) / 4.0);
                 let below = (-least.min(0.0) / step).ceil();
@@ -61,9 +59,8 @@ impl Ticks {
             let value = self.low + self.step * f64::from(index);
             let text = match self.scale {
                 Scale::Share => format!("{:.0}%", 100.0 * value),
-                Scale::Load if index > 0 => compact(value) + "×",
-                Scale::Count | Scale::Load => compact(value),
-                Scale::Measure(name) => measure(name, value),
+                Scale::FromZero(Unit::Load) => compact(value) + if index > 0 { "×" } else { "" },
+                Scale::FromZero(unit) => unit.write(value),
                 Scale::Latency => duration(10f64.powi(value as i32)),
             };
             (f64::from(index) / f64::from(self.steps), text)
@@ -82,10 +79,10 @@ mod tests {
             (Scale::Share, &[0.99, 1.0], "96% 98% 100%"),
             (Scale::Share, &[0.84], "80% 90% 100%"),
             (Scale::Share, &[0.0], "0% 50% 100%"),
-            (Scale::Count, &[23.0], "0 10 20 30"),
-            (Scale::Count, &[-130.0, 23.0], "-150 -100 -50 0 50"),
-            (Scale::Load, &[0.1], "0 0.5× 1× 1.5×"),
-            (Scale::Load, &[3.1], "0 1× 2× 3× 4×"),
+            (Scale::FromZero(Unit::Count), &[23.0], "0 10 20 30"),
+            (Scale::FromZero(Unit::Count), &[-130.0, 23.0], "-150 -100 -50 0 50"),
+            (Scale::FromZero(Unit::Load), &[0.1], "0 0.5× 1× 1.5×"),
+            (Scale::FromZero(Unit::Load), &[3.1], "0 1× 2× 3× 4×"),
             (Scale::Latency, &[0.3, 980.0], "0.1 ms 1 ms 10 ms 100 ms 1 s"),
         ];
         for (scale, values, expected) in cases {

@@ -1,49 +1,42 @@
 //! A scenario that asks one question: its choice, its sentence and its charts.
 
+use lookaside_core::measure::{Cause, Tone, Unit};
 use lookaside_core::scenario::Experiment;
-use lookaside_core::words::measure;
-use lookaside_core::{Figures, Frame};
+use lookaside_core::words::compact;
+use lookaside_core::{Figures, Frame, Measure};
 use yew::prelude::*;
 
 use super::session::{Command, Session};
-use crate::charts::{ChartSpec, Scale, Stroke, tone_of};
-use crate::ui::{Sentence, Tone, select};
+use crate::charts::{ChartSpec, LineSpec, Stroke};
+use crate::ui::{Sentence, select};
 
 /// Tells lines of one chart apart, beside their labels.
 const LINE_TONES: [Tone; 6] = [Tone::Stale, Tone::Inval, Tone::Ink, Tone::Miss, Tone::Down, Tone::Wire];
 
-/// Each measure's label, name and present value.
-fn readings<'a>(experiment: &'a Experiment, now: &Figures) -> Vec<(&'a str, &'static str, f64)> {
-    let reading = |(label, name): &'a (String, String)| {
-        now.0.iter().find(|figure| figure.0 == name).map(|figure| (label.as_str(), figure.0, figure.1))
-    };
-    experiment.measures.iter().filter_map(reading).collect()
-}
-
-fn by_cause(readings: &[(&str, &str, f64)]) -> bool {
-    readings.iter().all(|reading| reading.1.starts_with("stale_by_"))
+/// The sum of the experiment's measures, if each of them counts the stale reads of one cause.
+fn total_of_causes(experiment: &Experiment, now: &Figures) -> Option<f64> {
+    let causes = Cause::ALL.map(Cause::measure);
+    experiment.measures.iter().map(|(_, measure)| causes.contains(measure).then(|| now[*measure])).sum()
 }
 
 pub fn sentence(session: &Session, experiment: &Experiment) -> Sentence {
     let mut sentence =
         Sentence::lead(format!("{} ({}): ", experiment.name, experiment.choices[session.choice].0));
-    let readings = readings(experiment, &session.frame().figures());
-    if by_cause(&readings) {
-        let (total, causes) = (
-            readings.iter().map(|reading| reading.2).sum(),
-            readings.iter().filter(|reading| reading.2 > 0.0),
-        );
-        let causes: Vec<&str> = causes.map(|reading| reading.0).collect();
+    let now = session.frame().figures();
+    if let Some(total) = total_of_causes(experiment, &now) {
+        let seen = experiment.measures.iter().filter(|(_, measure)| now[*measure] > 0.0);
+        let causes: Vec<&str> = seen.map(|(label, _)| label.as_str()).collect();
         let tail = if causes.is_empty() { ".".into() } else { format!(", from {}.", causes.join(", ")) };
-        return sentence.plain("stale reads ").toned(Tone::Stale, measure("", total) + "/s").plain(tail);
+        return sentence.plain("stale reads ").toned(Tone::Stale.into(), compact(total) + "/s").plain(tail);
     }
-    for (index, (label, name, value)) in readings.into_iter().take(3).enumerate() {
+    for (index, &(ref label, measure)) in experiment.measures.iter().take(3).enumerate() {
+        let per_second = if measure.unit() == Unit::PerSecond { "/s" } else { "" };
         let mut letters = label.chars();
         let label: String =
             letters.next().into_iter().map(|first| first.to_ascii_lowercase()).chain(letters).collect();
         sentence = sentence
             .plain(format!("{}{label} ", if index > 0 { "; " } else { "" }))
-            .toned(tone_of(name), measure(name, value) + if name.ends_with("_per_s") { "/s" } else { "" });
+            .toned(measure.tone().into(), measure.write(now[measure]) + per_second);
     }
     sentence.plain(".")
 }
@@ -55,22 +48,17 @@ pub fn choice(session: &Session, experiment: &Experiment, send: &Callback<Comman
 
 /// A chart for each measure. Counts of stale reads by cause share one, if there are several.
 pub fn specs(session: &Session, experiment: &Experiment) -> Vec<ChartSpec> {
-    let readings = readings(experiment, &session.frame().figures());
-    if by_cause(&readings) {
-        let total = readings.iter().map(|reading| reading.2).sum();
-        let lines = readings
-            .iter()
-            .zip(LINE_TONES)
-            .map(|(&(label, name, _), tone)| (name, tone, label.into(), Stroke::Solid))
+    let (now, measures) = (session.frame().figures(), experiment.measures.iter().cloned());
+    let Some(total) = total_of_causes(experiment, &now) else {
+        return measures
+            .map(|(title, measure)| ChartSpec { title, ..ChartSpec::of(measure, &now) })
             .collect();
-        return vec![ChartSpec {
-            title: "Stale reads".into(),
-            value: (Tone::Stale, measure("", total)),
-            note: "a second, by cause".into(),
-            scale: Scale::Count,
-            measure: "stale_reads_per_s",
-            lines,
-        }];
-    }
-    readings.into_iter().map(|(label, name, value)| ChartSpec::of_measure(label, name, value)).collect()
+    };
+    let line = |((label, measure), tone)| LineSpec { measure, tone, label, stroke: Stroke::Solid };
+    vec![ChartSpec {
+        value: compact(total),
+        note: "a second, by cause".into(),
+        lines: measures.zip(LINE_TONES).map(line).collect(),
+        ..ChartSpec::of(Measure::StaleReadsPerS, &now)
+    }]
 }

@@ -3,39 +3,34 @@
 use lookaside_core::measure::SiteFrame;
 use lookaside_core::scenario::{Contents, Switch};
 use lookaside_core::topology::RegionId;
-use lookaside_core::words::{compact, duration, grouped, percent, times};
-use lookaside_core::{Action, Part};
+use lookaside_core::{Action, Measure, Part};
 
 use super::buttons::{self, LAG, Offer};
 use super::narration::{Names, capitalized, parts_down};
 use super::session::{Command, Session};
 use super::stage::Stage;
 
-/// A label, the measure's name, how to write it, and the stage from which it means something.
-type Row = (&'static str, &'static str, fn(f64) -> String, Stage);
-
-const ROWS: [Row; 16] = [
-    ("Hit rate", "hit_rate", percent, Stage::OneCache),
-    ("Served without the database", "served_without_db_rate", percent, Stage::OneCache),
-    ("Gets a second", "gets_per_s", compact, Stage::OneCache),
-    ("Items", "items", count, Stage::OneCache),
-    ("Stale items", "stale_items", count, Stage::OneCache),
-    ("Stale reads", "stale_rate", percent, Stage::OneCache),
-    ("Stale by, on average", "mean_stale_age_ms", duration, Stage::OneCache),
-    ("Writers missing their write", "missed_own_write_rate", percent, Stage::World),
-    ("Failed reads", "failed_rate", percent, Stage::OneCache),
-    ("Latency, p50", "p50_read_ms", duration, Stage::OneCache),
-    ("Latency, p99", "p99_read_ms", duration, Stage::OneCache),
-    ("Database reads a second", "db_reads_per_s", compact, Stage::OneCache),
-    ("Database writes a second", "db_writes_per_s", compact, Stage::OneCache),
-    ("Load against capacity", "db_load", times, Stage::OneCache),
-    ("Queries queued", "db_queue", count, Stage::OneCache),
-    ("Replication lag", "replication_lag_ms", duration, Stage::World),
+/// Each figure's label and measure.
+const ROWS: [(&str, Measure); 16] = [
+    ("Hit rate", Measure::HitRate),
+    ("Served without the database", Measure::ServedWithoutDbRate),
+    ("Gets a second", Measure::GetsPerS),
+    ("Items", Measure::Items),
+    ("Stale items", Measure::StaleItems),
+    ("Stale reads", Measure::StaleRate),
+    ("Stale by, on average", Measure::MeanStaleAgeMs),
+    ("Writers missing their write", Measure::MissedOwnWriteRate),
+    ("Failed reads", Measure::FailedRate),
+    ("Latency, p50", Measure::P50ReadMs),
+    ("Latency, p99", Measure::P99ReadMs),
+    ("Database reads a second", Measure::DbReadsPerS),
+    ("Database writes a second", Measure::DbWritesPerS),
+    ("Load against capacity", Measure::DbLoad),
+    ("Queries queued", Measure::DbQueue),
+    ("Replication lag", Measure::ReplicationLagMs),
 ];
-
-fn count(value: f64) -> String {
-    grouped(value as u64)
-}
+/// These mean something only with more than one region.
+const BETWEEN_REGIONS: [Measure; 2] = [Measure::MissedOwnWriteRate, Measure::ReplicationLagMs];
 
 #[derive(PartialEq)]
 pub struct Inspection {
@@ -48,7 +43,9 @@ pub struct Inspection {
 
 pub fn inspect(session: &Session, part: Part) -> Inspection {
     let figures = session.frame().totals_of(part).figures();
-    let rows = ROWS.iter().filter(|row| session.stage() >= row.3);
+    let rows = ROWS
+        .iter()
+        .filter(|(_, measure)| session.stage() == Stage::World || !BETWEEN_REGIONS.contains(measure));
     let title = match part {
         Part::Cluster(_) if session.stage() == Stage::OneCache => "Web servers".into(),
         Part::Cluster(_) => format!("Cluster {part}"),
@@ -61,7 +58,7 @@ pub fn inspect(session: &Session, part: Part) -> Inspection {
     Inspection {
         title,
         figures: rows
-            .filter_map(|&(label, name, write, _)| Some((label, write(figures.get(name)?))))
+            .filter_map(|&(label, measure)| Some((label, measure.write_in_full(figures.get(measure)?))))
             .collect(),
         offers: offers(session, part),
         inside: inside(session.frame(), part),
@@ -74,7 +71,7 @@ fn inside(frame: &SiteFrame, part: Part) -> Vec<Part> {
             frame.cluster(id).iter().flat_map(|it| it.all_servers()).map(|it| it.0).collect()
         }
         Part::Database(id) => frame.regions[id.index()].all_shards().map(|it| it.0).collect(),
-        _ => Vec::new(),
+        Part::Region(_) | Part::Server(..) | Part::Gutter(..) | Part::Shard(..) => Vec::new(),
     }
 }
 
@@ -88,7 +85,9 @@ fn offers(session: &Session, part: Part) -> Vec<Offer> {
     let failed = match part {
         Part::Region(id) => region_is_down(id).then_some(part),
         Part::Database(_) | Part::Shard(..) => down.iter().any(|whole| whole.contains(part)).then_some(part),
-        _ => down.iter().copied().find(|whole| whole.contains(part)),
+        Part::Cluster(_) | Part::Server(..) | Part::Gutter(..) => {
+            down.iter().copied().find(|whole| whole.contains(part))
+        }
     };
     match (part, failed) {
         (Part::Database(_) | Part::Shard(..), Some(failed)) => {
@@ -140,10 +139,9 @@ fn replication(session: &Session, id: RegionId) -> Vec<Offer> {
     let region = &session.frame().regions[id.index()];
     let lagged = region.set_lag > session.settings().db.replication_lag;
     let offers = [
-        (region.set_lag < LAG, "Lag replication", Action::LagReplication(id, LAG)),
-        (!region.cut, "Cut replication", Action::CutReplication(id)),
-        (region.cut || lagged, "Heal replication", Action::HealReplication(id)),
+        (region.set_lag < LAG).then(|| Offer::act("Lag replication", Action::LagReplication(id, LAG))),
+        (!region.cut).then(|| Offer::act("Cut replication", Action::CutReplication(id))),
+        (region.cut || lagged).then(|| Offer::act("Heal replication", Action::HealReplication(id))),
     ];
-    let offered = offers.into_iter().filter(|offer| offer.0 && id != RegionId::PRIMARY);
-    offered.map(|(_, label, action)| Offer::act(label, action)).collect()
+    if id == RegionId::PRIMARY { Vec::new() } else { offers.into_iter().flatten().collect() }
 }

@@ -1,12 +1,14 @@
 //! The four charts of the Live view.
 
-use lookaside_core::words::{compact, duration, percent, times};
+use lookaside_core::Measure::*;
+use lookaside_core::measure;
+use lookaside_core::words::{compact, duration, percent};
 use yew::prelude::*;
 
 use super::narration::busiest_region;
 use super::session::Session;
 use super::stage::Stage;
-use crate::charts::{ChartSpec, Scale, Stroke};
+use crate::charts::{ChartSpec, LineSpec, Scale, Stroke};
 use crate::ui::Tone;
 
 /// An experiment's own charts come first.
@@ -24,49 +26,34 @@ pub fn specs(session: &Session) -> Vec<ChartSpec> {
 fn usual_specs(session: &Session) -> Vec<ChartSpec> {
     let totals = session.frame().totals();
     let now = totals.figures();
-    let failures = match now["failed_rate"] {
+    let failures = match now[FailedRate] {
         0.0 => Html::default(),
         failed => html! { <>{"; "}{Tone::Down.text(format!("{} fail", percent(failed)))}</> },
     };
-    let region = match session.stage() {
-        Stage::World => format!(", region {}", busiest_region(session.frame())),
-        _ => String::new(),
-    };
+    let has_regions = session.stage() == Stage::World;
+    let region =
+        if has_regions { format!(", region {}", busiest_region(session.frame())) } else { String::new() };
     vec![
         ChartSpec {
-            title: "Hit rate".into(),
-            value: (Tone::Hit, percent(now["hit_rate"])),
             note: html! { <>{format!("of {} reads/s", compact(totals.per_second(totals.tally.reads)))}{failures}</> },
             scale: Scale::Share,
-            measure: "hit_rate",
-            lines: vec![("hit_rate", Tone::Hit, "".into(), Stroke::Solid)],
+            ..ChartSpec::of(HitRate, &now)
         },
         ChartSpec {
-            title: "Stale reads".into(),
-            value: (Tone::Stale, compact(now["stale_reads_per_s"].round())),
-            note: format!("a second, {} of reads", percent(now["stale_rate"])).into(),
-            scale: Scale::Count,
-            measure: "stale_reads_per_s",
-            lines: vec![("stale_reads_per_s", Tone::Stale, "".into(), Stroke::Solid)],
+            value: compact(now[StaleReadsPerS].round()),
+            note: format!("a second, {} of reads", percent(now[StaleRate])).into(),
+            ..ChartSpec::of(StaleReadsPerS, &now)
         },
-        ChartSpec {
-            title: "DB load".into(),
-            value: (if now["db_load"] > 1.0 { Tone::Down } else { Tone::Ink }, times(now["db_load"])),
-            note: format!("capacity{region}").into(),
-            scale: Scale::Load,
-            measure: "db_load",
-            lines: vec![("db_load", Tone::Ink, "".into(), Stroke::HatchedAbove(1.0))],
-        },
+        ChartSpec { note: format!("capacity{region}").into(), ..ChartSpec::of(DbLoad, &now) },
         ChartSpec {
             title: "Latency".into(),
-            value: (Tone::Ink, duration(now["p99_read_ms"])),
-            note: html! { <>{"p99 of reads; "}{Tone::Ink.text(duration(now["p50_read_ms"]))}{" p50"}</> },
+            note: html! { <>{"p99 of reads; "}{Tone::Ink.text(duration(now[P50ReadMs]))}{" p50"}</> },
             scale: Scale::Latency,
-            measure: "p99_read_ms",
             lines: vec![
-                ("p99_read_ms", Tone::Ink, "p99".into(), Stroke::Solid),
-                ("p50_read_ms", Tone::Wire, "p50".into(), Stroke::Solid),
+                LineSpec::new(P99ReadMs, "p99", Stroke::Solid),
+                LineSpec { tone: measure::Tone::Wire, ..LineSpec::new(P50ReadMs, "p50", Stroke::Solid) },
             ],
+            ..ChartSpec::of(P99ReadMs, &now)
         },
     ]
 }

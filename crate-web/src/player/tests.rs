@@ -115,7 +115,8 @@ fn a_twin_gets_every_action_but_those_that_undo_its_change() {
     obey(&mut player, Control::Seek(Time::secs(9)));
     let (own, twin) =
         (lookaside_core::Frame::figures(&player.shown().window), player.twin_figures().unwrap());
-    assert!(twin["servers_down"] == 1.0 && twin["db_load"] < 0.7 * own["db_load"]);
+    use lookaside_core::Measure;
+    assert!(twin[Measure::ServersDown] == 1.0 && twin[Measure::DbLoad] < 0.7 * own[Measure::DbLoad]);
 }
 
 #[test]

@@ -3,9 +3,8 @@
 use std::ops::ControlFlow;
 
 use gloo::render::{AnimationFrame, request_animation_frame};
-use lookaside_core::sweep::Sweep;
-use lookaside_core::words::measure;
-use lookaside_core::{Allowance, Figures, Report, Source, Ticker};
+use lookaside_core::sweep::{Outcome, Sweep};
+use lookaside_core::{Allowance, Figures, Measure, Report, Source, Ticker};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -36,7 +35,7 @@ pub struct Sweeper {
 
 struct Job {
     sweep: Sweep,
-    measures: Vec<(String, String)>,
+    measures: Vec<(String, Measure)>,
     summaries: Vec<Figures>,
     running: Option<Ticker>,
 }
@@ -47,7 +46,8 @@ impl Job {
         let varied = Vec::from_iter(settings_in(varied));
         let sweep = Sweep::new(source.text(), &[], &varied, SEEDS).map_err(|error| error.to_string())?;
         sweep.points.iter().try_for_each(|point| fits_page(&point.1))?;
-        let measures = sweep.measures(names.split([',', ' ']).filter(|name| !name.is_empty()))?;
+        let measures =
+            sweep.measures(&Vec::from_iter(names.split([',', ' ']).filter(|name| !name.is_empty())))?;
         Ok(Job { sweep, measures, summaries: Vec::new(), running: None })
     }
 
@@ -72,11 +72,11 @@ impl Job {
 
     fn view(&self) -> Html {
         let outcomes = self.sweep.outcomes(&self.summaries);
-        let describe = |outcome: &lookaside_core::sweep::Outcome| {
+        let describe = |outcome: &Outcome| {
             let figures = self
                 .measures
                 .iter()
-                .map(|(label, name)| format!("{label} {}", measure(name, outcome.mean[name.as_str()])));
+                .map(|(label, measure)| format!("{label} {}", measure.write(outcome.mean[*measure])));
             html! { <li>{format!("{}: {}", outcome.values.join(", "), figures.collect::<Vec<_>>().join("; "))}</li> }
         };
         let room = gloo::utils::document_element().client_width().min(1_000) - 56;

@@ -1,3 +1,4 @@
+use lookaside_core::measure;
 use yew::prelude::*;
 
 /// A meaning, which has one colour and one shape wherever it appears.
@@ -13,21 +14,36 @@ pub enum Tone {
     Wire,
 }
 
+impl From<measure::Tone> for Tone {
+    fn from(tone: measure::Tone) -> Tone {
+        match tone {
+            measure::Tone::Hit => Tone::Hit,
+            measure::Tone::Miss => Tone::Miss,
+            measure::Tone::Stale => Tone::Stale,
+            measure::Tone::Write => Tone::Write,
+            measure::Tone::Inval => Tone::Inval,
+            measure::Tone::Down => Tone::Down,
+            measure::Tone::Ink => Tone::Ink,
+            measure::Tone::Wire => Tone::Wire,
+        }
+    }
+}
+
 impl Tone {
     pub const ALL: [Tone; 8] =
         [Tone::Hit, Tone::Miss, Tone::Stale, Tone::Write, Tone::Inval, Tone::Down, Tone::Ink, Tone::Wire];
 
     pub fn class(self) -> &'static str {
-        [
-            "tone-hit",
-            "tone-miss",
-            "tone-stale",
-            "tone-write",
-            "tone-inval",
-            "tone-down",
-            "tone-ink",
-            "tone-wire",
-        ][self as usize]
+        match self {
+            Tone::Hit => "tone-hit",
+            Tone::Miss => "tone-miss",
+            Tone::Stale => "tone-stale",
+            Tone::Write => "tone-write",
+            Tone::Inval => "tone-inval",
+            Tone::Down => "tone-down",
+            Tone::Ink => "tone-ink",
+            Tone::Wire => "tone-wire",
+        }
     }
 
     /// The CSS property that holds the colour.

@@ -27,11 +27,17 @@ pub fn Popover(PopoverProps { anchor, room, inspection, send }: &PopoverProps) -
         let dialog = node.cast::<HtmlElement>();
         let root = dialog.as_ref().and_then(|dialog| dialog.get_root_node().dyn_into::<ShadowRoot>().ok());
         let opener = root.as_ref().and_then(ShadowRoot::active_element);
-        dialog.as_ref().map(HtmlElement::focus);
+        if let Some(dialog) = &dialog {
+            dialog.focus().ok();
+        }
         move || {
             let focused = root.and_then(|root| root.active_element());
-            if focused.is_none_or(|focused| dialog.is_some_and(|dialog| dialog.contains(Some(&focused)))) {
-                opener.map(|opener| opener.unchecked_into::<HtmlElement>().focus());
+            let kept_focus =
+                focused.is_none_or(|focused| dialog.is_some_and(|it| it.contains(Some(&focused))));
+            if let Some(opener) = opener
+                && kept_focus
+            {
+                opener.unchecked_into::<HtmlElement>().focus().ok();
             }
         }
     });
