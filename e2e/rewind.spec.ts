@@ -203,7 +203,7 @@ test("text stays text in the page, the SVG and the CSV", async ({ app, page }) =
     return [picture.querySelector("text")?.textContent, picture.querySelectorAll("img, parsererror").length];
   }, svg);
   expect(parsed).toEqual([text, 0]);
-  expect(svg).toContain('stroke-dasharray="6px, 4px"');
+  expect(svg).toContain(">twin</text>");
   const [header, ...rows] = readFileSync(await app.download("Save the series as CSV"), "utf8")
     .trim()
     .split("\n");

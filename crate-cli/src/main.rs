@@ -1,5 +1,6 @@
 //! The `lookaside` command: arguments in, tables or JSON out.
 
+mod charts;
 mod marking;
 mod rehearsal;
 mod schema;
@@ -17,7 +18,7 @@ use clap::{Args, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use lookaside_core::lesson::Lesson;
 use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, LECTURES, LESSONS, RACES};
-use lookaside_core::{Report, Scenario, explore, series_as_csv};
+use lookaside_core::{Measure, Report, Scenario, explore, series_as_csv};
 
 use crate::source::Source;
 
@@ -66,6 +67,12 @@ struct RunArguments {
     /// Print a row for each second as CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
+    /// Print a chart of each measure over the run as SVG
+    #[arg(long, conflicts_with_all = ["json", "csv"])]
+    svg: bool,
+    /// The measures to chart, named as in --json
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "svg", conflicts_with_all = ["json", "csv"])]
+    measure: Vec<String>,
     /// Use this seed in place of the scenario's
     #[arg(long)]
     seed: Option<u64>,
@@ -136,15 +143,22 @@ fn list() -> String {
 
 fn run(arguments: &RunArguments) -> Result<String, String> {
     if let Some((marked, _)) = marking::of_link(&arguments.source, arguments.fixed, arguments.json)? {
-        return Ok(marked);
+        return if arguments.svg {
+            Err("--svg charts a run, and this link is of a race".into())
+        } else {
+            Ok(marked)
+        };
     }
     let mut scenario = arguments.source.load(arguments.fixed)?;
     scenario.seed = arguments.seed.unwrap_or(scenario.seed);
+    let measures = scenario.chosen_measures(&arguments.measure, Measure::title)?;
     let report = simulate(&scenario).map_err(|cause| format!("{}: {cause}", arguments.source.name()))?;
     Ok(if arguments.json {
         report.to_json() + "\n"
     } else if arguments.csv {
         series_as_csv(&report.series)
+    } else if arguments.svg {
+        charts::svg(arguments.source.title(&scenario), &scenario, &report, &measures)
     } else {
         summary::write(&arguments.source.title(&scenario), &scenario, &report)
     })

@@ -1,12 +1,13 @@
 //! `lookaside sweep`: every run on all cores, and the outcome as a table, CSV or SVG.
 
 use indicatif::ParallelProgressIterator;
+use lookaside_core::chart::Colour;
 use lookaside_core::sweep::{Outcome, Sweep};
 use lookaside_core::{Figures, Measure, Report};
 use rayon::prelude::*;
 
 use crate::source::Source;
-use crate::table;
+use crate::{charts, table};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
         (0..sweep.runs()).into_par_iter().progress().map(summary).collect::<Result<_, _>>()?;
     let outcomes = sweep.outcomes(&summaries);
     Ok(if arguments.svg {
-        sweep.svg(&outcomes, &measures, 720.0) + "\n"
+        sweep.picture(&outcomes, &measures, charts::WIDTH).svg(&Colour::light) + "\n"
     } else if arguments.csv {
         csv(&sweep, &outcomes)
     } else {

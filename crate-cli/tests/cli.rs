@@ -159,6 +159,22 @@ fn a_sweep_keeps_an_experiments_labels_as_text() {
 }
 
 #[test]
+fn a_run_is_charted_with_its_labels_as_text() {
+    let text = "format = 1\nduration = '3s'\ntitle = \"<b>\\u0007R&D\\uFFFF\"\nload.rate = 500\n\
+        [[event]]\nat = '1s'\ndo = 'flush'\ntarget = 'A1'";
+    let folder = Folder::with("s.toml", text);
+    let usual = folder.output("run s.toml --svg");
+    assert!(usual.starts_with("<svg") && usual.ends_with("</svg>\n"));
+    for words in [">&lt;b&gt; R&amp;D <", ">Hit rate<", ">DB load<", ">capacity<", ">At 1s: "] {
+        assert!(usual.contains(words), "{words}");
+    }
+    let chosen = folder.output("run s.toml --svg --measure items");
+    assert!(chosen.contains(">Items cached<") && !chosen.contains("Hit rate"));
+    let (code, _, errors) = folder.run("run s.toml --svg --measure hitrate");
+    assert!(code == 2 && errors.contains("did you mean `hit_rate`?"), "{errors}");
+}
+
+#[test]
 fn a_bad_sweep_is_refused_before_anything_runs() {
     for (arguments, cause) in [
         ("--vary load.rat=1,2", "load.rate"),

@@ -14,6 +14,7 @@
 //!    Taking frames, following a key and cloning change nothing.
 
 mod allowance;
+pub mod chart;
 pub mod counter;
 pub mod explore;
 mod kernel;

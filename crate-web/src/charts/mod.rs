@@ -1,21 +1,24 @@
 //! Live charts on a shared time axis. Lines are drawn on canvas, and every word is HTML.
 
-mod draw;
 mod picture;
 mod plot;
-mod scale;
 
+use lookaside_core::chart::{Area, Chart, Line, Scale, Stroke, UNIT};
 use lookaside_core::measure::{self, Unit};
 use lookaside_core::{Figures, Measure, Simulation};
+pub use picture::ThemedPicture;
 pub use plot::Plots;
-pub use scale::Scale;
+use plotters_canvas::CanvasBackend;
 use yew::prelude::*;
 
-use self::plot::{Line, Plot};
+use self::plot::Plot;
 use crate::player::{Control, Player};
 use crate::screen::Framing;
 use crate::tools::Tool;
-use crate::ui::{Tone, button, flag};
+use crate::ui::{Surface, Tone, button, chart_theme, flag};
+
+/// The canvas overhangs its plot by this many CSS pixels, so that a line on the edge is drawn whole.
+const OVERHANG: f64 = 2.0;
 
 /// What a view wants charted.
 pub struct ChartSpec {
@@ -39,15 +42,6 @@ pub struct LineSpec {
     pub stroke: Stroke,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Stroke {
-    Solid,
-    /// A prediction, or the twin.
-    Dashed,
-    /// Solid, with what lies above this value hatched as overload.
-    HatchedAbove(f64),
-}
-
 impl LineSpec {
     pub fn new(measure: Measure, label: &str, stroke: Stroke) -> LineSpec {
         LineSpec { measure, tone: measure.tone(), label: label.into(), stroke }
@@ -58,10 +52,10 @@ impl ChartSpec {
     /// The chart of one measure, as its row of the table describes it.
     pub fn of(measure: Measure, now: &Figures) -> ChartSpec {
         let (unit, value) = (measure.unit(), now[measure]);
-        let (note, stroke) = match unit {
-            Unit::Load => ("capacity", Stroke::HatchedAbove(1.0)),
-            Unit::PerSecond => ("a second", Stroke::Solid),
-            Unit::Count | Unit::Mean | Unit::Share | Unit::Millis => ("", Stroke::Solid),
+        let note = match unit {
+            Unit::Load => "capacity",
+            Unit::PerSecond => "a second",
+            Unit::Count | Unit::Mean | Unit::Share | Unit::Millis => "",
         };
         ChartSpec {
             title: measure.title().into(),
@@ -70,7 +64,7 @@ impl ChartSpec {
             note: note.into(),
             scale: Scale::FromZero(unit),
             measure,
-            lines: vec![LineSpec::new(measure, "", stroke)],
+            lines: vec![LineSpec::new(measure, "", Stroke::of(unit))],
         }
     }
 }
@@ -122,7 +116,11 @@ fn Charts(props: &ChartsProps) -> Html {
     let (chosen, canvases) = (use_state_eq(|| None), use_memo((), |()| [(); 4].map(|()| NodeRef::default())));
     let picked = chosen.filter(|&index| index < props.plots.len()).unwrap_or(props.main);
     let (nodes, plots) = (canvases.clone(), props.plots.clone());
-    use_effect(move || nodes.iter().zip(&plots).for_each(|(node, plot)| _ = draw::draw(node, plot)));
+    use_effect(move || {
+        for (node, plot) in nodes.iter().zip(&plots) {
+            draw(node, &plot.chart);
+        }
+    });
     let pick = |(index, plot): (usize, &Plot)| {
         let setter = chosen.setter();
         html! {
@@ -137,25 +135,36 @@ fn Charts(props: &ChartsProps) -> Html {
         <section class="charts panel" role="group" aria-label="Charts">
             {props.legend.clone()}
             <div class="picks">{for props.plots.iter().enumerate().map(pick)}</div>
-            {for charts.map(|(index, (plot, canvas))| chart(plot, canvas, index == picked))}
+            {for charts.map(|(index, (plot, canvas))| figure(plot, canvas, (index == picked).then_some("picked")))}
             <div class="time-axis">{props.children.clone()}</div>
         </section>
     }
 }
 
-fn chart(plot: &Plot, canvas: &NodeRef, picked: bool) -> Html {
+fn draw(node: &NodeRef, chart: &Chart) -> Option<()> {
+    let Surface { canvas, context, scale } = Surface::of(node)?;
+    let [width, height] = [canvas.width(), canvas.height()].map(|it| f64::from(it) / scale - 2.0 * OVERHANG);
+    context.scale(scale / UNIT, scale / UNIT).ok()?;
+    context.set_line_join("round");
+    let (area, theme) = (Area { left: OVERHANG, top: OVERHANG, width, height }, chart_theme(&canvas));
+    chart.draw(&mut CanvasBackend::with_canvas_object(canvas)?, area, &theme)
+}
+
+fn figure(plot: &Plot, canvas: &NodeRef, class: Option<&'static str>) -> Html {
     let placed = |class: Classes, x: f64, y: f64, content: Html| {
         html! { <span {class} style={format!("left:{:.2}%;bottom:{:.2}%", 100.0 * x, 100.0 * y)}>{content}</span> }
     };
     let end = |line: &Line| {
-        let (&(x, y), is_solid) = (line.points.last()?, line.stroke != Stroke::Dashed);
-        let mark = is_solid.then(|| placed("end".into(), x, y, line.tone.mark()));
-        let label = (!line.label.is_empty())
-            .then(|| placed("name".into(), x, line.label_at, line.tone.text(line.label.clone())));
-        Some(Html::from_iter(mark.into_iter().chain(label)))
+        let (&(x, y), tone) = (line.points.last()?, Tone::from(line.tone));
+        Some(html! {
+            <>
+                if line.stroke != Stroke::Dashed { {placed("end".into(), x, y, tone.mark())} }
+                if !line.label.is_empty() { {placed("name".into(), x, line.label_height, tone.text(line.label.clone()))} }
+            </>
+        })
     };
     html! {
-        <figure class={classes!("chart", picked.then_some("picked"))} aria-label={plot.title.clone()}>
+        <figure class={classes!("chart", class)} aria-label={plot.title.clone()}>
             <figcaption>
                 <b>{&plot.title}</b>
                 <span class="value">{plot.tone.text(plot.value.clone())}</span>
@@ -165,9 +174,9 @@ fn chart(plot: &Plot, canvas: &NodeRef, picked: bool) -> Html {
             </figcaption>
             <div class="plot" aria-hidden="true">
                 <canvas ref={canvas} />
-                {for plot.ticks.iter().map(|(y, text)| placed(classes!("tick", "quiet"), 0.0, *y, text.into()))}
-                {for plot.capacity.map(|y| placed("capacity".into(), 1.0, y, Tone::Down.text("capacity")))}
-                {for plot.lines.iter().filter_map(end)}
+                {for plot.chart.ticks.iter().map(|(y, text)| placed(classes!("tick", "quiet"), 0.0, *y, text.into()))}
+                {for plot.chart.capacity.map(|y| placed("capacity".into(), 1.0, y, Tone::Down.text("capacity")))}
+                {for plot.chart.lines.iter().filter_map(end)}
             </div>
         </figure>
     }

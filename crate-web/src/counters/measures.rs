@@ -1,6 +1,7 @@
 //! The four charts of the Counters view.
 
 use lookaside_core::Measure::*;
+use lookaside_core::chart::Stroke;
 use lookaside_core::counter::CounterFrame;
 use lookaside_core::scenario::{CachedTotal, CounterSettings};
 use lookaside_core::words::{compact, grouped};
@@ -8,7 +9,7 @@ use lookaside_core::{Frame, measure};
 use yew::prelude::*;
 
 use super::narration::gap_words;
-use crate::charts::{ChartSpec, LineSpec, Stroke};
+use crate::charts::{ChartSpec, LineSpec};
 use crate::ui::Tone;
 
 pub fn legend() -> Html {

@@ -1,5 +1,6 @@
 //! A scenario that asks one question: its choice, its sentence and its charts.
 
+use lookaside_core::chart::Stroke;
 use lookaside_core::measure::{Cause, Tone, Unit};
 use lookaside_core::scenario::Experiment;
 use lookaside_core::words::compact;
@@ -7,7 +8,7 @@ use lookaside_core::{Figures, Frame, Measure};
 use yew::prelude::*;
 
 use super::session::{Command, Session};
-use crate::charts::{ChartSpec, LineSpec, Stroke};
+use crate::charts::{ChartSpec, LineSpec};
 use crate::ui::{Sentence, select};
 
 /// Tells lines of one chart apart, beside their labels.

@@ -1,6 +1,7 @@
 //! The four charts of the Live view.
 
 use lookaside_core::Measure::*;
+use lookaside_core::chart::{Scale, Stroke};
 use lookaside_core::measure;
 use lookaside_core::words::{compact, duration, percent};
 use yew::prelude::*;
@@ -8,7 +9,7 @@ use yew::prelude::*;
 use super::narration::busiest_region;
 use super::session::Session;
 use super::stage::Stage;
-use crate::charts::{ChartSpec, LineSpec, Scale, Stroke};
+use crate::charts::{ChartSpec, LineSpec};
 use crate::ui::Tone;
 
 /// An experiment's own charts come first.

@@ -1,6 +1,7 @@
 //! The dialog that runs a scenario at many settings and plots the outcome.
 
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use gloo::render::{AnimationFrame, request_animation_frame};
 use lookaside_core::sweep::{Outcome, Sweep};
@@ -9,6 +10,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::settings_in;
+use crate::charts::ThemedPicture;
 use crate::crash;
 use crate::screen::fits_page;
 use crate::ui::{SLICE_MS, clock, picture_buttons};
@@ -85,7 +87,7 @@ impl Job {
                 if !self.is_done() {
                     <progress aria-label="Runs done" value={self.summaries.len().to_string()} max={self.sweep.runs().to_string()} />
                 }
-                <div aria-hidden="true">{Html::from_html_unchecked(self.sweep.svg(&outcomes, &self.measures, room.into()).into())}</div>
+                <ThemedPicture picture={Rc::new(self.sweep.picture(&outcomes, &self.measures, room.into()))} />
                 <ul class="unseen" aria-label="Outcomes">{for outcomes.iter().map(describe)}</ul>
                 <p class="quiet">{format!("Each point is the mean of {SEEDS} whole runs, and its bar the 95% confidence interval.")}</p>
                 <div class="row">{picture_buttons("sweep")}</div>

@@ -1,5 +1,6 @@
 use gloo::utils::window;
-use plotters::style::RGBColor;
+use lookaside_core::chart::Colour;
+use lookaside_core::measure;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement};
 use yew::NodeRef;
@@ -43,30 +44,54 @@ impl Surface {
 pub struct Palette {
     tones: [String; Tone::ALL.len()],
     pub surface: String,
-    pub line: String,
-    pub overload: String,
 }
 
 impl Palette {
     pub fn at(element: &Element) -> Palette {
         let Ok(Some(style)) = window().get_computed_style(element) else { return Palette::default() };
         let read = |property: &str| style.get_property_value(property).unwrap_or_default();
-        Palette {
-            tones: Tone::ALL.map(|tone| read(&tone.property())),
-            surface: read("--surface"),
-            line: read("--line"),
-            overload: read("--down-tint"),
-        }
+        Palette { tones: Tone::ALL.map(|tone| read(&tone.property())), surface: read("--surface") }
     }
 
     pub fn tone(&self, tone: Tone) -> &str {
         &self.tones[tone as usize]
     }
+}
 
-    /// Reads `#rrggbb`, the form that the tokens are written in.
-    pub fn rgb(colour: &str) -> RGBColor {
-        let [_, red, green, blue] =
-            u32::from_str_radix(colour.trim_start_matches('#'), 16).unwrap_or(0).to_be_bytes();
-        RGBColor(red, green, blue)
+/// The colours for a chart in this element. The tokens are written as `#rrggbb`.
+pub fn chart_theme(element: &Element) -> impl Fn(Colour) -> u32 + use<> {
+    let style = window().get_computed_style(element).ok().flatten();
+    move |colour| {
+        let value = style.as_ref().and_then(|style| style.get_property_value(&property(colour)).ok());
+        value
+            .and_then(|value| u32::from_str_radix(value.strip_prefix('#')?, 16).ok())
+            .unwrap_or(colour.light())
+    }
+}
+
+fn property(colour: Colour) -> String {
+    match colour {
+        Colour::Mark(tone) | Colour::Text(tone @ measure::Tone::Ink) => Tone::from(tone).property(),
+        Colour::Text(measure::Tone::Wire) => "--ink-2".into(),
+        Colour::Text(tone) => Tone::from(tone).property() + "-text",
+        Colour::Grid => "--line".into(),
+        Colour::Overload => "--down-tint".into(),
+        Colour::Surface => "--surface".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_command_line_draws_in_the_light_theme() {
+        use measure::Tone::*;
+        let (light, _) = include_str!("tokens.css").split_once("color-scheme: dark").unwrap();
+        let toned =
+            [Hit, Miss, Stale, Write, Inval, Down, Ink, Wire].map(|it| [Colour::Mark(it), Colour::Text(it)]);
+        for &colour in toned.as_flattened().iter().chain(&[Colour::Grid, Colour::Overload, Colour::Surface]) {
+            assert!(light.contains(&format!("{}: #{:06x};", property(colour), colour.light())), "{colour:?}");
+        }
     }
 }

@@ -8,7 +8,7 @@ mod tags;
 mod tone;
 mod width;
 
-pub use canvas::{Palette, Surface};
+pub use canvas::{Palette, Surface, chart_theme};
 pub use controls::{Slider, button, checkbox, icon_button, picture_buttons, segments, select, switch};
 pub use dialog::Dialog;
 pub use icon::Icon;

@@ -1,5 +1,5 @@
-use lookaside_core::measure::Unit;
-use lookaside_core::words::{compact, duration, round_up};
+use crate::measure::Unit;
+use crate::words::{compact, duration, round_up};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
@@ -7,8 +7,10 @@ pub enum Scale {
     Share,
     /// Milliseconds, logarithmic.
     Latency,
-    /// A load always has capacity in view.
+    /// Tall enough that noise looks small, and that a load has capacity in view.
     FromZero(Unit),
+    /// From zero, and as tight as labels in this unit allow.
+    Fitted(Unit),
 }
 
 /// A vertical axis: evenly spaced round values that take in the data.
@@ -28,13 +30,14 @@ impl Ticks {
                 let step = round_up(((1.0 - least) / 2.0).max(0.02));
                 (1.0 - 2.0 * step, step, 2)
             }
-            Scale::FromZero(unit) => {
-                let most = most.max(match unit {
-                    Unit::Load => 1.2,
-                    Unit::Share => 0.004,
-                    Unit::Millis => 0.4,
-                    Unit::Count | Unit::Mean | Unit::PerSecond => 4.0,
-                });
+            Scale::FromZero(unit) | Scale::Fitted(unit) => {
+                let (roomy, tight) = match unit {
+                    Unit::Load => (1.2, 0.04),
+                    Unit::Share => (0.004, 0.0004),
+                    Unit::Millis => (0.4, 0.04),
+                    Unit::Count | Unit::Mean | Unit::PerSecond => (4.0, 0.4),
+                };
+                let most = most.max(if scale == Scale::Fitted(unit) { tight } else { roomy });
                 let step = round_up((most - least.min(0.0)) / 4.0);
                 let below = (-least.min(0.0) / step).ceil();
                 (0.0 - below * step, step, (below + (most / step).ceil()) as u32)
@@ -54,13 +57,19 @@ impl Ticks {
         ((value - self.low) / (self.step * f64::from(self.steps))).clamp(0.0, 1.0)
     }
 
+    /// The height of a load of 1, if this axis is of load and reaches that.
+    pub fn capacity(&self) -> Option<f64> {
+        let is_load = matches!(self.scale, Scale::FromZero(Unit::Load) | Scale::Fitted(Unit::Load));
+        (is_load && self.step * f64::from(self.steps) >= 1.0).then(|| self.height(1.0))
+    }
+
     pub fn labels(&self) -> Vec<(f64, String)> {
         let label = |index: u32| {
             let value = self.low + self.step * f64::from(index);
             let text = match self.scale {
                 Scale::Share => format!("{:.0}%", 100.0 * value),
                 Scale::FromZero(Unit::Load) => compact(value) + if index > 0 { "×" } else { "" },
-                Scale::FromZero(unit) => unit.write(value),
+                Scale::FromZero(unit) | Scale::Fitted(unit) => unit.write(value),
                 Scale::Latency => duration(10f64.powi(value as i32)),
             };
             (f64::from(index) / f64::from(self.steps), text)
