@@ -103,7 +103,7 @@ fn place_labels(lines: &mut [Line]) {
     let (count, mut floor) = (labelled.len() as f64, 0.04);
     let pitch = LABEL_HEIGHT.min(1.0 / count);
     for (rank, line) in (1..).zip(labelled) {
-        line.label_height = end(line).max(floor).min(1.04 - pitch * (count - f64::from(rank)));
+        line.label_height = end(line).max(floor).min(1.1 - pitch * (count - f64::from(rank)));
         floor = line.label_height + pitch;
     }
 }

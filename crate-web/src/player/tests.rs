@@ -115,8 +115,10 @@ fn a_twin_gets_every_action_but_those_that_undo_its_change() {
     obey(&mut player, Control::Seek(Time::secs(9)));
     let (own, twin) =
         (lookaside_core::Frame::figures(&player.shown().window), player.twin_figures().unwrap());
-    use lookaside_core::Measure;
-    assert!(twin[Measure::ServersDown] == 1.0 && twin[Measure::DbLoad] < 0.7 * own[Measure::DbLoad]);
+    assert!(
+        twin[lookaside_core::Measure::ServersDown] == 1.0
+            && twin[lookaside_core::Measure::DbLoad] < 0.7 * own[lookaside_core::Measure::DbLoad]
+    );
 }
 
 #[test]
