@@ -14,6 +14,7 @@
 //!    Taking frames, following a key and cloning change nothing.
 
 mod allowance;
+pub mod chart;
 pub mod counter;
 pub mod diagram;
 pub mod explore;
@@ -41,7 +42,7 @@ pub mod words;
 
 pub use allowance::Allowance;
 pub use counter::Counter;
-pub use measure::{Figures, Frame, series_as_csv};
+pub use measure::{Figures, Frame, Measure, series_as_csv};
 pub use moment::{Moment, Position, Source};
 pub use recording::Recording;
 pub use report::{Report, Ticker};

@@ -1,6 +1,6 @@
 //! Where the counter's parts go at any width, and the wires between them.
 
-use lookaside_core::counter::CounterFrame;
+use lookaside_core::measure::CounterFrame;
 use lookaside_core::scenario::{CachedTotal, CounterSettings};
 use yew::prelude::*;
 

@@ -1,6 +1,6 @@
 //! The sentence that says what is happening to the counter.
 
-use lookaside_core::counter::CounterFrame;
+use lookaside_core::measure::CounterFrame;
 use lookaside_core::scenario::CounterSettings;
 use lookaside_core::words::{compact, counted, grouped, percent};
 

@@ -1,6 +1,6 @@
 //! The boxes of the counter's map, with their figures.
 
-use lookaside_core::counter::{CasOutcome, CounterFrame, ShardState};
+use lookaside_core::measure::{CasOutcome, CounterFrame, ShardState};
 use lookaside_core::scenario::{CachedTotal, CounterSettings, TotalBy};
 use lookaside_core::words::{compact, counted, duration, grouped};
 use yew::prelude::*;

@@ -115,7 +115,10 @@ fn a_twin_gets_every_action_but_those_that_undo_its_change() {
     handle(&mut player, Control::Seek(Time::secs(9)));
     let (own, twin) =
         (lookaside_core::Frame::figures(&player.shown().window), player.twin_figures().unwrap());
-    assert!(twin["servers_down"] == 1.0 && twin["db_load"] < 0.7 * own["db_load"]);
+    assert!(
+        twin[lookaside_core::Measure::ServersDown] == 1.0
+            && twin[lookaside_core::Measure::DbLoad] < 0.7 * own[lookaside_core::Measure::DbLoad]
+    );
 }
 
 #[test]

@@ -1,15 +1,16 @@
 //! The dialog that runs a scenario at many settings and plots the outcome.
 
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use gloo::render::{AnimationFrame, request_animation_frame};
-use lookaside_core::sweep::Sweep;
-use lookaside_core::words::measure;
-use lookaside_core::{Allowance, Figures, Report, Source, Ticker};
+use lookaside_core::sweep::{Outcome, Sweep};
+use lookaside_core::{Allowance, Figures, Measure, Report, Source, Ticker};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::settings_in;
+use crate::charts::ThemedPicture;
 use crate::crash;
 use crate::screen::fits_page;
 use crate::ui::{SLICE_MS, clock, picture_buttons};
@@ -36,7 +37,7 @@ pub struct Sweeper {
 
 struct Job {
     sweep: Sweep,
-    measures: Vec<(String, String)>,
+    measures: Vec<(String, Measure)>,
     summaries: Vec<Figures>,
     running: Option<Ticker>,
 }
@@ -47,7 +48,8 @@ impl Job {
         let varied = Vec::from_iter(settings_in(varied));
         let sweep = Sweep::new(source.text(), &[], &varied, SEEDS).map_err(|error| error.to_string())?;
         sweep.points.iter().try_for_each(|point| fits_page(&point.1))?;
-        let measures = sweep.measures(names.split([',', ' ']).filter(|name| !name.is_empty()))?;
+        let measures =
+            sweep.measures(&Vec::from_iter(names.split([',', ' ']).filter(|name| !name.is_empty())))?;
         Ok(Job { sweep, measures, summaries: Vec::new(), running: None })
     }
 
@@ -72,11 +74,11 @@ impl Job {
 
     fn view(&self) -> Html {
         let outcomes = self.sweep.outcomes(&self.summaries);
-        let describe = |outcome: &lookaside_core::sweep::Outcome| {
+        let describe = |outcome: &Outcome| {
             let figures = self
                 .measures
                 .iter()
-                .map(|(label, name)| format!("{label} {}", measure(name, outcome.mean[name.as_str()])));
+                .map(|(label, measure)| format!("{label} {}", measure.write(outcome.mean[*measure])));
             html! { <li>{format!("{}: {}", outcome.values.join(", "), figures.collect::<Vec<_>>().join("; "))}</li> }
         };
         let room = gloo::utils::document_element().client_width().min(1_000) - 56;
@@ -85,7 +87,7 @@ impl Job {
                 if !self.is_done() {
                     <progress aria-label="Runs done" value={self.summaries.len().to_string()} max={self.sweep.runs().to_string()} />
                 }
-                <div aria-hidden="true">{Html::from_html_unchecked(self.sweep.svg(&outcomes, &self.measures, room.into()).into())}</div>
+                <ThemedPicture picture={Rc::new(self.sweep.picture(&outcomes, &self.measures, room.into()))} />
                 <ul class="unseen" aria-label="Outcomes">{for outcomes.iter().map(describe)}</ul>
                 <p class="quiet">{format!("Each point is the mean of {SEEDS} whole runs, and its bar the 95% confidence interval.")}</p>
                 <div class="row">{picture_buttons("sweep")}</div>
