@@ -1,34 +1,32 @@
 //! `lookaside schema`: the scenario format as JSON Schema.
 
-use lookaside_core::scenario::{Entry, Form, event_kinds, reference};
+use lookaside_core::scenario::{Form, Setting, SystemKind, event_kinds};
 use serde_json::{Map, Value, json};
 
 pub fn of_scenarios() -> Value {
-    let entries = reference();
     let keys_of = |table: &str| {
-        Map::from_iter(
-            entries
-                .iter()
-                .filter(|entry| entry.table == table)
-                .map(|entry| (entry.key.into(), of_setting(entry))),
-        )
+        let settings = Setting::all().filter(|setting| setting.table() == table);
+        Map::from_iter(settings.map(|setting| (setting.key().into(), of_setting(setting))))
     };
     let mut top = keys_of("");
     let mut fix = Map::from_iter(["name", "about"].map(|key| (key.into(), json!({ "type": "string" }))));
-    for entry in entries.iter().filter(|entry| !entry.table.is_empty()) {
-        let schema = table(keys_of(entry.table), &[]);
-        if entry.is_in_list() {
-            top.insert(entry.table.into(), json!({ "type": "array", "items": schema }));
+    for setting in Setting::all().filter(|setting| !setting.table().is_empty()) {
+        let schema = table(keys_of(setting.table()), &[]);
+        if setting.is_in_list() {
+            top.insert(setting.table().into(), json!({ "type": "array", "items": schema }));
         } else {
-            top.insert(entry.table.into(), schema);
-            fix.insert(entry.table.into(), json!({ "$ref": format!("#/properties/{}", entry.table) }));
+            top.insert(setting.table().into(), schema);
+            fix.insert(
+                setting.table().into(),
+                json!({ "$ref": format!("#/properties/{}", setting.table()) }),
+            );
         }
     }
     let rows = json!({ "type": "array", "items": { "type": "array", "items": { "type": "string" } } });
     let experiment = [("name", json!({ "type": "string" })), ("choices", rows.clone()), ("measures", rows)];
     top.extend([
         ("format".into(), json!({ "const": 1, "description": "The version of the file format" })),
-        ("event".into(), json!({ "type": "array", "items": of_event(&entries) })),
+        ("event".into(), json!({ "type": "array", "items": of_event() })),
         ("fix".into(), table(fix, &[])),
         (
             "experiment".into(),
@@ -52,32 +50,32 @@ fn duration() -> Value {
     json!({ "type": "string", "pattern": r"^\s*([0-9._eE+-]+\s*[A-Za-zµμ]+|[Nn][Ee][Vv][Ee][Rr])\s*$" })
 }
 
-fn of_setting(entry: &Entry) -> Value {
-    let mut schema = match entry.form {
+fn of_setting(setting: Setting) -> Value {
+    let mut schema = match setting.form() {
         Form::Flag => json!({ "type": "boolean" }),
         Form::Text | Form::Path(_) => json!({ "type": "string" }),
         Form::Whole(least, most) => json!({ "type": "integer", "minimum": least, "maximum": most }),
         Form::Seed => json!({ "type": "integer", "minimum": 0 }),
         Form::Number(most) => json!({ "type": "number", "minimum": 0, "maximum": most }),
         Form::Duration { .. } | Form::Ticks => duration(),
-        Form::Choice => json!({ "enum": entry.choices }),
+        Form::Choice => json!({ "enum": setting.choices() }),
         Form::List => json!({ "type": "array" }),
     };
-    schema["description"] = format!("{}. It takes {}.", entry.meaning, entry.takes()).into();
+    schema["description"] = format!("{}. It takes {}.", setting.meaning(), setting.takes()).into();
     // Every default is written the same in TOML and in JSON.
-    if let Ok(default) = serde_json::from_str(&entry.default) {
+    if let Ok(default) = serde_json::from_str(&setting.default()) {
         schema["default"] = default;
     }
     schema
 }
 
-fn of_event(entries: &[Entry]) -> Value {
-    let kinds = [event_kinds(false), event_kinds(true)].concat();
+fn of_event() -> Value {
+    let kinds = [event_kinds(SystemKind::Site), event_kinds(SystemKind::Counter)].concat();
     let key = |kind: &str, key: &str| match (
         key,
-        entries.iter().find(|entry| kind == "set" && entry.key == key),
+        Setting::all().find(|it| kind == "set" && it.is_live() && it.key() == key),
     ) {
-        (_, Some(entry)) => of_setting(entry),
+        (_, Some(setting)) => of_setting(setting),
         ("key" | "count", _) => json!({ "type": "integer", "minimum": 1 }),
         ("share", _) => json!({ "type": "number", "minimum": 0, "maximum": 1 }),
         ("contents", _) => json!({ "enum": ["empty", "old"] }),

@@ -3,7 +3,8 @@
 use lookaside_core::Measure::*;
 use lookaside_core::measure::Cause;
 use lookaside_core::node::MOST_GROUPS;
-use lookaside_core::scenario::TotalBy;
+use lookaside_core::scenario::{CounterSettings, System, TotalBy};
+use lookaside_core::topology::Topology;
 use lookaside_core::words::{compact, counted, grouped};
 use lookaside_core::{Figures, Measure, Part, Report, Scenario};
 
@@ -54,26 +55,28 @@ const BY_PART: [Labelled; 7] = [
 ];
 
 pub fn write(title: &str, scenario: &Scenario, report: &Report) -> String {
-    let sections = if scenario.is_counter {
-        let measures = measures(report, &[], &OF_COUNTER, Measure::write_in_full);
-        vec![ledger(title, scenario, report), events(scenario), measures]
-    } else {
-        let measures = measures(report, &HIGHER_IS_BETTER, &LOWER_IS_BETTER, Measure::write);
-        vec![
-            heading(title, scenario, report),
-            events(scenario),
-            answers(scenario, report),
-            measures,
-            causes(report),
-            parts(report),
-        ]
+    let sections = match &scenario.system {
+        System::Counter(counter) => {
+            let measures = measures(report, &[], &OF_COUNTER, Measure::write_in_full);
+            vec![ledger(title, scenario, counter, report), events(scenario), measures]
+        }
+        System::Site(site) => {
+            let measures = measures(report, &HIGHER_IS_BETTER, &LOWER_IS_BETTER, Measure::write);
+            vec![
+                heading(title, scenario, site.topology, report),
+                events(scenario),
+                answers(scenario, report),
+                measures,
+                causes(report),
+                parts(report),
+            ]
+        }
     };
     let sections: Vec<String> = sections.into_iter().filter(|section| !section.is_empty()).collect();
     format!("{}\nDigest {}\n", sections.join("\n"), report.digest)
 }
 
-fn heading(title: &str, scenario: &Scenario, report: &Report) -> String {
-    let topology = scenario.topology;
+fn heading(title: &str, scenario: &Scenario, topology: Topology, report: &Report) -> String {
     format!(
         "{}\n{} of {} of {} and {}\n{} and {} in {}, seed {}\n",
         title,
@@ -88,8 +91,7 @@ fn heading(title: &str, scenario: &Scenario, report: &Report) -> String {
     )
 }
 
-fn ledger(title: &str, scenario: &Scenario, report: &Report) -> String {
-    let counter = scenario.counter;
+fn ledger(title: &str, scenario: &Scenario, counter: &CounterSettings, report: &Report) -> String {
     let spans_too_many_groups = matches!(counter.total_by, TotalBy::Transaction | TotalBy::AncestorQueries)
         && !counter.one_parent
         && report.summary[Shards] > MOST_GROUPS as f64;

@@ -2,6 +2,7 @@ use std::ops::ControlFlow;
 
 use serde::{Serialize, Serializer};
 
+use crate::scenario::System;
 use crate::{Allowance, Counter, Figures, Frame, Scenario, Simulation, Site, Time};
 
 /// What a whole run measured.
@@ -37,9 +38,9 @@ impl Report {
     }
 
     pub fn tick_by_tick(scenario: &Scenario, allowance: Allowance) -> Ticker {
-        match scenario.is_counter {
-            true => ticker(Counter::start(scenario, allowance), scenario.duration),
-            false => ticker(Site::start(scenario, allowance), scenario.duration),
+        match &scenario.system {
+            System::Site(site) => ticker(Site::start(site, scenario.seed, allowance), scenario),
+            System::Counter(counter) => ticker(Counter::start(counter, scenario.seed, allowance), scenario),
         }
     }
 
@@ -51,7 +52,9 @@ impl Report {
 /// Runs one tick at each call, and gives the time reached, or at the end the report.
 pub type Ticker = Box<dyn FnMut() -> ControlFlow<Result<Report, String>, Time>>;
 
-fn ticker(mut simulation: impl Simulation + 'static, end: Time) -> Ticker {
+fn ticker(mut simulation: impl Simulation + 'static, scenario: &Scenario) -> Ticker {
+    scenario.events.iter().for_each(|&event| simulation.schedule(event));
+    let end = scenario.duration;
     let (mut whole, mut series) = (simulation.take_frame(), Vec::new());
     Box::new(move || {
         simulation.advance();

@@ -19,12 +19,12 @@ pub struct Clock<E> {
 
 impl<E: Copy> Clock<E> {
     /// `filler` is any event.
-    pub fn new(scenario: &Scenario, allowance: Allowance, filler: E) -> Self {
+    pub fn new(allowance: Allowance, filler: E) -> Self {
         Clock {
             now: Time::ZERO,
             horizon: Time::ZERO,
             events: Wheel::new(filler),
-            script: scenario.events.iter().copied().collect(),
+            script: VecDeque::new(),
             actions: Vec::new(),
             meter: Meter::new(allowance),
             frame_began: Time::ZERO,
@@ -117,12 +117,22 @@ pub trait Simulation: Timed + Clone {
     type Frame: Frame + 'static;
     /// What only actions change, such as the settings.
     type Status: 'static;
+    type Settings: Clone;
 
-    fn start(scenario: &Scenario, allowance: Allowance) -> Self;
+    /// Nothing if the scenario is of the other system.
+    fn settings_in(scenario: &Scenario) -> Option<&Self::Settings>;
 
-    fn new(scenario: &Scenario) -> Self {
-        Self::start(scenario, Allowance::BATCH)
+    fn start(settings: &Self::Settings, seed: u64, allowance: Allowance) -> Self;
+
+    /// A run of the scenario with its events, if it is of this system.
+    fn of(scenario: &Scenario) -> Option<Self> {
+        let mut simulation = Self::start(Self::settings_in(scenario)?, scenario.seed, Allowance::BATCH);
+        scenario.events.iter().for_each(|&event| simulation.schedule(event));
+        Some(simulation)
     }
+
+    /// Frees what is large, in a run that will not go on.
+    fn release(&mut self) {}
 
     fn status(&self) -> Self::Status;
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::words::counted;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Topology {
     pub regions: u32,
     pub clusters: u32,

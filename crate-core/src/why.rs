@@ -8,7 +8,7 @@ use crate::node::{Value, Version};
 use crate::path::{Place, Role, Verb};
 use crate::protocol::Store;
 use crate::recording::Replay;
-use crate::scenario::Contents;
+use crate::scenario::{Contents, SiteAction};
 use crate::site::KeyEvent;
 use crate::trace::{Called, Held, Participant, Parties, Step, StepKind, Touch};
 use crate::{Action, Recording, Simulation, Site, Time};
@@ -261,7 +261,7 @@ impl Inquiry {
         let part = site.part_of(store, self.read.key).filter(|_| matches!(store, Store::Cache(_)))?;
         let returns = |(at, action): &&(Time, Action)| {
             span.contains(at)
-                && matches!(action, Action::Recover(whole, Contents::Old) if whole.contains(part))
+                && matches!(action, Action::Site(SiteAction::Recover(whole, Contents::Old)) if whole.contains(part))
         };
         let touched = Some(Touch { store, before: Held { down: true, ..old.into() }, after: old.into() });
         site.actions().iter().rfind(returns).map(|&(at, _)| KeyEvent {

@@ -8,12 +8,11 @@ mod crash;
 mod diagram;
 mod guide;
 mod host;
-mod knobs;
 mod live;
 mod player;
-mod protocol;
 mod races;
 mod screen;
+mod settings;
 mod tools;
 mod ui;
 

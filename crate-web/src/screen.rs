@@ -1,6 +1,7 @@
 //! What the app needs of the Live, Races and Counters views, and the layout that the two timed ones share.
 
 use lookaside_core::lesson::{Goal, Shown};
+use lookaside_core::scenario::SiteAction;
 use lookaside_core::words::grouped;
 use lookaside_core::{Action, Moment, Position, Scenario, Simulation, series_as_csv};
 use yew::prelude::*;
@@ -48,7 +49,9 @@ pub trait Screen {
 pub fn screen_for(moment: Moment, send: &Callback<Order>) -> Result<Box<dyn Screen>, String> {
     Ok(match moment.position {
         Position::Race(_) => Box::new(Races::new(moment, send.reform(Order::Races))),
-        _ if moment.scenario.is_counter => Box::new(Counters::new(moment, send.reform(Order::Counters))),
+        _ if moment.scenario.counter().is_some() => {
+            Box::new(Counters::new(moment, send.reform(Order::Counters)))
+        }
         _ => {
             fits_page(&moment.scenario)?;
             Box::new(Live::new(moment, send.reform(Order::Live)))
@@ -57,12 +60,16 @@ pub fn screen_for(moment: Moment, send: &Callback<Order>) -> Result<Box<dyn Scre
 }
 
 pub fn fits_page(scenario: &Scenario) -> Result<(), String> {
-    let added =
-        scenario.events.iter().filter(|event| matches!(event.1, Action::AddCluster(_))).count() as u32;
-    let clusters = u64::from(scenario.topology.regions * scenario.topology.clusters + added);
-    let servers = u64::from(scenario.topology.cache_servers);
-    let keys = if scenario.families.is_empty() { scenario.load.keys } else { u32::MAX };
-    let items = (servers * u64::from(scenario.cache.items)).min(keys.into());
+    let Some(site) = scenario.site() else { return Ok(()) };
+    let added = scenario
+        .events
+        .iter()
+        .filter(|event| matches!(event.1, Action::Site(SiteAction::AddCluster(_))))
+        .count() as u32;
+    let clusters = u64::from(site.topology.regions * site.topology.clusters + added);
+    let servers = u64::from(site.topology.cache_servers);
+    let keys = if site.families.is_empty() { site.load.keys } else { u32::MAX };
+    let items = (servers * u64::from(site.cache.items)).min(keys.into());
     let refuse = |most, what| {
         Err(format!("the page runs up to {} {what} in all, and `lookaside run` more", grouped(most)))
     };

@@ -25,10 +25,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return assert!(text.is_char_boundary(error.offset));
     }
     let mut scenario = SCENARIO.clone();
-    scenario.protocol.read = Some(text.into());
-    scenario.protocol.write = Program::compile(text, Role::Write).is_ok().then(|| text.into());
+    let protocol = &mut scenario.site_mut().unwrap().protocol;
+    protocol.read = Some(text.into());
+    protocol.write = Program::compile(text, Role::Write).is_ok().then(|| text.into());
 
-    let mut site = Site::new(&scenario);
+    let mut site = Site::of(&scenario).unwrap();
     (0..2).for_each(|_| site.advance());
     let mut search = Search::new(explore::model_of(&scenario).unwrap(), 300);
     search.work(usize::MAX);

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::client::{Answer, CallResult, Circumstances, Client, Ending, Stores, shard};
 use super::program::{Op, Program, Target};
+use crate::Time;
 use crate::node::{Condition, Entity, Stored, Token};
 use crate::scenario::{CachedTotal, CounterSettings, Explore, Fault, Start, Task};
 use crate::search::{COUNTER_QUESTIONS, Model, Move, Question};
-use crate::{Scenario, Time};
 
 /// What each shard starts with, so that there is something to move and to delete.
 pub const FIRST_VALUE: u32 = 10;
@@ -87,7 +87,7 @@ impl From<Transition> for Move {
 }
 
 impl CounterRace {
-    pub fn new(Scenario { counter: settings, explore, .. }: &Scenario) -> CounterRace {
+    pub fn new(settings: &CounterSettings, explore: &Explore) -> CounterRace {
         let has = |task| explore.tasks.iter().flatten().any(|&other| other == task);
         let reads_count = has(Task::Reshard) || !settings.cache_count;
         let tasks = Task::NAMES.into_iter().map(|task| task.1).filter(|&task| has(task));

@@ -10,9 +10,8 @@ use crate::allowance::MemoryUse;
 use crate::kernel::{Chance, Purpose, Random, Slab, mix};
 use crate::measure::{Accounts, CasOutcome, CounterFrame, Prediction, ShardState, Sums};
 use crate::node::Entity;
-use crate::scenario::{Change, CounterSettings, Knob, Task, limits};
+use crate::scenario::{Change, CounterAction, CounterSettings, Setting, Settings, SystemKind, Task, limits};
 use crate::simulation::{Clock, Timed};
-use crate::topology::Shape;
 use crate::{Action, Allowance, Scenario, Simulation, Time};
 
 /// Past this, new operations fail at once.
@@ -22,7 +21,7 @@ const TASKS: [Task; 3] = [Task::Increment, Task::Total, Task::Reshard];
 #[derive(Clone)]
 pub struct Counter {
     /// With every change made since the start. Its `shards` is what was last asked for by hand.
-    scenario: Scenario,
+    settings: CounterSettings,
     clock: Clock<Event>,
     /// For increments and for readers: when the next arrives, in microseconds, and the stream that says so.
     arrivals: [(f64, Random); 2],
@@ -58,12 +57,24 @@ struct Operation {
 }
 
 impl Counter {
-    pub fn settings(&self) -> &CounterSettings {
-        &self.scenario.counter
+    /// Most settings are read afresh at each use. This does what the others need.
+    fn change(&mut self, change: Change) {
+        self.settings.apply(change);
+        self.programs = programs(&self.settings);
+        match change.setting {
+            Setting::IncrementRate => self.draw_arrival(0, self.clock.now().0 as f64),
+            Setting::ReadRate => self.draw_arrival(1, self.clock.now().0 as f64),
+            Setting::Shards => self.begin(Task::Reshard, self.settings.shards),
+            Setting::Adaptive => self.settings.shards = self.stores.number_in(COUNT),
+            Setting::OneParent => self.stores.regroup(self.settings.one_parent),
+            // What one strategy cached would be blamed on the next.
+            Setting::CachedTotal => self.stores.total.clear(),
+            _ => {}
+        }
     }
 
     fn draw_arrival(&mut self, stream: usize, after: f64) {
-        let rate = [self.settings().increment_rate, self.settings().read_rate][stream];
+        let rate = [self.settings.increment_rate, self.settings.read_rate][stream];
         let (next, random) = &mut self.arrivals[stream];
         *next = after + 1e6 / rate * Random::exponential(random.pair().0);
     }
@@ -72,7 +83,7 @@ impl Counter {
         if task == Task::Increment {
             self.sums.increments += 1;
             self.accounts.in_flight += 1;
-            let instance = Random::below(self.choices.pair().0, self.settings().instances);
+            let instance = Random::below(self.choices.pair().0, self.settings.instances);
             self.samples[instance as usize] += 1;
         }
         let program = self.programs[TASKS.iter().position(|&known| known == task).unwrap_or(0)].clone();
@@ -95,7 +106,7 @@ impl Counter {
                 self.operations[id] = Some(operation);
                 return self.clock.schedule(self.clock.now() + wait, Event::Call(id));
             }
-            let ((pick, luck), settings) = (self.choices.pair(), &self.scenario.counter);
+            let ((pick, luck), settings) = (self.choices.pair(), &self.settings);
             let given = Circumstances {
                 client: id,
                 now: self.clock.now(),
@@ -113,7 +124,7 @@ impl Counter {
 
     /// A transaction's time passes just before its commit, so that it lasts exactly that long.
     fn time_for(&self, op: Op, client: &Client) -> Time {
-        let settings = self.settings();
+        let settings = &self.settings;
         match op {
             Op::Commit => settings.transaction,
             Op::Put(..) if client.transaction.is_none() => settings.transaction,
@@ -157,7 +168,7 @@ impl Counter {
         }
         for &(entity, before, after) in &result.changed {
             let Some(number) = self.stores.shard_number(entity) else { continue };
-            self.clock.schedule(self.clock.now() + self.scenario.counter.index_lag, Event::Index(entity));
+            self.clock.schedule(self.clock.now() + self.settings.index_lag, Event::Index(entity));
             self.shards[number as usize].commits += 1;
             self.accounts.lost += i64::from(before.unwrap_or(0)) + 1 - i64::from(after.unwrap_or(0));
             if replace(&mut operation.applied, true) {
@@ -191,7 +202,7 @@ impl Counter {
             // Whoever asked for a count by hand keeps asking, however busy its entity is.
             Task::Reshard
                 if result.is_none()
-                    && client.shards == self.settings().shards
+                    && client.shards == self.settings.shards
                     && self.operations.len() + 1 < MOST_IN_FLIGHT =>
             {
                 self.begin(Task::Reshard, client.shards);
@@ -203,9 +214,9 @@ impl Counter {
     fn sample(&mut self, instance: u32) {
         self.clock.schedule(self.clock.now() + SAMPLE, Event::Sample(instance));
         let seen = take(&mut self.samples[instance as usize]);
-        if self.settings().adaptive
+        if self.settings.adaptive
             && self.clock.now() >= SAMPLE
-            && let Some(shards) = wanted_shards(self.settings(), seen, self.stores.number_in(COUNT))
+            && let Some(shards) = wanted_shards(&self.settings, seen, self.stores.number_in(COUNT))
         {
             self.begin(Task::Reshard, shards);
         }
@@ -241,27 +252,13 @@ impl Timed for Counter {
     }
 
     fn perform(&mut self, action: Action) -> Result<(), String> {
-        action.check(&self.scenario, &Shape::new(self.scenario.topology))?;
         match action {
-            Action::Increment(count) => {
+            Action::Set(change) => change.check(SystemKind::Counter).map(|()| self.change(change))?,
+            Action::Counter(CounterAction::Increment(count)) => {
                 (0..count).for_each(|_| self.clock.schedule(self.clock.now(), Event::Begin(Task::Increment)))
             }
-            Action::Evict => self.stores.total.clear(),
-            Action::Set(change @ Change::Counter(knob, _)) => {
-                change.apply(&mut self.scenario);
-                self.programs = programs(self.settings());
-                match knob {
-                    Knob::IncrementRate => self.draw_arrival(0, self.clock.now().0 as f64),
-                    Knob::ReadRate => self.draw_arrival(1, self.clock.now().0 as f64),
-                    Knob::Shards => self.begin(Task::Reshard, self.settings().shards),
-                    Knob::Adaptive => self.scenario.counter.shards = self.stores.number_in(COUNT),
-                    Knob::OneParent => self.stores.regroup(self.scenario.counter.one_parent),
-                    // What one strategy cached would be blamed on the next.
-                    Knob::CachedTotal => self.stores.total.clear(),
-                    _ => {}
-                }
-            }
-            _ => unreachable!("the check refuses a site's actions"),
+            Action::Counter(CounterAction::Evict) => self.stores.total.clear(),
+            Action::Site(_) => return Err(SystemKind::Counter.refusal()),
         }
         Ok(())
     }
@@ -307,15 +304,18 @@ impl Timed for Counter {
 impl Simulation for Counter {
     type Frame = CounterFrame;
     type Status = CounterSettings;
+    type Settings = CounterSettings;
 
-    fn start(scenario: &Scenario, allowance: Allowance) -> Counter {
-        let settings = &scenario.counter;
+    fn settings_in(scenario: &Scenario) -> Option<&CounterSettings> {
+        scenario.counter()
+    }
+
+    fn start(settings: &CounterSettings, seed: u64, allowance: Allowance) -> Counter {
         let mut counter = Counter {
-            scenario: scenario.clone(),
-            clock: Clock::new(scenario, allowance, Event::Call(0)),
-            arrivals: [Purpose::Arrivals, Purpose::Keys]
-                .map(|purpose| (0.0, Random::new(scenario.seed, purpose))),
-            choices: Random::new(scenario.seed, Purpose::Service),
+            settings: *settings,
+            clock: Clock::new(allowance, Event::Call(0)),
+            arrivals: [Purpose::Arrivals, Purpose::Keys].map(|purpose| (0.0, Random::new(seed, purpose))),
+            choices: Random::new(seed, Purpose::Service),
             programs: programs(settings),
             operations: Slab::new(),
             stores: Stores::new(settings, limits::SHARDS, None),
@@ -336,7 +336,7 @@ impl Simulation for Counter {
     }
 
     fn status(&self) -> CounterSettings {
-        *self.settings()
+        self.settings
     }
 
     fn take_frame(&mut self) -> CounterFrame {
@@ -361,8 +361,8 @@ impl Simulation for Counter {
             shards_in_use,
             accounts: self.accounts,
             cached_total: stores.cached_total(self.clock.now()).zip(stores.total.time_left(self.clock.now())),
-            offered_rate: self.settings().increment_rate,
-            predicted: Prediction::of(self.settings(), shards_in_use),
+            offered_rate: self.settings.increment_rate,
+            predicted: Prediction::of(&self.settings, shards_in_use),
             latest_cas: self.latest_cas.clone(),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Answer, Explain, Question, Search, model_of};
 use crate::Scenario;
 use crate::path::Role;
-use crate::scenario::{Fault, Task, limits};
+use crate::scenario::{Fault, System, Task, limits};
 use crate::topology::{ClusterId, Shape};
 
 const MOST_STATES_EACH: u32 = 200_000;
@@ -41,20 +41,16 @@ pub struct Breaker {
 
 impl Breaker {
     pub fn new(base: &Scenario, goals: Vec<&'static Question>) -> Breaker {
-        let clients = Shape::new(base.topology)
-            .all_clusters()
-            .flat_map(|id| {
-                [&[Role::Read][..], &[Role::Write], &[Role::Write, Role::Read]]
-                    .map(|does| Addition::Client(id, does))
-            })
-            .collect::<Vec<_>>();
-        let clients = if base.is_counter {
-            [Task::Increment, Task::Total, Task::Reshard].map(Addition::Task).into()
-        } else {
-            clients
+        let plans = [&[Role::Read][..], &[Role::Write], &[Role::Write, Role::Read]];
+        let clients: Vec<_> = match &base.system {
+            System::Site(site) => {
+                let in_cluster = |id| plans.map(|does| Addition::Client(id, does));
+                Shape::new(site.topology).all_clusters().flat_map(in_cluster).collect()
+            }
+            System::Counter(_) => [Task::Increment, Task::Total, Task::Reshard].map(Addition::Task).into(),
         };
         let singles: Vec<_> =
-            Fault::of(base.is_counter).iter().copied().map(Addition::Fault).chain(clients).collect();
+            Fault::of(base.kind()).iter().copied().map(Addition::Fault).chain(clients).collect();
         let pairs = singles.iter().enumerate().flat_map(|(index, first)| {
             singles[index..].iter().map(move |second| vec![first.clone(), second.clone()])
         });

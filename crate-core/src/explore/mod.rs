@@ -9,17 +9,17 @@ pub use breaker::{Breach, Breaker};
 use crate::Scenario;
 use crate::counter::CounterRace;
 use crate::race::Race;
+use crate::scenario::System;
 pub use crate::search::*;
 
 /// The model that a scenario's `[explore]` table describes.
 pub fn model_of(scenario: &Scenario) -> Result<Arc<dyn Explain>, String> {
-    match (scenario.is_counter, scenario.explore.client_count()) {
-        (true, 0) => Err("there is nothing to check: a counter needs an [explore] table with `tasks`".into()),
-        (false, 0) => {
-            Err("there is nothing to check: the scenario needs an [explore] table with `clients`".into())
-        }
-        (true, _) => Ok(Arc::new(CounterRace::new(scenario))),
-        (false, _) => Ok(Arc::new(Race::new(scenario))),
+    let (explore, nothing) = (&scenario.explore, |needs| Err(format!("there is nothing to check: {needs}")));
+    match (&scenario.system, explore.client_count()) {
+        (System::Counter(_), 0) => nothing("a counter needs an [explore] table with `tasks`"),
+        (System::Site(_), 0) => nothing("the scenario needs an [explore] table with `clients`"),
+        (System::Counter(counter), _) => Ok(Arc::new(CounterRace::new(counter, explore))),
+        (System::Site(site), _) => Ok(Arc::new(Race::new(site, explore))),
     }
 }
 

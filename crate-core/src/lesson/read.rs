@@ -5,7 +5,7 @@ use super::{Goal, Lesson, LessonStep, Prediction, Shown, Task};
 use crate::explore::{self, Schedule};
 use crate::moment::KEYS;
 use crate::recording::DETAIL;
-use crate::scenario::field::{Field, Flaw, Read};
+use crate::scenario::field::{Field, Flaw, Parsed};
 use crate::scenario::{BuiltIn, File, Keys, LECTURES, LESSONS, ScenarioError, limits};
 use crate::{Moment, Position, Time, suggest};
 
@@ -39,7 +39,7 @@ impl Lesson {
     }
 }
 
-fn read(fields: Vec<Field>) -> Read<Lesson> {
+fn read(fields: Vec<Field>) -> Parsed<Lesson> {
     if !fields.iter().any(|field| field.name.starts_with("step")) {
         return Err(Flaw { offset: 0, message: "this is no lesson: it has no [[step]] table".into() });
     }
@@ -66,7 +66,7 @@ fn read(fields: Vec<Field>) -> Read<Lesson> {
     Ok(Lesson { title: keys.text("title")?, about: keys.text("about")?, is_lecture, steps })
 }
 
-fn step(table: &Field, previous: Option<&LessonStep>, in_lecture: bool) -> Read<LessonStep> {
+fn step(table: &Field, previous: Option<&LessonStep>, in_lecture: bool) -> Parsed<LessonStep> {
     let keys = Keys::new(table.table()?, "a step", &[STEP_KEYS, KEYS].concat())?;
     let mut moment = match (Moment::read(&keys)?, keys.get("link"), previous) {
         (Some(_), Some(link), _) => return Err(link.flaw("give a `link` or a scenario, not both")),
@@ -112,7 +112,7 @@ fn step(table: &Field, previous: Option<&LessonStep>, in_lecture: bool) -> Read<
     })
 }
 
-fn prediction(table: &Field) -> Read<Prediction> {
+fn prediction(table: &Field) -> Parsed<Prediction> {
     let keys = Keys::new(table.table()?, "a prediction", &["question", "choices", "answer", "because"])?;
     let (Some(question), Some(choices), Some(answer)) =
         (keys.get("question"), keys.get("choices"), keys.get("answer"))
@@ -128,7 +128,7 @@ fn prediction(table: &Field) -> Read<Prediction> {
     })
 }
 
-fn task(table: &Field, moment: &Moment) -> Read<Task> {
+fn task(table: &Field, moment: &Moment) -> Parsed<Task> {
     let keys = Keys::new(table.table()?, "a task", &["text", "goal", "for", "hints", "then", "solution"])?;
     let (Some(text), Some(conditions)) = (keys.get("text"), keys.get("goal")) else {
         return Err(table.flaw("a task needs `text` and `goal`"));
@@ -155,7 +155,7 @@ fn task(table: &Field, moment: &Moment) -> Read<Task> {
     Ok(Task { text: text.text()?.trim().into(), goal, hints, then: keys.text("then")?, solution })
 }
 
-fn lasting(field: &Field) -> Read<Time> {
+fn lasting(field: &Field) -> Parsed<Time> {
     let most = Time(DETAIL.0 / 2);
     Some(field.time()?)
         .filter(|&time| time <= most)

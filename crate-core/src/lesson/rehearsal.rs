@@ -4,6 +4,7 @@ use super::shown::controls_of;
 use super::{Goal, LessonStep, Task};
 use crate::explore::{self, Marking};
 use crate::recording::{Budget, FRAME, WINDOW};
+use crate::scenario::SystemKind;
 use crate::{Counter, Moment, Position, Recording, Simulation, Site, Time};
 
 /// How long a run is given after the step's start, or after its last event if that is later.
@@ -70,7 +71,9 @@ impl LessonStep {
 
     fn done_after(&self, goal: &Goal, played: &Moment) -> Option<Time> {
         match &played.position {
-            Position::At(_) if played.scenario.is_counter => self.run::<Counter>(goal, played),
+            Position::At(_) if played.scenario.kind() == SystemKind::Counter => {
+                self.run::<Counter>(goal, played)
+            }
             Position::At(_) => self.run::<Site>(goal, played),
             Position::Race(schedule) => {
                 let findings = explore::check(&played.scenario).ok()?;
@@ -81,7 +84,7 @@ impl LessonStep {
     }
 
     fn run<S: Simulation>(&self, goal: &Goal, played: &Moment) -> Option<Time> {
-        let mut recording = Recording::<S>::new(&played.scenario, Budget { simulations: 0, snapshots: 0 });
+        let mut recording = Recording::<S>::new(&played.scenario, Budget { simulations: 0, snapshots: 0 })?;
         let start = played.at().max(FRAME);
         let end = played.scenario.events.last().map_or(start, |event| event.0.max(start)) + PATIENCE;
         let met = |&now: &Time| {

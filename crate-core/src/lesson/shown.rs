@@ -1,17 +1,14 @@
 //! Which parts of a view a lesson's step or an embed shows.
 
-use crate::scenario::event_kinds;
+use crate::scenario::{Setting, SiteAction, Widget, event_kinds};
 use crate::suggest::among;
 use crate::{Action, Measure, Scenario};
 
 const SHARED_PANELS: &[&str] = &["sentence", "switches", "sliders", "paths"];
 const RUN_PANELS: &[&str] = &["advice", "actions", "map", "charts", "twin", "stale-reads", "timeline"];
 const RACE_PANELS: &[&str] = &["races", "diagram", "verdicts", "fix", "clients"];
-const OTHER_CONTROLS: &[&str] = &["choice", "cache_servers", "db_shards", "clusters", "regions"];
 /// These are only in the menus of the map's parts.
 const ON_THE_MAP: &[&str] = &["cut-replication", "cut-invalidation", "heal-invalidation", "end-warm-up"];
-/// Only a file or a script can do these.
-const WITHOUT_CONTROL: &[&str] = &["read", "gutter_ttl", "design"];
 
 /// With no list, everything is shown.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -70,8 +67,8 @@ impl Shown {
     pub(super) fn lets(&self, action: Action) -> bool {
         let control = action.control();
         match action {
-            _ if WITHOUT_CONTROL.contains(&control) => false,
-            Action::Set(_) => self.lets_set(control),
+            Action::Site(SiteAction::Read { .. }) => false,
+            Action::Set(change) => has_widget(change.setting) && self.lets_set(control),
             _ if ON_THE_MAP.contains(&control) => self.has("map") && self.offers(control, "map"),
             _ => self.offers(control, "actions") || self.offers(control, "map"),
         }
@@ -86,14 +83,22 @@ impl Shown {
     }
 }
 
+fn has_widget(setting: Setting) -> bool {
+    setting.control().is_some_and(|control| !matches!(control.widget, Widget::Hidden))
+}
+
+/// Only a file or a script can do a `read`.
 pub(super) fn controls_of(scenario: &Scenario) -> Vec<&'static str> {
-    let mut all = [&actions_of(scenario), OTHER_CONTROLS].concat();
-    all.retain(|control| !WITHOUT_CONTROL.contains(control));
-    all
+    let kinds = event_kinds(scenario.kind())
+        .into_iter()
+        .map(|(kind, _)| kind)
+        .filter(|kind| !["read", "set"].contains(kind));
+    let is_offered = |&it: &Setting| has_widget(it) && (it.applies_to(scenario.kind()) || !it.is_live());
+    kinds.chain(Setting::all().filter(is_offered).map(Setting::key)).chain(["choice"]).collect()
 }
 
 /// The controls that act on a run, without starting a new one.
 pub(super) fn actions_of(scenario: &Scenario) -> Vec<&'static str> {
-    let kinds = event_kinds(scenario.is_counter).into_iter();
-    kinds.flat_map(|(kind, keys)| if kind == "set" { keys.to_vec() } else { vec![kind] }).collect()
+    let kinds = event_kinds(scenario.kind()).into_iter();
+    kinds.flat_map(|(kind, keys)| if kind == "set" { keys } else { vec![kind] }).collect()
 }

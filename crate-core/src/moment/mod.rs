@@ -9,7 +9,9 @@ use toml_edit::{Array, DocumentMut, Item, Value};
 
 pub(crate) use self::table::KEYS;
 use crate::explore::{self, Marking, Schedule};
-use crate::scenario::{Action, BuiltIn, Event, File, ScenarioError, events};
+use crate::scenario::{
+    Action, BuiltIn, CounterSettings, Event, File, ScenarioError, Setting, SiteSettings, System, events,
+};
 use crate::{Scenario, Time};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,10 +63,11 @@ impl From<&'static BuiltIn> for Moment {
 impl Moment {
     /// A file with clients to search, and no load or events of its own, opens as a race.
     fn start(source: Source, scenario: Scenario) -> Moment {
-        let (usual, counter) = (Scenario::default(), &scenario.counter);
-        let is_race = scenario.explore.client_count() > 0
-            && scenario.events.is_empty()
-            && (scenario.load, counter.increment_rate) == (usual.load, usual.counter.increment_rate);
+        let has_usual_load = match &scenario.system {
+            System::Site(site) => site.load == SiteSettings::default().load,
+            System::Counter(counter) => counter.increment_rate == CounterSettings::default().increment_rate,
+        };
+        let is_race = scenario.explore.client_count() > 0 && scenario.events.is_empty() && has_usual_load;
         let position = if is_race { Position::Race(None) } else { Position::At(Time::ZERO) };
         Moment { source, scenario, twin: Vec::new(), position, remark: None }
     }
@@ -160,10 +163,12 @@ impl Moment {
 
     /// A twin gets every action but those that would undo what makes it differ.
     pub fn twin_events(&self) -> Vec<Event> {
-        let holds = |setting: String| {
-            self.twin.iter().any(|given| given.split('=').next().is_some_and(|name| name.trim() == setting))
+        let holds = |setting: Setting| {
+            self.twin
+                .iter()
+                .any(|given| given.split('=').next().is_some_and(|name| name.trim() == setting.name()))
         };
-        let shared = |event: &&Event| !matches!(event.1, Action::Set(change) if holds(change.setting()));
+        let shared = |event: &&Event| !matches!(event.1, Action::Set(change) if holds(change.setting));
         self.scenario.events.iter().filter(shared).copied().collect()
     }
 

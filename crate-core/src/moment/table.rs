@@ -2,7 +2,7 @@
 
 use super::{Moment, Position, Source};
 use crate::explore::{self, Move, Schedule};
-use crate::scenario::field::{Field, Read};
+use crate::scenario::field::{Field, Parsed};
 use crate::scenario::value::{list, quoted};
 use crate::scenario::{BuiltIn, Keys, Location, events};
 use crate::{Scenario, recording};
@@ -12,7 +12,7 @@ const MOST_MOVES: usize = 1_000;
 
 impl Moment {
     /// Gives nothing if the table names no scenario.
-    pub(crate) fn read(keys: &Keys) -> Read<Option<Moment>> {
+    pub(crate) fn read(keys: &Keys) -> Parsed<Option<Moment>> {
         let start = match (keys.get("scenario"), keys.get("toml")) {
             (Some(name), None) => BuiltIn::named(name.text()?).map_err(|message| name.flaw(message))?.into(),
             (None, Some(text)) => from_toml(text)?,
@@ -23,7 +23,7 @@ impl Moment {
     }
 
     /// With the settings, events, twin and position that the table gives.
-    pub(crate) fn amended(mut self, keys: &Keys) -> Read<Moment> {
+    pub(crate) fn amended(mut self, keys: &Keys) -> Parsed<Moment> {
         let overrides = |name| Ok(Vec::from_iter(keys.texts(name)?.into_iter().map(String::from)));
         if !keys.get("own_events").map_or(Ok(true), Field::boolean)? {
             self.scenario.events.clear();
@@ -83,7 +83,7 @@ impl Moment {
     }
 }
 
-fn from_toml(field: &Field) -> Read<Moment> {
+fn from_toml(field: &Field) -> Parsed<Moment> {
     let text = field.text()?;
     Moment::from_file(text).map_err(|error| {
         let Location::File { line, column, .. } = error.location else {
@@ -95,7 +95,7 @@ fn from_toml(field: &Field) -> Read<Moment> {
     })
 }
 
-fn schedule(scenario: &Scenario, start: Option<&Field>, moves: &Field) -> Read<Schedule> {
+fn schedule(scenario: &Scenario, start: Option<&Field>, moves: &Field) -> Parsed<Schedule> {
     let starts = explore::model_of(scenario).map_err(|message| moves.flaw(message))?.starts().len() as u32;
     Ok(Schedule {
         start: start.map_or(Ok(0), |start| start.count(0..=starts - 1))? as usize,

@@ -84,7 +84,7 @@ impl Explain for Race {
     }
 
     fn assumptions(&self) -> String {
-        let expires = self.explore.faults.contains(&Fault::Expire) && self.explore.max_faults > 0;
+        let expires = self.explore.has(Fault::Expire);
         let ending = if expires {
             "a lease or hold-off ends only as a fault"
         } else {

@@ -6,11 +6,10 @@ mod world;
 
 use self::state::{ClusterState, Travelling};
 use self::world::{FaultStep, Transition, World};
-use crate::Scenario;
 use crate::node::{Key, Value, Version};
 use crate::path::{Call, Client, Place, Program, Role, Situation, Verb};
 use crate::protocol::{Protocol, Record, Store, path_text};
-use crate::scenario::{Contents, Explore, Fault, Start};
+use crate::scenario::{Contents, Explore, Fault, SiteSettings, Start};
 use crate::search::{Model, Move, Question, SITE_QUESTIONS};
 use crate::topology::{ClusterId, Shape};
 use crate::trace::Held;
@@ -47,12 +46,12 @@ const KINDS: [Travelling; 3] =
     [Travelling::Invalidation, Travelling::Broadcast, Travelling::BroadcastWithHoldOff];
 
 impl Race {
-    pub fn new(scenario: &Scenario) -> Race {
-        let (explore, protocol, topology) = (&scenario.explore, &scenario.protocol, scenario.topology);
-        let record = scenario.db.masters.record(KEY, topology.regions);
+    pub fn new(site: &SiteSettings, explore: &Explore) -> Race {
+        let (protocol, topology) = (&site.protocol, site.topology);
+        let record = site.db.masters.record(KEY, topology.regions);
         let cluster = |id| Cluster { id, situation: record.situation(id, explore.cold.contains(&id)) };
         let programs = [Role::Read, Role::Write].map(|role| {
-            let text = path_text(protocol, scenario.reach_of_search(), role);
+            let text = path_text(protocol, explore.reach(topology), role);
             Program::compile(&text, role).expect("paths are checked when a scenario is read")
         });
         let mut race = Race {
@@ -67,7 +66,7 @@ impl Race {
             programs,
             protocol: protocol.clone(),
             record,
-            derived_share: scenario.load.derived_share,
+            derived_share: site.load.derived_share,
             has_gutter: topology.gutter_servers > 0,
             clusters_each: topology.clusters as usize,
         };

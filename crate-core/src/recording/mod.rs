@@ -47,8 +47,8 @@ pub struct Future<S: Simulation> {
 }
 
 pub struct Recording<S: Simulation> {
-    /// Without its events, which the head has.
-    scenario: Scenario,
+    settings: S::Settings,
+    seed: u64,
     budget: Budget,
     head: Replay<S>,
     /// Where the head began, or nothing if it has run through events that have since changed.
@@ -68,15 +68,16 @@ pub struct Recording<S: Simulation> {
 }
 
 impl<S: Simulation> Recording<S> {
-    pub fn new(scenario: &Scenario, budget: Budget) -> Self {
-        let (events, scenario) =
-            (scenario.events[..].into(), Scenario { events: Vec::new(), ..scenario.clone() });
-        let mut head = Replay::new(S::start(&scenario, Allowance::LIVE), events);
+    /// Nothing if the scenario is of the other system.
+    pub fn new(scenario: &Scenario, budget: Budget) -> Option<Self> {
+        let (settings, seed) = (S::settings_in(scenario)?.clone(), scenario.seed);
+        let mut head = Replay::new(S::start(&settings, seed, Allowance::LIVE), scenario.events[..].into());
         let (window, status) = (head.simulation.take_frame(), Rc::new(head.simulation.status()));
-        Recording {
+        Some(Recording {
             latest: Rc::new(Snapshot { at: Time::ZERO, window, status: status.clone(), digest: 0 }),
             latest_holds: false,
-            scenario,
+            settings,
+            seed,
             budget,
             head,
             head_began: Some(Time::ZERO),
@@ -90,7 +91,7 @@ impl<S: Simulation> Recording<S> {
                 happened: Vec::new(),
                 reached: Time::ZERO,
             },
-        }
+        })
     }
 
     /// How far the run has been recorded.
@@ -152,7 +153,7 @@ impl<S: Simulation> Recording<S> {
         let simulation = self
             .checkpoints
             .by(at)
-            .map_or_else(|| S::start(&self.scenario, Allowance::LIVE), |kept| kept.1.clone());
+            .map_or_else(|| S::start(&self.settings, self.seed, Allowance::LIVE), |kept| kept.1.clone());
         Replay::new(simulation, self.head.events.clone())
     }
 
@@ -210,11 +211,9 @@ impl<S: Simulation> Recording<S> {
         }
     }
 
-    /// Frees the head's memory, by putting a run with nothing in it in its place.
     fn drop_head(&mut self) {
-        let mut empty = Scenario::default();
-        empty.cache.items = 0;
-        (self.head.simulation, self.head_began) = (S::start(&empty, Allowance::LIVE), None);
+        self.head.simulation.release();
+        self.head_began = None;
     }
 
     /// Frees what is large, to make room for the run that will replace this one.

@@ -1,7 +1,7 @@
 //! The `[counter]` table.
 
+use super::Settings;
 use crate::Time;
-use crate::words::{compact, percent};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CounterSettings {
@@ -27,6 +27,8 @@ pub struct CounterSettings {
     pub caller_retries: u32,
     pub idempotency_key: bool,
 }
+
+impl Settings for CounterSettings {}
 
 impl Default for CounterSettings {
     fn default() -> CounterSettings {
@@ -132,93 +134,4 @@ impl Task {
     pub fn is_increment(self) -> bool {
         matches!(self, Task::Increment | Task::AddToFirst | Task::AddToSecond)
     }
-}
-
-/// A setting of the counter, as the one number that an action and a slider carry.
-trait Numbered: Copy {
-    fn number(self) -> f64;
-    fn from_number(number: f64) -> Self;
-}
-
-macro_rules! numbered {
-    ($($type:ty: |$value:ident| $to:expr, |$number:ident| $from:expr;)+) => {
-        $(impl Numbered for $type {
-            fn number(self) -> f64 { let $value = self; $to }
-            fn from_number($number: f64) -> Self { $from }
-        })+
-    };
-}
-
-numbered! {
-    f64: |value| value, |number| number;
-    u32: |value| value.into(), |number| number as u32;
-    bool: |value| value.into(), |number| number != 0.0;
-    Time: |value| value.0 as f64, |number| Time(number as u64);
-    TotalBy: |value| (value as u8).into(), |number| TotalBy::NAMES[number as usize % TotalBy::NAMES.len()].1;
-    CachedTotal: |value| (value as u8).into(), |number| CachedTotal::NAMES[number as usize % CachedTotal::NAMES.len()].1;
-}
-
-macro_rules! knobs {
-    ($($knob:ident: $field:ident, $title:literal, $write:expr;)+) => {
-        /// The settings that can change during a run.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Knob { $($knob),+ }
-
-        impl Knob {
-            pub const ALL: &[Knob] = &[$(Knob::$knob),+];
-            pub const NAMES: &[&str] = &[$(stringify!($field)),+];
-
-            pub fn title(self) -> &'static str {
-                match self { $(Knob::$knob => $title),+ }
-            }
-
-            pub fn get(self, settings: &CounterSettings) -> f64 {
-                match self { $(Knob::$knob => settings.$field.number()),+ }
-            }
-
-            pub fn set(self, settings: &mut CounterSettings, number: f64) {
-                match self { $(Knob::$knob => settings.$field = Numbered::from_number(number)),+ }
-            }
-
-            pub fn writer(self) -> fn(f64) -> String {
-                match self { $(Knob::$knob => $write),+ }
-            }
-        }
-    };
-}
-
-knobs! {
-    IncrementRate: increment_rate, "Increment rate", per_second;
-    Shards: shards, "Shards", whole;
-    Attempts: attempts, "Attempts", whole;
-    Transaction: transaction, "Transaction time", time;
-    Transactions: transactions, "Transactions", on_or_off;
-    OneParent: one_parent, "One parent", on_or_off;
-    CacheCount: cache_count, "Cached shard count", on_or_off;
-    Adaptive: adaptive, "Adaptive shards", on_or_off;
-    ReadRate: read_rate, "Read rate", per_second;
-    TotalBy: total_by, "Total by", |number| TotalBy::NAMES[TotalBy::from_number(number) as usize].0.into();
-    IndexLag: index_lag, "Index lag", time;
-    CachedTotal: cached_total, "Cached total", |number| CachedTotal::NAMES[CachedTotal::from_number(number) as usize].0.into();
-    CacheTtl: cache_ttl, "Cache TTL", time;
-    CasAttempts: cas_attempts, "CAS attempts", whole;
-    FalseErrors: false_errors, "False errors", percent;
-    CallerRetries: caller_retries, "Caller's retries", whole;
-    IdempotencyKey: idempotency_key, "Idempotency key", on_or_off;
-}
-
-fn per_second(rate: f64) -> String {
-    compact(rate) + "/s"
-}
-
-fn whole(count: f64) -> String {
-    crate::words::grouped(count as u64)
-}
-
-fn time(micros: f64) -> String {
-    Time::from_number(micros).to_string()
-}
-
-fn on_or_off(number: f64) -> String {
-    if bool::from_number(number) { "on" } else { "off" }.into()
 }

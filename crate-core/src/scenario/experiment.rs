@@ -1,7 +1,7 @@
 //! `[experiment]`: the one choice that a scenario is about, and the measures that answer it.
 
-use super::Scenario;
-use super::field::{Field, Read, first_repeat};
+use super::field::{Field, Parsed, first_repeat};
+use super::{Scenario, SystemKind};
 use crate::measure::{CounterFrame, Measure, SiteFrame};
 use crate::suggest;
 
@@ -18,7 +18,10 @@ pub struct Experiment {
 impl Scenario {
     /// Those that its runs have.
     pub(crate) fn measures(&self) -> Vec<Measure> {
-        if self.is_counter { Measure::all_in::<CounterFrame>() } else { Measure::all_in::<SiteFrame>() }
+        match self.kind() {
+            SystemKind::Site => Measure::all_in::<SiteFrame>(),
+            SystemKind::Counter => Measure::all_in::<CounterFrame>(),
+        }
     }
 
     /// The measures with these names, or with no names, the experiment's or else the main ones.
@@ -35,14 +38,16 @@ impl Scenario {
                 names.iter().map(|name| Measure::named(name.as_ref(), &known)).collect::<Result<_, _>>()?
             }
             Some(experiment) => return Ok(experiment.measures.clone()),
-            None if self.is_counter => vec![CommitsPerS, DroppedPerS, MeanReadError, MeanReadMs],
+            None if self.kind() == SystemKind::Counter => {
+                vec![CommitsPerS, DroppedPerS, MeanReadError, MeanReadMs]
+            }
             None => vec![HitRate, StaleRate, FailedRate, DbLoad, P99ReadMs],
         };
         Ok(chosen.into_iter().map(|measure| (label(measure).into(), measure)).collect())
     }
 }
 
-pub(super) fn read(table: &Field, scenario: &Scenario) -> Read<Experiment> {
+pub(super) fn read(table: &Field, scenario: &Scenario) -> Parsed<Experiment> {
     let mut experiment = Experiment::default();
     for field in table.table()? {
         match field.name {
@@ -66,7 +71,7 @@ pub(super) fn read(table: &Field, scenario: &Scenario) -> Read<Experiment> {
     Ok(experiment)
 }
 
-fn label(field: &Field) -> Read<String> {
+fn label(field: &Field) -> Parsed<String> {
     match field.text()? {
         text if text.trim().is_empty() || text.contains(char::is_control) => {
             Err(field.flaw("a label is one line of text"))
@@ -75,7 +80,7 @@ fn label(field: &Field) -> Read<String> {
     }
 }
 
-fn read_choice(choice: &Field, scenario: &Scenario) -> Read<(String, Vec<String>)> {
+fn read_choice(choice: &Field, scenario: &Scenario) -> Parsed<(String, Vec<String>)> {
     let words = choice.tables().unwrap_or_default();
     let (first, overrides) = words.split_first().ok_or_else(|| {
         choice.flaw(r#"a choice is a label and its overrides, such as ["Tight", "cache.items=2000"]"#)
@@ -85,10 +90,10 @@ fn read_choice(choice: &Field, scenario: &Scenario) -> Read<(String, Vec<String>
         trial.set_override(given.text()?).map_err(|message| given.flaw(message))?;
         Ok(given.text()?.to_owned())
     };
-    Ok((label(first)?, overrides.iter().map(tried).collect::<Read<_>>()?))
+    Ok((label(first)?, overrides.iter().map(tried).collect::<Parsed<_>>()?))
 }
 
-fn read_measure(pair: &Field, scenario: &Scenario) -> Read<(String, Measure)> {
+fn read_measure(pair: &Field, scenario: &Scenario) -> Parsed<(String, Measure)> {
     let [first, name] = &pair.tables().unwrap_or_default()[..] else {
         return Err(pair.flaw(r#"a measure is a label and a name, such as ["Hit rate", "hit_rate"]"#));
     };

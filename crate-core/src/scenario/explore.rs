@@ -1,11 +1,12 @@
 //! The `[explore]` table: who races for the key, and what may go wrong.
 
-use super::field::{Field, Read};
-use super::{ClusterId, Contents, Part, Scenario, Shape, Task, limits};
+use super::field::{Field, Parsed};
+use super::{Contents, Scenario, SiteSettings, System, SystemKind, Task, limits};
 use crate::path::Role;
-use crate::protocol::Reach;
+use crate::protocol::{Masters, Reach};
 use crate::search::{COUNTER_QUESTIONS, SITE_QUESTIONS};
 use crate::suggest;
+use crate::topology::{ClusterId, Part, Shape, Topology};
 use crate::words::{counted, listed};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,9 +49,11 @@ impl Fault {
     pub const ALL: [Fault; 6] =
         [Fault::Evict, Fault::Crash, Fault::LoseDelete, Fault::Expire, Fault::ServerDown, Fault::FalseError];
 
-    /// The faults that a counter or a site can have.
-    pub fn of(counter: bool) -> &'static [Fault] {
-        if counter { &[Fault::Evict, Fault::Crash, Fault::FalseError] } else { &Fault::ALL[..5] }
+    pub fn of(system: SystemKind) -> &'static [Fault] {
+        match system {
+            SystemKind::Site => &Fault::ALL[..5],
+            SystemKind::Counter => &[Fault::Evict, Fault::Crash, Fault::FalseError],
+        }
     }
 
     pub fn name(self) -> &'static str {
@@ -85,6 +88,10 @@ impl Explore {
         self.faults = Fault::ALL.into_iter().filter(wanted).collect();
     }
 
+    pub(crate) fn has(&self, fault: Fault) -> bool {
+        self.faults.contains(&fault) && self.max_faults > 0
+    }
+
     pub fn client_count(&self) -> usize {
         self.clients.len() + self.tasks.len()
     }
@@ -107,51 +114,49 @@ impl Explore {
 
     /// Checks the table against the rest of its scenario, and gives the key at fault.
     pub(super) fn check(&self, scenario: &Scenario) -> Result<(), (&'static str, String)> {
-        let (system, questions) = match scenario.is_counter {
-            true => ("a counter", &COUNTER_QUESTIONS[..]),
-            false => ("a site", &SITE_QUESTIONS[..]),
+        let (system, questions) = match scenario.kind() {
+            SystemKind::Counter => ("a counter", &COUNTER_QUESTIONS[..]),
+            SystemKind::Site => ("a site", &SITE_QUESTIONS[..]),
         };
-        if let Some(fault) = self.faults.iter().find(|fault| !Fault::of(scenario.is_counter).contains(fault))
-        {
+        if let Some(fault) = self.faults.iter().find(|fault| !Fault::of(scenario.kind()).contains(fault)) {
             return Err(("faults", format!("{system} has no fault `{}`", fault.name())));
         }
         if !self.shows.is_empty() && questions.iter().all(|question| question.name != self.shows) {
             let hint = suggest::hint(&self.shows, questions.iter().map(|question| question.name));
             return Err(("shows", format!("{system} has no verdict `{}`: {hint}", self.shows)));
         }
-        if !self.clients.is_empty() && scenario.db.masters == super::Masters::Partitioned {
-            return Err((
-                "clients",
-                "a search needs a database in each region: `db.masters` cannot be \"partitioned\"".into(),
-            ));
-        }
-        if scenario.invalidation.pipeline && self.faults.contains(&Fault::ServerDown) {
-            return Err((
-                "faults",
-                "a search does not replay deletes: `server-down` cannot go with `invalidation.pipeline`"
-                    .into(),
-            ));
-        }
-        let least = self.fewest_shards();
-        match scenario.is_counter {
-            true if !self.clients.is_empty() => Err((
-                "clients",
-                "a counter's clients are listed as `tasks`, such as [[\"increment\"], [\"total\"]]".into(),
-            )),
-            true if !self.tasks.is_empty()
-                && !(least..=limits::SEARCHED_SHARDS).contains(&scenario.counter.shards) =>
-            {
-                Err((
-                    "tasks",
-                    format!("these tasks are searched on {least} to {} shards", limits::SEARCHED_SHARDS),
-                ))
-            }
-            false if !self.tasks.is_empty() => Err(("tasks", "`tasks` needs a [counter] table".into())),
-            _ => self.check_clusters(&Shape::new(scenario.topology)),
+        match &scenario.system {
+            System::Site(site) => self.check_site(site),
+            System::Counter(counter) => self.check_counter(counter.shards),
         }
     }
 
-    fn check_clusters(&self, shape: &Shape) -> Result<(), (&'static str, String)> {
+    fn check_counter(&self, shards: u32) -> Result<(), (&'static str, String)> {
+        let (least, most) = (self.fewest_shards(), limits::SEARCHED_SHARDS);
+        if !self.clients.is_empty() {
+            let example = r#"[["increment"], ["total"]]"#;
+            return Err(("clients", format!("a counter's clients are listed as `tasks`, such as {example}")));
+        }
+        if !self.tasks.is_empty() && !(least..=most).contains(&shards) {
+            return Err(("tasks", format!("these tasks are searched on {least} to {most} shards")));
+        }
+        Ok(())
+    }
+
+    fn check_site(&self, site: &SiteSettings) -> Result<(), (&'static str, String)> {
+        if !self.clients.is_empty() && site.db.masters == Masters::Partitioned {
+            let message = "a search needs a database in each region: `db.masters` cannot be \"partitioned\"";
+            return Err(("clients", message.into()));
+        }
+        if site.invalidation.pipeline && self.faults.contains(&Fault::ServerDown) {
+            let message =
+                "a search does not replay deletes: `server-down` cannot go with `invalidation.pipeline`";
+            return Err(("faults", message.into()));
+        }
+        if !self.tasks.is_empty() {
+            return Err(("tasks", "`tasks` needs a [counter] table".into()));
+        }
+        let shape = Shape::new(site.topology);
         let clusters = shape.all_clusters().count();
         if !self.clients.is_empty() && clusters > limits::SEARCHED_CLUSTERS {
             return Err((
@@ -168,19 +173,19 @@ impl Explore {
     }
 }
 
-impl Scenario {
-    /// What can happen in its search, which decides the paths that the switches write for it.
-    pub fn reach_of_search(&self) -> Reach {
+impl Explore {
+    /// What can happen in the search, which decides the paths that the switches write for it.
+    pub fn reach(&self, topology: Topology) -> Reach {
         Reach {
-            cold_clusters: !self.explore.cold.is_empty(),
-            servers_fail: self.explore.faults.contains(&Fault::ServerDown),
+            cold_clusters: !self.cold.is_empty(),
+            servers_fail: self.faults.contains(&Fault::ServerDown),
             searched: true,
-            ..Reach::of(&Shape::new(self.topology))
+            ..Reach::of(&Shape::new(topology))
         }
     }
 }
 
-pub(super) fn read_clients(list: &Field) -> Read<Vec<(ClusterId, Vec<Role>)>> {
+pub(super) fn read_clients(list: &Field) -> Parsed<Vec<(ClusterId, Vec<Role>)>> {
     let client = |client: &Field| {
         let (mut cluster, mut does) = (None, None);
         for field in client.table()? {
@@ -206,7 +211,7 @@ pub(super) fn read_clients(list: &Field) -> Read<Vec<(ClusterId, Vec<Role>)>> {
     list.each(1..=limits::CLIENTS, client)
 }
 
-pub(super) fn read_faults(list: &Field) -> Read<Vec<Fault>> {
+pub(super) fn read_faults(list: &Field) -> Parsed<Vec<Fault>> {
     let given = list.each(0..=2 * Fault::ALL.len(), |fault| {
         fault.choice(&Fault::ALL.map(|fault| (fault.name(), fault)))
     })?;

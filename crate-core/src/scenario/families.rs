@@ -1,7 +1,9 @@
 //! `[[family]]` and `[[pool]]`: kinds of key, and the servers set aside for them.
 
-use super::field::{Field, Read, first_repeat};
-use super::{Load, Scenario, limits, settings};
+use super::field::{Field, Parsed, first_repeat};
+use super::site::Load;
+use super::table::Fields;
+use super::{SiteSettings, limits, settings};
 use crate::suggest;
 
 /// The pool of the servers that no `[[pool]]` takes.
@@ -62,10 +64,6 @@ impl Family {
             pool: WILDCARD.into(),
         }
     }
-
-    pub(super) fn set(&mut self, field: &Field) -> Read {
-        settings::set_in(settings::OF_FAMILY, "family", self, field)
-    }
 }
 
 impl Default for Pool {
@@ -74,33 +72,35 @@ impl Default for Pool {
     }
 }
 
-impl Pool {
-    pub(super) fn set(&mut self, field: &Field) -> Read {
-        settings::set_in(settings::OF_POOL, "pool", self, field)
-    }
-}
-
-impl Scenario {
-    pub(super) fn read_families(&mut self, list: &Field) -> Read {
+impl SiteSettings {
+    pub(super) fn read_families(&mut self, list: &Field) -> Parsed {
         self.families = list.each(1..=limits::FAMILIES, |table| {
             let mut family = Family::new(&self.load);
-            table.table()?.iter().try_for_each(|field| family.set(field))?;
+            table.table()?.iter().try_for_each(|field| settings::set(&mut family, "family", field))?;
             Ok(family)
         })?;
         Ok(())
     }
 
-    pub(super) fn read_pools(&mut self, list: &Field) -> Read {
+    pub(super) fn read_pools(&mut self, list: &Field) -> Parsed {
         self.pools = list.each(1..=limits::FAMILIES, |table| {
             let mut pool = Pool::default();
-            table.table()?.iter().try_for_each(|field| pool.set(field))?;
+            table.table()?.iter().try_for_each(|field| settings::set(&mut pool, "pool", field))?;
             Ok(pool)
         })?;
         Ok(())
     }
 
+    /// The family or the pool with this name.
+    pub(super) fn member(&mut self, list: &str, name: &str) -> Option<&mut dyn Fields> {
+        Some(match list {
+            "family" => self.families.iter_mut().find(|family| family.name == name)?,
+            _ => self.pools.iter_mut().find(|pool| pool.name == name)?,
+        })
+    }
+
     /// The share of all operations that are writes.
-    pub fn write_share(&self) -> f64 {
+    pub(super) fn write_share(&self) -> f64 {
         let sum = |of: fn(&Family) -> f64| self.families.iter().map(of).sum::<f64>();
         match self.families.is_empty() {
             true => self.load.write_share,
@@ -121,7 +121,7 @@ impl Scenario {
     }
 
     /// Gives the list at fault, and which of its tables.
-    pub fn check_pools(&self) -> Result<(), (&'static str, usize, String)> {
+    pub(super) fn check_pools(&self) -> Result<(), (&'static str, usize, String)> {
         // A name that is empty or the wildcard's counts as one that came before.
         let taken_names = [String::new(), WILDCARD.into()];
         if let Some(at) = first_repeat(taken_names[..1].iter().chain(self.families.iter().map(|it| &it.name)))

@@ -3,8 +3,8 @@ use std::ops::{Range, RangeInclusive};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{ClusterId, Part};
 use crate::path::{Program, Role};
+use crate::topology::{ClusterId, Part};
 use crate::words::grouped;
 use crate::{Time, suggest};
 
@@ -14,7 +14,7 @@ pub struct Flaw {
     pub message: String,
 }
 
-pub type Read<T = ()> = Result<T, Flaw>;
+pub type Parsed<T = ()> = Result<T, Flaw>;
 
 /// One `name = value`, to be read as the type that its setting needs.
 #[derive(Clone)]
@@ -54,20 +54,24 @@ impl<'a> Field<'a> {
         self.flaw(format!("`{}` must be {what}{quoted}", self.name))
     }
 
-    pub fn table(&self) -> Read<Vec<Field<'a>>> {
+    pub fn table(&self) -> Parsed<Vec<Field<'a>>> {
         let table =
             self.value.as_table().ok_or_else(|| self.must_be(&format!("a table: write [{}]", self.name)))?;
         Ok(Field::all_in(table, self.source))
     }
 
-    pub fn tables(&self) -> Read<Vec<Field<'a>>> {
+    pub fn tables(&self) -> Parsed<Vec<Field<'a>>> {
         let list =
             self.value.as_array().ok_or_else(|| self.must_be(&format!("a list: write [[{}]]", self.name)))?;
         Ok(list.iter().map(|item| Field::new(self.name, item.span().start, item, self.source)).collect())
     }
 
     /// Reads each item of a list whose length is within `lengths`.
-    pub fn each<T>(&self, lengths: RangeInclusive<usize>, read: impl Fn(&Field) -> Read<T>) -> Read<Vec<T>> {
+    pub fn each<T>(
+        &self,
+        lengths: RangeInclusive<usize>,
+        read: impl Fn(&Field) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let items = self.tables().ok().filter(|items| lengths.contains(&items.len()));
         let items = items.ok_or_else(|| {
             self.flaw(format!(
@@ -80,26 +84,26 @@ impl<'a> Field<'a> {
         items.iter().map(read).collect()
     }
 
-    pub fn part(&self) -> Read<Part> {
+    pub fn part(&self) -> Parsed<Part> {
         self.text()?.parse().map_err(|message: String| self.flaw(message))
     }
 
-    pub fn cluster(&self) -> Read<ClusterId> {
+    pub fn cluster(&self) -> Parsed<ClusterId> {
         match self.part()? {
             Part::Cluster(cluster) => Ok(cluster),
             other => Err(self.flaw(format!("expected a cluster, such as {}1", other.region()))),
         }
     }
 
-    pub fn boolean(&self) -> Read<bool> {
+    pub fn boolean(&self) -> Parsed<bool> {
         self.value.as_bool().ok_or_else(|| self.must_be("true or false"))
     }
 
-    pub fn text(&self) -> Read<&'a str> {
+    pub fn text(&self) -> Parsed<&'a str> {
         self.value.as_str().ok_or_else(|| self.must_be("text in quotes"))
     }
 
-    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Read<T> {
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Parsed<T> {
         let given = self.text()?;
         let plain = |word: &str| word.trim().to_ascii_lowercase().replace(['_', ' '], "-");
         let word = plain(given);
@@ -119,14 +123,14 @@ impl<'a> Field<'a> {
     }
 
     /// A number from 0 to `most`.
-    pub fn number(&self, most: f64) -> Read<f64> {
+    pub fn number(&self, most: f64) -> Parsed<f64> {
         let number = self.float().filter(|number| (0.0..=most).contains(number));
         number
             .map(f64::abs)
             .ok_or_else(|| self.must_be(&format!("a number from 0 to {}", grouped(most as u64))))
     }
 
-    pub fn whole(&self, range: RangeInclusive<u64>) -> Read<u64> {
+    pub fn whole(&self, range: RangeInclusive<u64>) -> Parsed<u64> {
         let from_float =
             || self.float().filter(|&number| number as u64 as f64 == number).map(|number| number as u64);
         self.integer().or_else(from_float).filter(|whole| range.contains(whole)).ok_or_else(|| {
@@ -134,18 +138,18 @@ impl<'a> Field<'a> {
         })
     }
 
-    pub fn count(&self, range: RangeInclusive<u32>) -> Read<u32> {
+    pub fn count(&self, range: RangeInclusive<u32>) -> Parsed<u32> {
         Ok(self.whole((*range.start()).into()..=(*range.end()).into())? as u32)
     }
 
-    pub fn time_or_never(&self) -> Read<Time> {
+    pub fn time_or_never(&self) -> Parsed<Time> {
         match self.value.as_str() {
             Some(text) => text.parse().map_err(|message: String| self.flaw(message)),
             None => Err(self.must_be("a duration with its unit, in quotes, such as \"10s\" or \"10ms\"")),
         }
     }
 
-    pub fn time(&self) -> Read<Time> {
+    pub fn time(&self) -> Parsed<Time> {
         let time = self.time_or_never()?;
         if time.is_never() {
             Err(self.flaw(format!("`{}` cannot be \"never\"", self.name)))
@@ -154,7 +158,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn above_zero(&self, time: Time) -> Read<Time> {
+    pub fn above_zero(&self, time: Time) -> Parsed<Time> {
         if time > Time::ZERO {
             Ok(time)
         } else {
@@ -163,7 +167,7 @@ impl<'a> Field<'a> {
     }
 
     /// Empty text is no path, which leaves it to the switches.
-    pub fn path(&self, role: Role) -> Read<Option<String>> {
+    pub fn path(&self, role: Role) -> Parsed<Option<String>> {
         let text = self.text()?;
         if text.is_empty() {
             return Ok(None);

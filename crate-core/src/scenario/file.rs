@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::DeTable;
 
-use super::field::{Field, Flaw, Read};
+use super::field::{Field, Flaw, Parsed};
 use super::{Location, ScenarioError, limits};
 
 const FORMAT: u64 = 1;
@@ -45,7 +45,7 @@ impl File {
 pub(crate) struct Keys<'a>(pub Vec<Field<'a>>);
 
 impl<'a> Keys<'a> {
-    pub fn new(fields: Vec<Field<'a>>, owner: &str, known: &[&str]) -> Read<Keys<'a>> {
+    pub fn new(fields: Vec<Field<'a>>, owner: &str, known: &[&str]) -> Parsed<Keys<'a>> {
         let Some(stray) = fields.iter().find(|field| !known.contains(&field.name)) else {
             return Ok(Keys(fields));
         };
@@ -58,19 +58,19 @@ impl<'a> Keys<'a> {
     }
 
     /// Empty if there is none.
-    pub fn text(&self, name: &str) -> Read<String> {
+    pub fn text(&self, name: &str) -> Parsed<String> {
         Ok(self.get(name).map_or(Ok(""), Field::text)?.trim().into())
     }
 
     /// The items of a list, and none if there is no list.
-    pub fn items(&self, name: &str) -> Read<Vec<Field<'a>>> {
+    pub fn items(&self, name: &str) -> Parsed<Vec<Field<'a>>> {
         let list = |field: &Field<'a>| {
             field.tables().map_err(|_| field.flaw(format!("`{name}` must be a list, in [ ]")))
         };
         self.get(name).map_or(Ok(Vec::new()), list)
     }
 
-    pub fn texts(&self, name: &str) -> Read<Vec<&'a str>> {
+    pub fn texts(&self, name: &str) -> Parsed<Vec<&'a str>> {
         self.items(name)?.iter().map(Field::text).collect()
     }
 }
@@ -87,7 +87,7 @@ fn shortened(mut message: String) -> String {
     message
 }
 
-fn check_format(field: Option<&Field>) -> Read {
+fn check_format(field: Option<&Field>) -> Parsed {
     let Some(field) = field else {
         return Err(Flaw { offset: 0, message: format!("the file must start with `format = {FORMAT}`") });
     };

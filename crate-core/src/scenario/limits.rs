@@ -1,6 +1,6 @@
 //! The largest input that is accepted. Anything past these is refused before it costs time or memory.
 
-use super::Scenario;
+use super::SiteSettings;
 use crate::words::grouped;
 
 pub const FILE_BYTES: usize = 1 << 20;
@@ -35,10 +35,10 @@ pub const SEARCHED_CLUSTERS: usize = 12;
 pub const STATES: u32 = 50_000_000;
 
 /// Checks that `clusters` full clusters stay within [`ITEMS`].
-pub fn check_items(scenario: &Scenario, clusters: u32) -> Result<(), String> {
-    let room = u64::from(scenario.topology.cache_servers) * u64::from(scenario.cache.items);
-    let items = u64::from(clusters)
-        * if scenario.families.is_empty() { room.min(scenario.load.keys.into()) } else { room };
+pub fn check_items(site: &SiteSettings, clusters: u32) -> Result<(), String> {
+    let room = u64::from(site.topology.cache_servers) * u64::from(site.cache.items);
+    let items =
+        u64::from(clusters) * if site.families.is_empty() { room.min(site.load.keys.into()) } else { room };
     if items <= ITEMS.into() {
         return Ok(());
     }
@@ -50,8 +50,8 @@ pub fn check_items(scenario: &Scenario, clusters: u32) -> Result<(), String> {
 }
 
 /// Checks that this many pages a second stay within [`RATE`] keys.
-pub fn check_rate(rate: f64, scenario: &Scenario) -> Result<(), String> {
-    match rate * f64::from(scenario.load.fan_out) <= RATE {
+pub fn check_rate(rate: f64, site: &SiteSettings) -> Result<(), String> {
+    match rate * f64::from(site.load.fan_out) <= RATE {
         true => Ok(()),
         false => Err("`load.rate` times `load.fan_out` may be at most 10 million".into()),
     }

@@ -1,8 +1,12 @@
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::field::{Field, Flaw, Read};
-use super::{File, Fix, Location, Scenario, ScenarioError, events, experiment, limits, settings};
+use super::field::{Field, Flaw, Parsed};
+use super::table::Fields;
+use super::{
+    File, Fix, Location, Scenario, ScenarioError, Setting, System, SystemKind, events, experiment, limits,
+    settings,
+};
 
 impl Scenario {
     pub fn parse(text: &str) -> Result<Scenario, ScenarioError> {
@@ -21,15 +25,14 @@ impl Scenario {
         fields.retain(|field| with_events || field.name != "event");
         let named = |name| fields.iter().find(|field| field.name == name);
 
-        let mut scenario = Scenario { is_counter: named("counter").is_some(), ..Scenario::default() };
+        let mut scenario = Scenario::new(named("counter").map_or(SystemKind::Site, |_| SystemKind::Counter));
         scenario.set_all(&fields).map_err(in_file)?;
         // Families start from [load] as overridden, and can be overridden in turn.
         let (of_lists, of_tables): (Vec<&str>, Vec<&str>) = overrides
             .iter()
             .partition(|given| ["family.", "pool."].iter().any(|list| given.trim_start().starts_with(list)));
         scenario.set_overrides(&of_tables)?;
-        named("family").map_or(Ok(()), |list| scenario.read_families(list)).map_err(in_file)?;
-        named("pool").map_or(Ok(()), |list| scenario.read_pools(list)).map_err(in_file)?;
+        scenario.read_lists(&fields).map_err(in_file)?;
         scenario.set_overrides(&of_lists)?;
         if let Some(list) = named("twin") {
             let twin = Vec::from_iter(scenario.twin.iter().map(String::as_str));
@@ -47,6 +50,14 @@ impl Scenario {
         Ok(scenario)
     }
 
+    /// A counter has no use for them.
+    fn read_lists(&mut self, fields: &[Field]) -> Parsed {
+        let named = |name| fields.iter().find(|field| field.name == name);
+        let Some(site) = self.site_mut() else { return Ok(()) };
+        named("family").map_or(Ok(()), |list| site.read_families(list))?;
+        named("pool").map_or(Ok(()), |list| site.read_pools(list))
+    }
+
     fn set_overrides(&mut self, overrides: &[&str]) -> Result<(), ScenarioError> {
         overrides.iter().try_for_each(|&given| {
             self.set_override(given)
@@ -55,19 +66,22 @@ impl Scenario {
     }
 
     /// Checks what depends on several settings, and reads the events, which depend on all of them.
-    fn finish(&mut self, fields: &[Field]) -> Read {
+    fn finish(&mut self, fields: &[Field]) -> Parsed {
         let named = |name| fields.iter().find(|field| field.name == name);
         let blame = |field: Option<&Field>, message| Flaw {
             offset: field.map_or(0, |field| field.name_offset),
             message,
         };
-        limits::check_items(self, self.topology.regions * self.topology.clusters)
-            .map_err(|message| blame(["cache", "topology", "load"].into_iter().find_map(named), message))?;
-        limits::check_rate(self.load.rate, self).map_err(|message| blame(named("load"), message))?;
-        self.check_pools().map_err(|(list, index, message)| {
-            let table = named(list).and_then(|list| list.tables().ok()?.into_iter().nth(index));
-            table.map_or(blame(named(list), message.clone()), |table| table.flaw(message))
-        })?;
+        if let System::Site(site) = &self.system {
+            limits::check_items(site, site.topology.regions * site.topology.clusters).map_err(|message| {
+                blame(["cache", "topology", "load"].into_iter().find_map(named), message)
+            })?;
+            limits::check_rate(site.load.rate, site).map_err(|message| blame(named("load"), message))?;
+            site.check_pools().map_err(|(list, index, message)| {
+                let table = named(list).and_then(|list| list.tables().ok()?.into_iter().nth(index));
+                table.map_or(blame(named(list), message.clone()), |table| table.flaw(message))
+            })?;
+        }
         self.explore.check(self).map_err(|(key, message)| {
             let table = named("explore").and_then(|table| table.table().ok()).unwrap_or_default();
             blame(table.iter().find(|field| field.name == key), message)
@@ -77,7 +91,7 @@ impl Scenario {
         Ok(())
     }
 
-    fn read_fix(&self, table: &Field, fields: &[Field], of_lists: &[&str]) -> Read<Box<Fix>> {
+    fn read_fix(&self, table: &Field, fields: &[Field], of_lists: &[&str]) -> Parsed<Box<Fix>> {
         let mut fix = Fix { name: "the fix".into(), about: String::new(), scenario: self.clone() };
         for field in table.table()? {
             match field.name {
@@ -91,16 +105,14 @@ impl Scenario {
                 }
             }
         }
-        if let Some(list) = fields.iter().find(|field| field.name == "family") {
-            fix.scenario.read_families(list)?;
-        }
+        fix.scenario.read_lists(fields)?;
         // They were accepted for the scenario, which has the same families and pools.
         fix.scenario.set_overrides(of_lists).ok();
         fix.scenario.finish(fields)?;
         Ok(Box::new(fix))
     }
 
-    fn set_all(&mut self, fields: &[Field]) -> Read {
+    fn set_all(&mut self, fields: &[Field]) -> Parsed {
         fields.iter().try_for_each(|field| match field.name {
             "format" | "event" | "fix" | "family" | "pool" | "experiment" => Ok(()),
             table if settings::is_table(table) => {
@@ -118,22 +130,17 @@ impl Scenario {
         let value = DeValue::parse(text)
             .unwrap_or_else(|_| Spanned::new(0..text.len(), DeValue::String(text.into())));
         let field = Field::new(key, 0, &value, text);
-        let missing = |kind, name| format!("there is no {kind} `{name}`");
-        let outcome = match table.split_once('.') {
-            Some((kind @ "family", name)) => {
-                self.families.iter_mut().find(|it| it.name == name).ok_or(missing(kind, name))?.set(&field)
+        let (owner, table): (&mut dyn Fields, _) = match table.split_once('.') {
+            Some((list @ ("family" | "pool"), name)) => {
+                let owner = self.site_mut().and_then(|site| site.member(list, name));
+                (owner.ok_or(format!("there is no {list} `{name}`"))?, list)
             }
-            Some((kind @ "pool", name)) => {
-                self.pools.iter_mut().find(|it| it.name == name).ok_or(missing(kind, name))?.set(&field)
-            }
-            _ if settings::setting_names().any(|known| known == name) => settings::set(self, table, &field),
+            _ if Setting::named(name).is_some_and(|setting| !setting.is_in_list()) => (self, table),
             _ => {
-                return Err(format!(
-                    "unknown setting `{name}`: {}",
-                    crate::suggest::hint(name, settings::setting_names())
-                ));
+                let known = Setting::all().filter(|setting| !setting.is_in_list()).map(Setting::name);
+                return Err(format!("unknown setting `{name}`: {}", crate::suggest::hint(name, known)));
             }
         };
-        outcome.map_err(|flaw| flaw.message)
+        settings::set(owner, table, &field).map_err(|flaw| flaw.message)
     }
 }

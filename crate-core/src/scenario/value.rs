@@ -2,12 +2,11 @@
 
 use toml_writer::ToTomlValue;
 
-use super::field::{Field, Read};
-use super::{
-    CachedTotal, ClusterId, Contents, Design, Failover, Fault, Layout, Masters, Start, Task, TotalBy,
-    explore, limits,
-};
+use super::field::{Field, Parsed};
+use super::{CachedTotal, Contents, Fault, Layout, Start, Task, TotalBy, explore, limits};
 use crate::path::Role;
+use crate::protocol::{Design, Failover, Masters};
+use crate::topology::ClusterId;
 use crate::{TICK, Time};
 
 /// The values that a setting may have.
@@ -31,8 +30,8 @@ pub enum Form {
     List,
 }
 
-pub(super) trait Value {
-    fn read(&mut self, field: &Field, form: Form) -> Read;
+pub trait Value {
+    fn read(&mut self, field: &Field, form: Form) -> Parsed;
 
     /// As TOML. It is empty for a setting that has no value.
     fn write(&self) -> String;
@@ -40,6 +39,13 @@ pub(super) trait Value {
     fn choices(&self) -> Vec<&'static str> {
         Vec::new()
     }
+
+    /// Text and lists are no numbers.
+    fn number(&self) -> Option<f64> {
+        None
+    }
+
+    fn set_number(&mut self, _: f64) {}
 }
 
 pub(crate) fn quoted(text: &str) -> String {
@@ -51,9 +57,9 @@ pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {
 }
 
 macro_rules! values {
-    ($($type:ty: |$field:ident, $form:pat_param| $read:expr, |$value:ident| $write:expr;)+) => {
+    ($($type:ty: |$field:ident, $form:pat_param| $read:expr, |$value:ident| $write:expr $(, $to_number:expr, |$number:ident| $from_number:expr)?;)+) => {
         $(impl Value for $type {
-            fn read(&mut self, $field: &Field, $form: Form) -> Read {
+            fn read(&mut self, $field: &Field, $form: Form) -> Parsed {
                 *self = $read;
                 Ok(())
             }
@@ -62,17 +68,27 @@ macro_rules! values {
                 let $value = self;
                 $write
             }
+
+            $(fn number(&self) -> Option<f64> {
+                let $value = self;
+                $to_number.into()
+            }
+
+            fn set_number(&mut self, $number: f64) {
+                *self = $from_number;
+            })?
         })+
     };
 }
 
 values! {
-    bool: |field, _| field.boolean()?, |on| on.to_string();
-    u32: |field, form| count(field, form)?, |count| count.to_string();
+    bool: |field, _| field.boolean()?, |on| on.to_string(), f64::from(*on), |number| number != 0.0;
+    u32: |field, form| count(field, form)?, |count| count.to_string(), f64::from(*count), |number| number as u32;
     u64: |field, _| field.whole(0..=u64::MAX)?, |seed| seed.to_string();
-    f64: |field, form| number(field, form)?, |number| number.to_string();
-    Option<f64>: |field, form| Some(number(field, form)?), |number| number.map(|it| it.write()).unwrap_or_default();
-    Time: |field, form| duration(field, form)?, |time| quoted(&time.to_string());
+    f64: |field, form| number(field, form)?, |number| number.to_string(), *number, |number| number;
+    Option<f64>: |field, form| Some(number(field, form)?), |number| number.map(|it| it.write()).unwrap_or_default(),
+        *number, |number| Some(number);
+    Time: |field, form| duration(field, form)?, |time| quoted(&time.to_string()), time.0 as f64, |number| Time(number as u64);
     String: |field, _| field.text()?.into(), |text| quoted(text);
     Option<String>: |field, form| field.path(if form == Form::Path(Role::Read) { Role::Read } else { Role::Write })?,
         |path| quoted(path.as_deref().unwrap_or_default());
@@ -85,17 +101,17 @@ values! {
         |clients| unless_empty(clients.iter().map(|tasks| list(tasks.iter().map(|task| quoted(task.name())))).collect());
 }
 
-fn count(field: &Field, form: Form) -> Read<u32> {
+fn count(field: &Field, form: Form) -> Parsed<u32> {
     let Form::Whole(least, most) = form else { unreachable!("a count has bounds") };
     field.count(least..=most)
 }
 
-fn number(field: &Field, form: Form) -> Read<f64> {
+fn number(field: &Field, form: Form) -> Parsed<f64> {
     let Form::Number(most) = form else { unreachable!("a number has a bound") };
     field.number(most)
 }
 
-fn duration(field: &Field, form: Form) -> Read<Time> {
+fn duration(field: &Field, form: Form) -> Parsed<Time> {
     let may_be_never = matches!(form, Form::Duration { never: true, .. });
     match (form, if may_be_never { field.time_or_never()? } else { field.time()? }) {
         (Form::Duration { zero: true, .. }, time) => Ok(time),
@@ -118,7 +134,7 @@ fn unless_empty(items: Vec<String>) -> String {
 macro_rules! choices {
     ($($type:ty),+) => {
         $(impl Value for $type {
-            fn read(&mut self, field: &Field, _: Form) -> Read {
+            fn read(&mut self, field: &Field, _: Form) -> Parsed {
                 *self = field.choice(&Self::NAMES)?;
                 Ok(())
             }
@@ -129,6 +145,14 @@ macro_rules! choices {
 
             fn choices(&self) -> Vec<&'static str> {
                 Self::NAMES.iter().map(|choice| choice.0).collect()
+            }
+
+            fn number(&self) -> Option<f64> {
+                Some((*self as u8).into())
+            }
+
+            fn set_number(&mut self, number: f64) {
+                *self = Self::NAMES.get(number as usize).map_or(*self, |choice| choice.1);
             }
         })+
     };

@@ -1,80 +1,79 @@
 //! A scenario as text again: a whole file, or the overrides that tell it from another.
 
-use super::settings::{OF_FAMILY, OF_POOL, SETTINGS, Setting, split};
+use super::table::Fields;
 use super::value::{list, quoted};
-use super::{Experiment, Family, Pool, Scenario, events};
+use super::{Experiment, Family, Pool, Scenario, Setting, System, SystemKind, events};
 
-type Written = Vec<(&'static str, String)>;
+type Written = Vec<(Setting, String)>;
 
 /// The settings in which `new` differs from `old`, or with no `old` all of them.
-fn changes<T: Clone>(settings: &[Setting<T>], old: Option<&T>, new: &T) -> Written {
-    let (mut old, mut new) = (old.cloned(), new.clone());
-    let change = |setting: &Setting<T>| {
-        let (value, before) = ((setting.value)(&mut new).write(), old.as_mut().map(setting.value));
-        before.is_none_or(|before| before.write() != value).then_some((setting.name, value))
+fn changes(old: Option<&dyn Fields>, new: &dyn Fields) -> Written {
+    let change = |setting| {
+        let (value, before) = (new.field(setting)?.write(), old.and_then(|old| old.field(setting)));
+        before.is_none_or(|before| before.write() != value).then_some((setting, value))
     };
-    settings.iter().filter_map(change).collect()
+    Setting::all().filter_map(change).collect()
 }
 
-fn lines(written: Written) -> String {
-    written.iter().map(|(name, value)| format!("{name} = {value}\n")).collect()
+fn lines(written: Written, name: fn(Setting) -> &'static str) -> String {
+    written.into_iter().map(|(setting, value)| format!("{} = {value}\n", name(setting))).collect()
 }
 
 impl Scenario {
     /// A file that reads back as this scenario. It leaves out what has its default.
     pub fn to_toml(&self) -> String {
         let (mut text, mut table) = (String::from("format = 1\n"), "");
-        let written = changes(SETTINGS, Some(&Scenario::default()), self);
-        for (name, value) in &written {
-            let (home, key) = split(name);
-            if std::mem::replace(&mut table, home) != home {
-                text += &format!("\n[{home}]\n");
+        let mut written = changes(Some(&Scenario::new(self.kind())), self);
+        written.sort_by_key(|(setting, _)| setting.table() == "explore");
+        for (setting, value) in &written {
+            if std::mem::replace(&mut table, setting.table()) != table {
+                text += &format!("\n[{table}]\n");
             }
-            text += &format!("{key} = {value}\n");
+            text += &format!("{} = {value}\n", setting.key());
         }
-        if self.is_counter && written.iter().all(|setting| split(setting.0).0 != "counter") {
+        if self.system == Scenario::new(SystemKind::Counter).system {
             text += "\n[counter]\n";
         }
-        for family in &self.families {
-            text += "\n[[family]]\n";
-            text += &lines(changes(OF_FAMILY, Some(&Family::new(&self.load)), family));
-        }
-        for pool in &self.pools {
-            text += "\n[[pool]]\n";
-            text += &lines(changes(OF_POOL, Some(&Pool::default()), pool));
+        if let System::Site(site) = &self.system {
+            for family in &site.families {
+                text += "\n[[family]]\n";
+                text += &lines(changes(Some(&Family::new(&site.load)), family), Setting::key);
+            }
+            for pool in &site.pools {
+                text += "\n[[pool]]\n";
+                text += &lines(changes(Some(&Pool::default()), pool), Setting::key);
+            }
         }
         text.extend(self.experiment.iter().map(experiment));
         if let Some(fix) = &self.fix {
-            let mut settings = changes(SETTINGS, Some(self), &fix.scenario);
-            settings.retain(|(name, value)| name.contains('.') && !value.is_empty());
+            let mut settings = changes(Some(self), &fix.scenario);
+            settings.retain(|(setting, value)| !setting.table().is_empty() && !value.is_empty());
             text += &format!("\n[fix]\nname = {}\nabout = {}\n", quoted(&fix.name), quoted(&fix.about));
-            text += &lines(settings);
+            text += &lines(settings, Setting::name);
         }
         text + &events::as_tables(&self.events)
     }
 
     /// The overrides, such as `load.rate=50000`, that give this scenario the settings of `other`.
     pub fn overrides_to(&self, other: &Scenario) -> Vec<String> {
-        let mut overrides = Vec::new();
-        let mut add = |prefix: &str, written: Written| {
-            overrides.extend(written.iter().map(|(name, value)| format!("{prefix}{name}={value}")))
+        let written = changes(Some(self), other).into_iter();
+        let mut overrides: Vec<_> =
+            written.map(|(setting, value)| format!("{}={value}", setting.name())).collect();
+        let Some((old, new)) = self.site().zip(other.site()) else { return overrides };
+        let mut add = |name: &str, written: Written| {
+            overrides.extend(
+                written.iter().map(|(it, value)| format!("{}.{name}.{}={value}", it.table(), it.key())),
+            )
         };
-        add("", changes(SETTINGS, Some(self), other));
         // A family follows [load] in whatever it does not say itself.
-        let follows = Family::new(&self.load) != Family::new(&other.load);
-        for (old, new) in self.families.iter().zip(&other.families) {
-            add(&format!("family.{}.", old.name), changes(OF_FAMILY, Some(old).filter(|_| !follows), new));
+        let follows = Family::new(&old.load) != Family::new(&new.load);
+        for (old, new) in old.families.iter().zip(&new.families) {
+            add(&old.name, changes(if follows { None } else { Some(old) }, new));
         }
-        for (old, new) in self.pools.iter().zip(&other.pools) {
-            add(&format!("pool.{}.", old.name), changes(OF_POOL, Some(old), new));
+        for (old, new) in old.pools.iter().zip(&new.pools) {
+            add(&old.name, changes(Some(old), new));
         }
         overrides
-    }
-
-    /// The value of a setting, as TOML.
-    pub(super) fn written(&mut self, name: &str) -> String {
-        let setting = SETTINGS.iter().find(|setting| setting.name == name);
-        setting.map(|setting| (setting.value)(self).write()).unwrap_or_default()
     }
 }
 

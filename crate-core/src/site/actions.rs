@@ -4,46 +4,44 @@ use super::Site;
 use super::databases::Link;
 use super::network::Distance;
 use super::workload::{Arrival, Operation};
+use crate::Part;
 use crate::node::Key;
-use crate::scenario::{Change, Contents};
+use crate::scenario::{Change, Contents, Setting, Settings, SiteAction};
 use crate::topology::{ClusterId, RegionId};
-use crate::{Action, Part};
 
 impl Site {
-    pub(super) fn carry_out(&mut self, action: Action) {
+    pub(super) fn carry_out(&mut self, action: SiteAction) {
         match action {
-            Action::Read { key, from } => self.start_one(Operation::Read, key, from),
-            Action::Write { key, from } => self.start_one(Operation::Write, key, from),
-            Action::HotKey { key, share } => self.workload.set_hot(key, share),
-            Action::Set(change) => self.change(change),
-            Action::Fail(part) => self.fail(part),
-            Action::Recover(part, contents) => self.recover(part, contents),
-            Action::Flush(part) => {
+            SiteAction::Read { key, from } => self.start_one(Operation::Read, key, from),
+            SiteAction::Write { key, from } => self.start_one(Operation::Write, key, from),
+            SiteAction::HotKey { key, share } => self.workload.set_hot(key, share),
+            SiteAction::Fail(part) => self.fail(part),
+            SiteAction::Recover(part, contents) => self.recover(part, contents),
+            SiteAction::Flush(part) => {
                 self.cx.placement.servers_in(part).into_iter().for_each(|server| self.caches.flush(server))
             }
-            Action::AddCluster(region) => self.add_cluster(region),
-            Action::EndWarmUp(cluster) => self.web.end_warm_up(self.cx.placement.index_of(cluster)),
-            Action::LagReplication(region, lag) => {
+            SiteAction::AddCluster(region) => self.add_cluster(region),
+            SiteAction::EndWarmUp(cluster) => self.web.end_warm_up(self.cx.placement.index_of(cluster)),
+            SiteAction::LagReplication(region, lag) => {
                 self.databases.set_link(region, Link { lag, cut: false }, &mut self.cx)
             }
-            Action::CutReplication(region) => self.databases.set_link(
+            SiteAction::CutReplication(region) => self.databases.set_link(
                 region,
                 Link { cut: true, ..self.databases.link(region) },
                 &mut self.cx,
             ),
-            Action::HealReplication(region) => {
+            SiteAction::HealReplication(region) => {
                 let link = Link { lag: self.cx.settings.db.replication_lag, cut: false };
                 self.databases.set_link(region, link, &mut self.cx);
             }
-            Action::CutInvalidation(cluster) => {
+            SiteAction::CutInvalidation(cluster) => {
                 self.invalidation.set_cut(self.cx.placement.index_of(cluster), true)
             }
-            Action::HealInvalidation(cluster) => {
+            SiteAction::HealInvalidation(cluster) => {
                 let cluster = self.cx.placement.index_of(cluster);
                 self.invalidation.set_cut(cluster, false);
                 self.send_batches(cluster);
             }
-            Action::Increment(_) | Action::Evict => unreachable!("the check refuses a counter's actions"),
         }
     }
 
@@ -55,11 +53,11 @@ impl Site {
     }
 
     /// The parts read most settings afresh at each use. This does what the others need.
-    fn change(&mut self, change: Change) {
-        change.apply(&mut self.cx.settings);
+    pub(super) fn change(&mut self, change: Change) {
+        self.cx.settings.apply(change);
         self.web.write_paths(&self.cx);
-        if let Change::Rate(rate) = change {
-            self.workload.set_rate(rate, self.cx.now());
+        if change.setting == Setting::Rate {
+            self.workload.set_rate(change.number, self.cx.now());
         }
         for shard in self.cx.placement.shards() {
             self.shed_queue(shard, self.cx.settings.db.queue);

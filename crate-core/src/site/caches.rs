@@ -8,8 +8,9 @@ use super::warm_start::first_contents;
 use super::workload::Arrival;
 use crate::node::{Cache, Key, LeaseTerms, Op, Served, Tag, Value};
 use crate::protocol::{Deletion, Store};
+use crate::scenario::{SiteAction, SiteSettings};
 use crate::topology::RegionId;
-use crate::{Action, Scenario, Time};
+use crate::{Action, Time};
 
 /// A server with this much work waiting drops what more comes.
 const LONGEST_BACKLOG: Time = Time::secs(1);
@@ -30,7 +31,7 @@ struct Server {
 }
 
 impl Server {
-    fn new(mut cache: Cache, settings: &Scenario) -> Server {
+    fn new(mut cache: Cache, settings: &SiteSettings) -> Server {
         let (lifetime, interval) = (settings.cache.lease_lifetime, settings.cache.lease_interval);
         cache.lease_terms = LeaseTerms { lifetime, interval };
         Server { cache, busy_until: Time::ZERO, down: false }
@@ -38,7 +39,7 @@ impl Server {
 }
 
 impl Caches {
-    pub fn new(settings: &Scenario, placement: &Placement) -> Caches {
+    pub fn new(settings: &SiteSettings, placement: &Placement) -> Caches {
         let contents = first_contents(settings, placement);
         Caches {
             servers: contents.into_iter().map(|cache| Server::new(cache, settings)).collect(),
@@ -112,7 +113,7 @@ impl Caches {
         let backlog = server.busy_until.max(now) - now;
         if backlog > cx.settings.cache.topples_after {
             (server.down, server.busy_until) = (true, now);
-            cx.clock.log(Action::Fail(cx.placement.name_of(index)));
+            cx.clock.log(Action::Site(SiteAction::Fail(cx.placement.name_of(index))));
             return Some(now);
         }
         (backlog <= LONGEST_BACKLOG).then(|| {

@@ -1,16 +1,17 @@
 //! What all parts of a site share.
 
 use super::placement::{ClusterIndex, Placement, ServerIndex, ShardIndex};
+use crate::Time;
 use crate::node::Key;
+use crate::scenario::SiteSettings;
 use crate::simulation::Clock;
 use crate::topology::RegionId;
-use crate::{Scenario, Time};
 
 #[derive(Clone)]
 pub struct Context {
     pub clock: Clock<Event>,
     /// With every change made since the start.
-    pub settings: Scenario,
+    pub settings: SiteSettings,
     pub placement: Placement,
 }
 

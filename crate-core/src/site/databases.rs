@@ -10,8 +10,9 @@ use crate::kernel::{Delays, Purpose, Random};
 use crate::measure::ShardFrame;
 use crate::node::{Admission, Database, Key, Rows, Version};
 use crate::protocol::Write;
+use crate::scenario::SiteSettings;
 use crate::topology::RegionId;
-use crate::{Part, Scenario, Time};
+use crate::{Part, Time};
 
 #[derive(Clone)]
 pub struct Databases {
@@ -53,7 +54,7 @@ pub struct Link {
 }
 
 impl Databases {
-    pub fn new(settings: &Scenario, placement: &Placement) -> Databases {
+    pub fn new(settings: &SiteSettings, seed: u64, placement: &Placement) -> Databases {
         let shard = |index| Shard {
             region: placement.region_of(index),
             database: Database::new(settings.db.slots),
@@ -66,7 +67,7 @@ impl Databases {
             shards: placement.shards().map(shard).collect(),
             regions: vec![Region { link, behind: FxHashMap::default() }; settings.topology.regions as usize],
             rows: Rows::default(),
-            service: Delays::new(settings.db.service, Random::new(settings.seed, Purpose::Service)),
+            service: Delays::new(settings.db.service, Random::new(seed, Purpose::Service)),
         }
     }
 

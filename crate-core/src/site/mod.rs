@@ -39,9 +39,10 @@ use crate::measure::SiteFrame;
 use crate::node::{Key, Version};
 use crate::path::Role;
 use crate::protocol::Store;
+use crate::scenario::{Scenario, SiteSettings, SystemKind};
 use crate::simulation::{Clock, Timed};
 use crate::topology::{RegionId, Shape};
-use crate::{Action, Allowance, Part, Scenario, Simulation, Time};
+use crate::{Action, Allowance, Part, Simulation, Time};
 
 /// Arrivals are drawn this far ahead at a time, in a loop of their own.
 const BATCH: Time = Time(500);
@@ -65,7 +66,7 @@ pub struct Site {
 
 pub struct SiteStatus {
     /// With every change made since the start.
-    pub settings: Scenario,
+    pub settings: SiteSettings,
     pub shape: Shape,
     /// For each [`Role`], the path that new requests run.
     pub paths: [String; 2],
@@ -173,9 +174,13 @@ impl Timed for Site {
     }
 
     fn perform(&mut self, action: Action) -> Result<(), String> {
-        action.check(&self.cx.settings, self.shape())?;
-        self.carry_out(action);
-        Ok(())
+        match action {
+            Action::Set(change) => self.cx.settings.check_change(change).map(|()| self.change(change)),
+            Action::Site(action) => {
+                self.cx.settings.check_action(action, self.shape()).map(|()| self.carry_out(action))
+            }
+            Action::Counter(_) => Err(SystemKind::Site.refusal()),
+        }
     }
 
     fn start_arrivals(&mut self, limit: Time) -> Time {
@@ -256,16 +261,21 @@ impl Timed for Site {
 impl Simulation for Site {
     type Frame = SiteFrame;
     type Status = SiteStatus;
+    type Settings = SiteSettings;
 
-    fn start(scenario: &Scenario, allowance: Allowance) -> Site {
-        let clock = Clock::new(scenario, allowance, Event::Resume { request: 0 });
-        let cx = Context { clock, settings: scenario.clone(), placement: Placement::new(scenario) };
+    fn settings_in(scenario: &Scenario) -> Option<&SiteSettings> {
+        scenario.site()
+    }
+
+    fn start(settings: &SiteSettings, seed: u64, allowance: Allowance) -> Site {
+        let clock = Clock::new(allowance, Event::Resume { request: 0 });
+        let cx = Context { clock, settings: settings.clone(), placement: Placement::new(settings) };
         Site {
-            workload: Workload::new(scenario, cx.placement.clusters().collect()),
+            workload: Workload::new(settings, seed, cx.placement.clusters().collect()),
             web: WebTier::new(&cx),
-            network: Network::new(scenario),
-            caches: Caches::new(scenario, &cx.placement),
-            databases: Databases::new(scenario, &cx.placement),
+            network: Network::new(&settings.network, seed),
+            caches: Caches::new(settings, &cx.placement),
+            databases: Databases::new(settings, seed, &cx.placement),
             invalidation: Invalidation::new(cx.placement.clusters().len()),
             observations: Observations::new(&cx),
             arrivals: Vec::new(),
@@ -285,6 +295,12 @@ impl Simulation for Site {
     fn take_frame(&mut self) -> SiteFrame {
         let Site { cx, web, caches, databases, invalidation, .. } = self;
         self.observations.tallies.take_frame(cx, web, caches, databases, invalidation)
+    }
+
+    fn release(&mut self) {
+        let mut empty = SiteSettings::default();
+        empty.cache.items = 0;
+        *self = Site::start(&empty, 0, Allowance::LIVE);
     }
 
     fn digest(&self) -> u64 {

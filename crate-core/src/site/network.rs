@@ -1,9 +1,9 @@
 //! How long messages take.
 
+use crate::Time;
 use crate::kernel::{Delays, Purpose, Random};
 use crate::scenario::NetworkSettings;
 use crate::topology::RegionId;
-use crate::{Scenario, Time};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Distance {
@@ -23,8 +23,8 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn new(scenario: &Scenario) -> Network {
-        Network { jitter: Delays::new(scenario.network.jitter, Random::new(scenario.seed, Purpose::Network)) }
+    pub fn new(settings: &NetworkSettings, seed: u64) -> Network {
+        Network { jitter: Delays::new(settings.jitter, Random::new(seed, Purpose::Network)) }
     }
 
     pub fn delay(&mut self, distance: Distance, settings: &NetworkSettings) -> Time {

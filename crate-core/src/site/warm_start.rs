@@ -1,43 +1,44 @@
 //! What the caches hold when a run begins.
 
 use super::placement::Placement;
+use crate::Time;
 use crate::kernel::Zipf;
 use crate::node::{Cache, Condition, Key, Op, Value, Version};
-use crate::{Scenario, Time};
+use crate::scenario::SiteSettings;
 
 /// A full cache gets a sixteenth more space, or it would move all its items for the first lease.
 const SPARE_SHARE: usize = 16;
 
 /// A cache for each server, with its hottest keys, the hottest most recently used.
-pub fn first_contents(scenario: &Scenario, placement: &Placement) -> Vec<Cache> {
+pub fn first_contents(settings: &SiteSettings, placement: &Placement) -> Vec<Cache> {
     let fill = |keys: Vec<Key>| {
-        let mut cache = Cache::new(scenario.cache.items);
+        let mut cache = Cache::new(settings.cache.items);
         cache.reserve(keys.len() + keys.len() / SPARE_SHARE);
         for &key in keys.iter().rev() {
             let store =
-                Op::store(Condition::Always, Value::of(Version(0)), ttl_left(key, scenario.cache.ttl));
+                Op::store(Condition::Always, Value::of(Version(0)), ttl_left(key, settings.cache.ttl));
             cache.serve(key, placement.size_of(key), store, Time::ZERO);
         }
         cache
     };
-    if !scenario.protocol.uses_caches() {
+    if !settings.protocol.uses_caches() {
         return placement.servers().map(|_| fill(Vec::new())).collect();
     }
-    if !scenario.families.is_empty() {
-        return hottest_of_families(scenario, placement).into_iter().map(fill).collect();
+    if !settings.families.is_empty() {
+        return hottest_of_families(settings, placement).into_iter().map(fill).collect();
     }
-    let cluster: Vec<Cache> = hottest_in_a_cluster(scenario, placement).into_iter().map(fill).collect();
+    let cluster: Vec<Cache> = hottest_in_a_cluster(settings, placement).into_iter().map(fill).collect();
     let mut all: Vec<Cache> = std::iter::repeat_n(cluster, placement.clusters().len()).flatten().collect();
     // A clone has no spare space.
     all.iter_mut().for_each(|cache| cache.reserve(cache.used() as usize / SPARE_SHARE));
     all
 }
 
-fn hottest_in_a_cluster(scenario: &Scenario, placement: &Placement) -> Vec<Vec<Key>> {
-    let (topology, room) = (scenario.topology, scenario.cache.items as usize);
+fn hottest_in_a_cluster(settings: &SiteSettings, placement: &Placement) -> Vec<Vec<Key>> {
+    let (topology, room) = (settings.topology, settings.cache.items as usize);
     let mut hottest = vec![Vec::new(); (topology.cache_servers + topology.gutter_servers) as usize];
     let mut room_left = u64::from(topology.cache_servers) * room as u64;
-    for key in (0..scenario.load.keys).map(Key) {
+    for key in (0..settings.load.keys).map(Key) {
         if room_left == 0 {
             break;
         }
@@ -51,13 +52,13 @@ fn hottest_in_a_cluster(scenario: &Scenario, placement: &Placement) -> Vec<Vec<K
 }
 
 /// For each server, the keys of its families that are read most for their size.
-fn hottest_of_families(scenario: &Scenario, placement: &Placement) -> Vec<Vec<Key>> {
+fn hottest_of_families(settings: &SiteSettings, placement: &Placement) -> Vec<Vec<Key>> {
     let mut hottest = vec![Vec::new(); placement.servers().len()];
-    let mut room = vec![scenario.cache.items; hottest.len()];
-    let families = &scenario.families;
+    let mut room = vec![settings.cache.items; hottest.len()];
+    let families = &settings.families;
     let mut ranks = vec![0; families.len()];
     // A family stops once this many of its keys in a row have found no room.
-    let most_refusals = 64 * scenario.topology.cache_servers;
+    let most_refusals = 64 * settings.topology.cache_servers;
     let mut refusals = vec![0; families.len()];
     let total =
         Vec::from_iter(families.iter().map(|family| Zipf::new(family.keys, family.zipf).total_weight()));

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::placement::{ClusterIndex, Home, Placement};
+use crate::Time;
 use crate::kernel::{Chance, Purpose, Random, Zipf};
 use crate::node::Key;
 use crate::path::Role;
 use crate::protocol::own_region;
-use crate::{Scenario, Time};
+use crate::scenario::SiteSettings;
 
 #[derive(Clone)]
 pub struct Workload {
@@ -62,9 +63,9 @@ impl Operation {
 }
 
 impl Workload {
-    pub fn new(scenario: &Scenario, serving: Vec<ClusterIndex>) -> Workload {
-        let (load, whole) = (scenario.load, scenario.families.iter().map(|family| family.share).sum::<f64>());
-        let families = scenario.families.iter().scan(0.0, |so_far, family| {
+    pub fn new(settings: &SiteSettings, seed: u64, serving: Vec<ClusterIndex>) -> Workload {
+        let (load, whole) = (settings.load, settings.families.iter().map(|family| family.share).sum::<f64>());
+        let families = settings.families.iter().scan(0.0, |so_far, family| {
             *so_far += family.share;
             Some((Chance::of(*so_far / whole), Zipf::new(family.keys, family.zipf)))
         });
@@ -78,9 +79,9 @@ impl Workload {
                 families: families.collect(),
             }),
             serving,
-            shaping: Random::new(scenario.seed, Purpose::Shaping),
-            timing: Random::new(scenario.seed, Purpose::Arrivals),
-            keys: Random::new(scenario.seed, Purpose::Keys),
+            shaping: Random::new(seed, Purpose::Shaping),
+            timing: Random::new(seed, Purpose::Arrivals),
+            keys: Random::new(seed, Purpose::Keys),
         };
         workload.set_rate(load.rate, Time::ZERO);
         workload
@@ -112,7 +113,7 @@ impl Workload {
     pub fn draw(
         &mut self,
         end: Time,
-        settings: &Scenario,
+        settings: &SiteSettings,
         placement: &Placement,
         arrivals: &mut Vec<Arrival>,
     ) {
@@ -142,7 +143,7 @@ impl Workload {
         }
     }
 
-    fn give_family(&mut self, arrival: &mut Arrival, settings: &Scenario, placement: &Placement) {
+    fn give_family(&mut self, arrival: &mut Arrival, settings: &SiteSettings, placement: &Placement) {
         let (bits, families) = (self.timing.pair().0, &self.popularity.families);
         let family =
             families.iter().position(|(up_to, _)| up_to.comes_up(bits)).unwrap_or(families.len() - 1);
@@ -170,7 +171,12 @@ impl Workload {
     }
 
     /// The reads of the page that begins with `first`. They are all from one family and one web server.
-    pub fn draw_page(&mut self, first: &Arrival, settings: &Scenario, placement: &Placement) -> Vec<Arrival> {
+    pub fn draw_page(
+        &mut self,
+        first: &Arrival,
+        settings: &SiteSettings,
+        placement: &Placement,
+    ) -> Vec<Arrival> {
         let address = self.shaping.pair().0;
         let another = || self.popularity.draw(first.key.family(), first.at, settings, &mut self.shaping);
         let keys = [first.key].into_iter().chain(std::iter::repeat_with(another));
@@ -181,7 +187,7 @@ impl Workload {
 
 impl Popularity {
     /// A key of the family. Under churn, the ranks move on to new keys as time passes.
-    fn draw(&self, family: usize, now: Time, settings: &Scenario, random: &mut Random) -> Key {
+    fn draw(&self, family: usize, now: Time, settings: &SiteSettings, random: &mut Random) -> Key {
         let Some((_, ranks)) = self.families.get(family) else { return Key(self.reads.sample(random)) };
         let shift = (settings.families[family].churn * now.as_secs()) as u64 as u32;
         Key::in_family(family, ranks.sample(random).wrapping_sub(shift))

@@ -2,6 +2,7 @@
 
 use lookaside_core::Measure::{self, *};
 use lookaside_core::node::{Key, Version};
+use lookaside_core::scenario::SiteAction;
 use lookaside_core::{Frame, Report, Scenario, Simulation, Site, Time};
 
 use crate::{mean, peak, run};
@@ -36,7 +37,7 @@ fn of_part(report: &Report, part: &str, measure: Measure) -> f64 {
 }
 
 fn site_at(events: &[&str], overrides: &[&str], seconds: f64) -> Site {
-    let mut site = Site::new(&Scenario::parse_with(&with_events(events), overrides).unwrap());
+    let mut site = Site::of(&Scenario::parse_with(&with_events(events), overrides).unwrap()).unwrap();
     while site.now().as_secs() < seconds {
         site.advance();
     }
@@ -177,7 +178,8 @@ fn everywhere_reaches_every_cluster_without_the_database() {
 #[test]
 fn a_refused_action_changes_nothing() {
     let mut site = site_at(&[], &[], 0.1);
-    let refusal = site.act(lookaside_core::Action::Fail("A3".parse().unwrap())).unwrap_err();
+    let refusal =
+        site.act(lookaside_core::Action::Site(SiteAction::Fail("A3".parse().unwrap()))).unwrap_err();
     assert!(refusal.contains("there is no A3") && site.actions().is_empty());
     assert_eq!(site.now(), Time::millis(100));
 }

@@ -54,7 +54,8 @@ fn a_flush_keeps_the_site_down_unless_the_queue_is_short() {
 #[test]
 fn the_steady_site_is_like_the_papers_and_is_not_without_invalidation() {
     let scenario = BuiltIn::named("steady-site").unwrap().scenario();
-    assert!(scenario.topology.regions == 2 && scenario.load.rate >= 20_000.0 && scenario.load.keys >= 50_000);
+    let site = scenario.site().unwrap();
+    assert!(site.topology.regions == 2 && site.load.rate >= 20_000.0 && site.load.keys >= 50_000);
     // By the second minute the warm start has worn off.
     assert!(measured("steady-site", HitRate, "", 60..120).iter().all(|&hits| hits >= 0.98));
     assert!(measured("steady-site", StaleRate, "", 0..120).iter().all(|&stale| stale < 0.001));

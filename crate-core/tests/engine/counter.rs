@@ -1,7 +1,8 @@
 //! The sharded counter in time.
 
 use lookaside_core::Measure::*;
-use lookaside_core::scenario::{BuiltIn, COUNTERS, Change, Knob};
+use lookaside_core::scenario::CounterAction;
+use lookaside_core::scenario::{BuiltIn, COUNTERS, Setting, SystemKind};
 use lookaside_core::{Action, Counter, Report, Scenario, Simulation};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -130,23 +131,24 @@ fn each_built_in_shows_its_point_within_ten_seconds_and_not_with_its_fix() {
 }
 
 fn action() -> impl Strategy<Value = Action> {
-    let turn = |knob, numbers: &'static [f64]| {
-        select(numbers).prop_map(move |number| Action::Set(Change::Counter(knob, number)))
+    let turn = |knob: Setting, numbers: &'static [f64]| {
+        select(numbers).prop_map(move |number| Action::Set(knob.to(number)))
     };
-    let switches = select(&[Knob::OneParent, Knob::CacheCount, Knob::Adaptive, Knob::IdempotencyKey]);
+    let switches =
+        select(&[Setting::OneParent, Setting::CacheCount, Setting::Adaptive, Setting::IdempotencyKey]);
     prop_oneof![
-        3 => turn(Knob::Shards, &[1.0, 2.0, 7.0, 300.0]),
-        1 => turn(Knob::IncrementRate, &[5.0, 900.0]),
-        1 => turn(Knob::ReadRate, &[0.0, 100.0]),
-        1 => turn(Knob::Attempts, &[1.0, 5.0]),
-        1 => turn(Knob::Transaction, &[1e3, 2e5]),
-        1 => turn(Knob::IndexLag, &[0.0, 2e6]),
-        1 => turn(Knob::TotalBy, &[0.0, 1.0, 2.0, 3.0]),
-        1 => turn(Knob::CachedTotal, &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]),
-        1 => turn(Knob::FalseErrors, &[0.0, 0.3]),
-        1 => turn(Knob::CallerRetries, &[0.0, 2.0]),
-        3 => (switches, any::<bool>()).prop_map(|(knob, on)| Action::Set(Change::Counter(knob, on.into()))),
-        1 => select(&[Action::Evict, Action::Increment(200)]),
+        3 => turn(Setting::Shards, &[1.0, 2.0, 7.0, 300.0]),
+        1 => turn(Setting::IncrementRate, &[5.0, 900.0]),
+        1 => turn(Setting::ReadRate, &[0.0, 100.0]),
+        1 => turn(Setting::Attempts, &[1.0, 5.0]),
+        1 => turn(Setting::Transaction, &[1e3, 2e5]),
+        1 => turn(Setting::IndexLag, &[0.0, 2e6]),
+        1 => turn(Setting::TotalBy, &[0.0, 1.0, 2.0, 3.0]),
+        1 => turn(Setting::CachedTotal, &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]),
+        1 => turn(Setting::FalseErrors, &[0.0, 0.3]),
+        1 => turn(Setting::CallerRetries, &[0.0, 2.0]),
+        3 => (switches, any::<bool>()).prop_map(|(knob, on)| Action::Set(knob.to(on.into()))),
+        1 => select(&[Action::Counter(CounterAction::Evict), Action::Counter(CounterAction::Increment(200))]),
     ]
 }
 
@@ -158,9 +160,9 @@ proptest! {
         seed in 0..1_000u64,
         actions in prop::collection::vec(action(), 0..24),
     ) {
-        let mut counter = Counter::new(&Scenario { seed, is_counter: true, ..Scenario::default() });
-        let (stop, mut begun) = (Action::Set(Change::Counter(Knob::IncrementRate, 0.0)), 0);
-        let may_repeat = actions.contains(&Action::Set(Change::Counter(Knob::FalseErrors, 0.3)));
+        let mut counter = Counter::of(&Scenario { seed, ..Scenario::new(SystemKind::Counter) }).unwrap();
+        let (stop, mut begun) = (Action::Set(Setting::IncrementRate.to(0.0)), 0);
+        let may_repeat = actions.contains(&Action::Set(Setting::FalseErrors.to(0.3)));
         for action in actions.into_iter().chain([stop]) {
             counter.act(action).unwrap();
             for _ in 0..30 {

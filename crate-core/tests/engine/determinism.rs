@@ -30,8 +30,8 @@ fn a_seeded_run_gives_the_counts_that_it_always_has() {
 
 #[test]
 fn watching_and_cloning_change_nothing_and_the_seed_does() {
-    let plain = finish(Site::new(&cold_cluster()), |_| {});
-    let watched = finish(Site::new(&cold_cluster()), |site| {
+    let plain = finish(Site::of(&cold_cluster()).unwrap(), |_| {});
+    let watched = finish(Site::of(&cold_cluster()).unwrap(), |site| {
         site.take_frame();
         site.follow(Some(Key(0)));
         if site.now() == Time::millis(3_500) {
@@ -39,19 +39,19 @@ fn watching_and_cloning_change_nothing_and_the_seed_does() {
         }
     });
     assert_eq!(watched, plain);
-    assert_ne!(finish(Site::new(&Scenario { seed: 2, ..cold_cluster() }), |_| {}), plain);
+    assert_ne!(finish(Site::of(&Scenario { seed: 2, ..cold_cluster() }).unwrap(), |_| {}), plain);
 }
 
 #[test]
 fn a_live_action_does_what_the_same_event_in_a_file_does() {
     let scripted = cold_cluster();
     let (at, action) = scripted.events[0];
-    let live = finish(Site::new(&Scenario { events: Vec::new(), ..cold_cluster() }), |site| {
+    let live = finish(Site::of(&Scenario { events: Vec::new(), ..cold_cluster() }).unwrap(), |site| {
         if site.now() == at {
             site.act(action).unwrap();
         }
     });
-    assert_eq!(live, finish(Site::new(&scripted), |_| {}));
+    assert_eq!(live, finish(Site::of(&scripted).unwrap(), |_| {}));
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_switch_leaves_the_load_as_it_was() {
 
 #[test]
 fn frames_merge_into_the_frame_of_their_whole_span() {
-    let (mut often, mut once) = (Site::new(&cold_cluster()), Site::new(&cold_cluster()));
+    let (mut often, mut once) = (Site::of(&cold_cluster()).unwrap(), Site::of(&cold_cluster()).unwrap());
     let mut merged = often.take_frame();
     while often.now() < Time::secs(4) {
         often.advance();

@@ -1,6 +1,6 @@
 //! Scenario files as people write them, well and badly.
 
-use lookaside_core::scenario::{Location, setting_names};
+use lookaside_core::scenario::{Location, Setting, SystemKind};
 use lookaside_core::{Scenario, Time};
 
 #[test]
@@ -80,7 +80,10 @@ fn the_format_is_required_and_a_later_one_is_named() {
 #[test]
 fn overrides_win_and_events_are_checked_against_them() {
     let text = "format = 1\ncache.ttl = '1s'\nevent = [{ at = '1s', do = 'fail', target = 'B1' }]";
-    assert_eq!(Scenario::parse_with(text, &["cache.ttl = 5s"]).unwrap().cache.ttl, Time::secs(5));
+    assert_eq!(
+        Scenario::parse_with(text, &["cache.ttl = 5s"]).unwrap().site().unwrap().cache.ttl,
+        Time::secs(5)
+    );
     assert!(
         Scenario::parse_with(text, &["topology.regions=1"]).unwrap_err().message.contains("there is no B1")
     );
@@ -95,14 +98,18 @@ fn the_manual_gives_every_setting_and_its_true_default() {
         include_str!("../../../docs/races.md"),
         include_str!("../../../docs/counters.md")
     );
-    for name in setting_names() {
+    for name in Setting::all().filter(|setting| !setting.is_in_list()).map(Setting::name) {
         let row = manual.lines().find_map(|line| line.strip_prefix(&format!("| `{name}` | ")));
         let default = row.unwrap_or_else(|| panic!("the manual lacks {name}")).split(" |").next().unwrap();
         if let Some(value) = default.strip_prefix('`') {
             let text = format!("format = 1\n{name} = {}", value.trim_end_matches('`'));
             assert_eq!(
                 Scenario::parse(&text).unwrap(),
-                Scenario { is_counter: name.starts_with("counter."), ..Scenario::default() },
+                Scenario::new(if name.starts_with("counter.") {
+                    SystemKind::Counter
+                } else {
+                    SystemKind::Site
+                }),
                 "{name}"
             );
         }

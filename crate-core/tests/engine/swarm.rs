@@ -6,9 +6,10 @@ use std::collections::HashMap;
 use lookaside_core::Measure::*;
 use lookaside_core::node::{Condition, Key, Value, Version};
 use lookaside_core::path::{Role, Verb};
+use lookaside_core::protocol::Protocol;
 use lookaside_core::protocol::Store;
-use lookaside_core::protocol::{Design, Protocol};
-use lookaside_core::scenario::{Change, Contents, Switch};
+use lookaside_core::scenario::SiteAction;
+use lookaside_core::scenario::{Change, Contents, Setting};
 use lookaside_core::site::KeyEvent;
 use lookaside_core::topology::{ClusterId, RegionId};
 use lookaside_core::trace::{StepKind, Touch};
@@ -104,37 +105,37 @@ fn part() -> impl Strategy<Value = Part> {
 fn fair_action() -> impl Strategy<Value = Action> {
     let (key, from) = (Key(0), ClusterId { region: RegionId::PRIMARY, number: 0 });
     let load = vec![
-        Action::Read { key, from },
-        Action::Write { key, from },
-        Action::HotKey { key, share: 0.5 },
-        Action::Set(Change::Rate(2_000.0)),
-        Action::Set(Change::WriteShare(0.2)),
+        Action::Site(SiteAction::Read { key, from }),
+        Action::Site(SiteAction::Write { key, from }),
+        Action::Site(SiteAction::HotKey { key, share: 0.5 }),
+        Action::Set(Setting::Rate.to(2_000.0)),
+        Action::Set(Setting::WriteShare.to(0.2)),
     ];
     prop_oneof![
-        3 => part().prop_map(Action::Fail),
-        2 => Just(Action::Fail(Part::Server(from, 0))),
-        3 => part().prop_map(|part| Action::Recover(part, Contents::Empty)),
-        1 => part().prop_map(Action::Flush),
-        2 => region().prop_map(Action::AddCluster),
-        1 => cluster().prop_map(Action::EndWarmUp),
-        1 => cluster().prop_map(Action::CutInvalidation),
-        1 => region().prop_map(Action::CutReplication),
-        1 => region().prop_map(Action::HealReplication),
-        1 => region().prop_map(|region| Action::LagReplication(region, Time::millis(700))),
-        1 => (0..20u32).prop_map(|length| Action::Set(Change::Queue(length))),
+        3 => part().prop_map(|it| Action::Site(SiteAction::Fail(it))),
+        2 => Just(Action::Site(SiteAction::Fail(Part::Server(from, 0)))),
+        3 => part().prop_map(|part| Action::Site(SiteAction::Recover(part, Contents::Empty))),
+        1 => part().prop_map(|it| Action::Site(SiteAction::Flush(it))),
+        2 => region().prop_map(|it| Action::Site(SiteAction::AddCluster(it))),
+        1 => cluster().prop_map(|it| Action::Site(SiteAction::EndWarmUp(it))),
+        1 => cluster().prop_map(|it| Action::Site(SiteAction::CutInvalidation(it))),
+        1 => region().prop_map(|it| Action::Site(SiteAction::CutReplication(it))),
+        1 => region().prop_map(|it| Action::Site(SiteAction::HealReplication(it))),
+        1 => region().prop_map(|region| Action::Site(SiteAction::LagReplication(region, Time::millis(700)))),
+        1 => (0..20u32).prop_map(|length| Action::Set(Setting::Queue.to(length.into()))),
         2 => select(load),
     ]
 }
 
 fn any_action() -> impl Strategy<Value = Action> {
-    use Switch::*;
+    use Setting::*;
     let switch =
         select(&[Leases, DbInvalidation, Gutter, WarmUp, HoldOff, RemoteMarkers, StaleValues, DbPushes]);
     prop_oneof![
         12 => fair_action(),
-        2 => part().prop_map(|part| Action::Recover(part, Contents::Old)),
-        3 => (switch, any::<bool>()).prop_map(|(switch, on)| Action::Set(Change::Switch(switch, on))),
-        1 => select(&Design::NAMES).prop_map(|design| Action::Set(Change::Design(design.1))),
+        2 => part().prop_map(|part| Action::Site(SiteAction::Recover(part, Contents::Old))),
+        3 => (switch, any::<bool>()).prop_map(|(switch, on)| Action::Set(switch.switched(on))),
+        1 => (0..Design.choices().len()).prop_map(|design| Action::Set(Design.to(design as f64))),
     ]
 }
 
@@ -146,7 +147,7 @@ fn script(action: impl Strategy<Value = Action>) -> impl Strategy<Value = Vec<Ac
 fn drained(scenario: &Scenario, actions: &[Action], followed: Key) -> Site {
     /// Longer than the lag of replication and any delete's way after it.
     const QUIET_TICKS: u32 = 80;
-    let mut site = Site::new(scenario);
+    let mut site = Site::of(scenario).unwrap();
     site.follow(Some(followed));
     for tick in 0..100 {
         if let Some(&action) = actions.get(tick / 8).filter(|_| tick % 8 == 0) {
@@ -154,14 +155,15 @@ fn drained(scenario: &Scenario, actions: &[Action], followed: Key) -> Site {
         }
         site.advance();
     }
-    site.act(Action::Set(Change::Rate(0.0))).unwrap();
+    site.act(Action::Set(Setting::Rate.to(0.0))).unwrap();
     // What is still queued can topple a server again, so the mending is done twice.
     for _ in 0..2 {
         let shape = site.shape().clone();
         for cluster in shape.all_clusters() {
-            site.act(Action::Recover(Part::Region(cluster.region), Contents::Empty)).unwrap();
-            site.act(Action::HealReplication(cluster.region)).ok();
-            site.act(Action::HealInvalidation(cluster)).ok();
+            site.act(Action::Site(SiteAction::Recover(Part::Region(cluster.region), Contents::Empty)))
+                .unwrap();
+            site.act(Action::Site(SiteAction::HealReplication(cluster.region))).ok();
+            site.act(Action::Site(SiteAction::HealInvalidation(cluster))).ok();
         }
         while site.in_flight() > 0 {
             assert!(site.now() < Time::secs(60), "some request never ends");
@@ -197,10 +199,10 @@ proptest! {
     #[test]
     fn every_operation_ends_exactly_once(scenario in any_scenario(), actions in script(any_action())) {
         let is_load = |action: &Action| {
-            matches!(action, Action::Read { .. } | Action::Write { .. } | Action::HotKey { .. })
-                || matches!(action, Action::Set(Change::Rate(_) | Change::WriteShare(_)))
+            matches!(action, Action::Site(SiteAction::Read { .. }) | Action::Site(SiteAction::Write { .. }) | Action::Site(SiteAction::HotKey { .. }))
+                || matches!(action, Action::Set(Change { setting: Setting::Rate | Setting::WriteShare, .. }))
         };
-        let harmless = Action::Set(Change::Queue(scenario.db.queue));
+        let harmless = Action::Set(Setting::Queue.to(scenario.site().unwrap().db.queue.into()));
         let load_alone: Vec<_> = actions.iter().map(|it| if is_load(it) { *it } else { harmless }).collect();
         let [mut troubled, mut calm] = [actions, load_alone].map(|it| drained(&scenario, &it, Key(0)));
         let (troubled_figures, calm_figures) = (troubled.take_frame().figures(), calm.take_frame().figures());
@@ -243,9 +245,9 @@ fn slipped_past_the_hold_off(site: &mut Site, cluster: ClusterId, old: Version) 
     };
     let race = events.iter().find(is_cause).unwrap().at..=stored;
     let takes_hold_off = |action: Action| match action {
-        Action::AddCluster(region) => region == cluster.region,
-        Action::EndWarmUp(ended) => ended == cluster,
-        Action::Flush(part) | Action::Recover(part, _) => {
+        Action::Site(SiteAction::AddCluster(region)) => region == cluster.region,
+        Action::Site(SiteAction::EndWarmUp(ended)) => ended == cluster,
+        Action::Site(SiteAction::Flush(part)) | Action::Site(SiteAction::Recover(part, _)) => {
             part.contains(Part::Cluster(cluster)) || part.cluster() == Some(cluster)
         }
         _ => false,
@@ -269,9 +271,10 @@ fn with_every_switch_on_no_old_version_outlasts_the_queues_or_gutters_ttl() {
     let old_in_gutter = Cell::new(0);
     let cases = (prop_oneof![5 => any_scenario(), 1 => warming_site()], script(fair_action()));
     let result = TestRunner::new(config()).run(&cases, |(mut scenario, actions)| {
-        let (stale_values, plain) = (scenario.protocol.stale_values, scenario.families.is_empty());
+        let settings = scenario.site_mut().unwrap();
+        let (stale_values, plain) = (settings.protocol.stale_values, settings.families.is_empty());
         // A census cannot tell which of a pool's replicas was copied to, so pools go without the copying.
-        scenario.protocol = Protocol { stale_values, warm_up: plain, ..Protocol::default() };
+        settings.protocol = Protocol { stale_values, warm_up: plain, ..Protocol::default() };
         let mut site = drained(&scenario, &actions, Key(0));
         let mut excused = 0;
         for (key, part, version) in if plain { census(&site) } else { Vec::new() } {
@@ -287,7 +290,7 @@ fn with_every_switch_on_no_old_version_outlasts_the_queues_or_gutters_ttl() {
         let servers = frame.clusters.iter().flat_map(|cluster| &cluster.servers);
         prop_assert_eq!(servers.map(|server| server.stale_items).sum::<u64>(), excused);
 
-        let end = site.now() + scenario.protocol.gutter_ttl;
+        let end = site.now() + scenario.site().unwrap().protocol.gutter_ttl;
         while site.now() < end {
             site.advance();
         }
@@ -310,7 +313,7 @@ fn an_action_can_take_a_hold_off_away() {
             event = [{events}, {{ at = '100ms', do = 'write' }}, {{ at = '130ms', do = 'read', target = 'A2' }}]"
         );
         let ends_stuck = |&seed: &u64| {
-            let mut site = Site::new(&Scenario { seed, ..Scenario::parse(&text).unwrap() });
+            let mut site = Site::of(&Scenario { seed, ..Scenario::parse(&text).unwrap() }).unwrap();
             site.follow(Some(Key(0)));
             (0..60).for_each(|_| site.advance());
             let Some((_, part, old)) = census(&site).pop() else { return false };

@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
 use lookaside_core::Measure::*;
-use lookaside_core::{Allowance, Counter, Frame, Scenario, Simulation, Site};
+use lookaside_core::{Counter, Frame, Scenario, Simulation, Site};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{RngSeed, TestRunner};
@@ -16,8 +16,7 @@ fn ends(of_counter: bool) -> Vec<String> {
         durations().into_iter().flat_map(|name| ["0s", "1us", "24h", "never"].map(|end| (name, end.into())));
     let words = "true false 1e-300 per-record partitioned rehash no-database read-critical gets transaction \
         ancestor-queries get-set cas-retry incr-inside";
-    let words = lookaside_core::scenario::setting_names()
-        .flat_map(|name| words.split(' ').map(move |word| (name, word.into())));
+    let words = crate::setting_names().flat_map(|name| words.split(' ').map(move |word| (name, word.into())));
     let applies = |name: &str| {
         name.starts_with("counter.") == of_counter && name.contains('.') && !name.starts_with("explore")
     };
@@ -27,7 +26,7 @@ fn ends(of_counter: bool) -> Vec<String> {
 }
 
 fn run_for<S: Simulation>(ticks: u32, scenario: &Scenario) {
-    let mut simulation = S::start(scenario, Allowance::BATCH);
+    let mut simulation = S::of(scenario).unwrap();
     let mut whole = simulation.take_frame();
     for _ in 0..ticks {
         simulation.advance();
@@ -72,7 +71,8 @@ fn a_site_runs_with_any_mixture_of_extreme_settings() {
         "cache.items = 20\nfamily = [{ name = 'a', size = 1000, churn = 1e7 }, { name = 'b', pool = 'p' }]\npool = [{ name = 'p', layout = 'replicated' }]",
     ];
     try_mixtures(false, files, |scenario| {
-        let operations = scenario.load.rate * f64::from(scenario.load.fan_out);
+        let load = scenario.site().unwrap().load;
+        let operations = load.rate * f64::from(load.fan_out);
         run_for::<Site>(if operations > 1e6 { 1 } else { 4 }, scenario)
     });
 }
@@ -93,7 +93,7 @@ fn a_server_can_be_given_more_work_than_a_number_holds() {
         load = { rate = 1e4, fan_out = 1000 }
         cache = { packet_cost = '24h', key_cost = '24h' }";
     let mut frame = {
-        let mut site = Site::new(&Scenario::parse(text).unwrap());
+        let mut site = Site::of(&Scenario::parse(text).unwrap()).unwrap();
         site.advance();
         site.take_frame()
     };
@@ -108,7 +108,7 @@ fn calls_that_nobody_waits_for_cannot_fill_the_memory() {
         load = { rate = 1_000, keys = 1, write_share = 0 }
         network = { latency = '1h', between_regions = '1h' }
         protocol.read = 'repeat 9999 { everywhere.delete() }'";
-    let mut site = Site::new(&Scenario::parse(text).unwrap());
+    let mut site = Site::of(&Scenario::parse(text).unwrap()).unwrap();
     site.advance();
     assert!((1_000_000..2_100_000).contains(&site.in_flight()), "{}", site.in_flight());
 }

@@ -5,7 +5,7 @@ mod extremes;
 mod refusals;
 
 use lookaside_core::Scenario;
-use lookaside_core::scenario::{ScenarioError, setting_names};
+use lookaside_core::scenario::{ScenarioError, Setting};
 
 /// The least that a file needs for a setting to mean something.
 fn file_for(setting: &str) -> &'static str {
@@ -29,4 +29,8 @@ fn ranges() -> Vec<(&'static str, u64, u64)> {
 fn durations() -> Vec<&'static str> {
     let is_duration = |setting: &&str| with(setting, "10").is_err_and(|it| it.message.contains("a duration"));
     setting_names().filter(is_duration).collect()
+}
+
+fn setting_names() -> impl Iterator<Item = &'static str> {
+    Setting::all().filter(|setting| !setting.is_in_list()).map(Setting::name)
 }

@@ -1,5 +1,6 @@
 use lookaside_core::explore::{self, Move};
-use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, Form, RACES, Switch, reference};
+use lookaside_core::scenario::SiteAction;
+use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, Form, RACES, Setting};
 use lookaside_core::{Action, Moment, Position, Scenario, Time};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -18,9 +19,8 @@ fn named(name: &str) -> Moment {
 fn any_override() -> impl Strategy<Value = String> {
     (any::<Index>(), any::<Index>(), 0.0..1.0, "(?s).{0,12}|['\"\\\\\r\n#=]{1,8}").prop_map(
         |(which, pick, share, text): (_, _, f64, String)| {
-            let entries = reference();
-            let entry = which.get(&entries);
-            let value = match entry.form {
+            let setting = which.get(Setting::ALL);
+            let value = match setting.form() {
                 Form::Flag => (share < 0.5).to_string(),
                 Form::Text => format!(
                     "\"{}\"",
@@ -32,11 +32,11 @@ fn any_override() -> impl Strategy<Value = String> {
                 Form::Seed => u64::MAX.to_string(),
                 Form::Number(most) => (share * most.min(1e3)).to_string(),
                 Form::Duration { .. } | Form::Ticks => format!("{}0ms", pick.index(999)),
-                Form::Choice => (*pick.get(&entry.choices)).into(),
+                Form::Choice => (*pick.get(&setting.choices())).into(),
                 Form::Path(_) => "'''# \"mine\"\nv = primary.write()\n'''".into(),
-                Form::List => entry.default.clone(),
+                Form::List => setting.default().clone(),
             };
-            format!("{}.{}={value}", entry.table, entry.key).trim_start_matches('.').into()
+            format!("{}.{}={value}", setting.table(), setting.key()).trim_start_matches('.').into()
         },
     )
 }
@@ -95,7 +95,7 @@ fn overrides_lead_from_each_choice_of_an_experiment_to_each_other() {
 #[test]
 fn a_saved_run_keeps_the_comments_of_its_file() {
     let mut moment = Moment { position: Position::At(Time::secs(7)), ..named("collapse") };
-    add(&mut moment.scenario, &[(Time::secs(1), Action::Fail("A1.2".parse().unwrap()))]);
+    add(&mut moment.scenario, &[(Time::secs(1), Action::Site(SiteAction::Fail("A1.2".parse().unwrap())))]);
     assert!(moment.saved().contains("# 1,000 queries a second"));
 }
 
@@ -118,7 +118,7 @@ fn saving_a_run_edits_only_its_duration_and_events() {
     ];
     for (file, kept) in cases {
         let mut moment = Moment { position: Position::At(Time::secs(7)), ..Moment::from_file(file).unwrap() };
-        moment.scenario.events.push((Time::secs(2), Action::Fail("A1.1".parse().unwrap())));
+        moment.scenario.events.push((Time::secs(2), Action::Site(SiteAction::Fail("A1.1".parse().unwrap()))));
         let saved = moment.saved();
         assert!(saved.contains(kept), "{saved}");
         assert_eq!(saved.matches('#').count(), file.matches('#').count(), "{saved}");
@@ -131,10 +131,10 @@ fn saving_a_run_edits_only_its_duration_and_events() {
 fn a_built_in_with_a_few_actions_has_a_short_link() {
     let mut moment = Moment { position: Position::At(Time::millis(94_300)), ..named("steady-site") };
     let actions = [
-        Action::Fail("A2.8".parse().unwrap()),
-        Action::Set(Switch::Gutter.flipped(false)),
-        Action::AddCluster(lookaside_core::topology::RegionId::PRIMARY),
-        Action::Flush("B1".parse().unwrap()),
+        Action::Site(SiteAction::Fail("A2.8".parse().unwrap())),
+        Action::Set(Setting::Gutter.switched(false)),
+        Action::Site(SiteAction::AddCluster(lookaside_core::topology::RegionId::PRIMARY)),
+        Action::Site(SiteAction::Flush("B1".parse().unwrap())),
     ];
     add(&mut moment.scenario, &Vec::from_iter((1..).map(|index| Time::millis(15_300 * index)).zip(actions)));
     let link = format!("https://example.github.io/lookaside/{}", moment.to_link());

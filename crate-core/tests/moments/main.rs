@@ -6,8 +6,9 @@ mod rewind;
 mod stored;
 
 use lookaside_core::node::Key;
-use lookaside_core::protocol::Design;
-use lookaside_core::scenario::{Change, Contents, Event, Knob, Switch};
+use lookaside_core::scenario::CounterAction;
+use lookaside_core::scenario::SiteAction;
+use lookaside_core::scenario::{Contents, Event, Setting};
 use lookaside_core::topology::RegionId;
 use lookaside_core::{Action, Part, Scenario, Time};
 use proptest::prelude::*;
@@ -24,7 +25,7 @@ fn seeded(cases: u32) -> ProptestConfig {
 }
 
 fn action() -> impl Strategy<Value = Action> {
-    use Switch::*;
+    use Setting::*;
     let part = || {
         select(&["A", "B1", "A1.1", "A3.2", "A1.G1", "A.db", "B.db2"])
             .prop_map(|it| it.parse::<Part>().unwrap())
@@ -35,35 +36,35 @@ fn action() -> impl Strategy<Value = Action> {
     let switch =
         select(&[Leases, DbInvalidation, Gutter, WarmUp, HoldOff, RemoteMarkers, StaleValues, DbPushes]);
     let knob = select(vec![
-        (Knob::Shards, 7.0),
-        (Knob::Transaction, 12_345.0),
-        (Knob::Adaptive, 1.0),
-        (Knob::CachedTotal, 4.0),
+        (Setting::Shards, 7.0),
+        (Setting::Transaction, 12_345.0),
+        (Setting::Adaptive, 1.0),
+        (Setting::CachedTotal, 4.0),
     ]);
     let plain = select(vec![
-        Action::AddCluster(RegionId::PRIMARY),
-        Action::CutReplication(replica),
-        Action::HealReplication(replica),
-        Action::LagReplication(replica, Time(1_234_567)),
-        Action::Set(Change::Queue(3)),
-        Action::Set(Change::GutterTtl(Time::NEVER)),
-        Action::Set(Change::Design(Design::Expiry)),
-        Action::Increment(20),
-        Action::Evict,
+        Action::Site(SiteAction::AddCluster(RegionId::PRIMARY)),
+        Action::Site(SiteAction::CutReplication(replica)),
+        Action::Site(SiteAction::HealReplication(replica)),
+        Action::Site(SiteAction::LagReplication(replica, Time(1_234_567))),
+        Action::Set(Setting::Queue.to(3.0)),
+        Action::Set(GutterTtl.to(Time::NEVER.0 as f64)),
+        Action::Set(Design.to(1.0)),
+        Action::Counter(CounterAction::Increment(20)),
+        Action::Counter(CounterAction::Evict),
     ]);
     prop_oneof![
         2 => plain,
         1 => (part(), 0..4usize).prop_map(|(part, kind)| {
-            [Action::Fail(part), Action::Flush(part), Action::Recover(part, Contents::Old), Action::Recover(part, Contents::Empty)][kind]
+            [Action::Site(SiteAction::Fail(part)), Action::Site(SiteAction::Flush(part)), Action::Site(SiteAction::Recover(part, Contents::Old)), Action::Site(SiteAction::Recover(part, Contents::Empty))][kind]
         }),
         1 => (key(), cluster(), 0..5usize).prop_map(|(key, from, kind)| {
-            [Action::Write { key, from }, Action::Read { key, from }, Action::EndWarmUp(from), Action::CutInvalidation(from), Action::HealInvalidation(from)][kind]
+            [Action::Site(SiteAction::Write { key, from }), Action::Site(SiteAction::Read { key, from }), Action::Site(SiteAction::EndWarmUp(from)), Action::Site(SiteAction::CutInvalidation(from)), Action::Site(SiteAction::HealInvalidation(from))][kind]
         }),
         1 => (key(), 0.0..1.0, 0..4usize).prop_map(|(key, share, kind)| {
-            [Action::HotKey { key, share }, Action::Set(Change::Rate(share * 2e3)), Action::Set(Change::WriteShare(share)), Action::Set(Change::Locality(share))][kind]
+            [Action::Site(SiteAction::HotKey { key, share }), Action::Set(Setting::Rate.to(share * 2e3)), Action::Set(Setting::WriteShare.to(share)), Action::Set(Setting::Locality.to(share))][kind]
         }),
-        1 => (switch, any::<bool>()).prop_map(|(switch, on)| Action::Set(switch.flipped(on))),
-        1 => knob.prop_map(|(knob, number)| Action::Set(Change::Counter(knob, number))),
+        1 => (switch, any::<bool>()).prop_map(|(switch, on)| Action::Set(switch.switched(on))),
+        1 => knob.prop_map(|(knob, number)| Action::Set(knob.to(number))),
     ]
 }
 

@@ -1,7 +1,7 @@
 use lookaside_core::Measure::*;
 use lookaside_core::recording::{Budget, FRAME};
 use lookaside_core::scenario::Event;
-use lookaside_core::{Allowance, Counter, Recording, Report, Scenario, Simulation, Site, Time};
+use lookaside_core::{Counter, Recording, Report, Scenario, Simulation, Site, Time};
 use proptest::prelude::*;
 
 use crate::{add, events, seeded};
@@ -26,11 +26,8 @@ fn straight(scenario: &Scenario, duration: Time) -> Report {
 fn wander<S: Simulation>(text: &str, events: &[Event], stops: &[u64], forks: &[Event], checkpoints: usize) {
     let mut scenario = Scenario::parse(text).unwrap();
     add(&mut scenario, events);
-    let budget = Budget {
-        simulations: checkpoints * S::start(&scenario, Allowance::LIVE).bytes(),
-        snapshots: 100_000,
-    };
-    let mut recording = Recording::<S>::new(&scenario, budget);
+    let budget = Budget { simulations: checkpoints * S::of(&scenario).unwrap().bytes(), snapshots: 100_000 };
+    let mut recording = Recording::<S>::new(&scenario, budget).unwrap();
     assert_eq!(go(&mut recording, END), straight(&scenario, END).digest);
     for (index, stop) in stops.iter().map(|frames| Time(frames * FRAME.0)).enumerate() {
         assert_eq!(go(&mut recording, stop), straight(&scenario, stop).digest, "at {stop}");

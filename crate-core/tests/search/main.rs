@@ -72,7 +72,7 @@ fn the_examples_in_the_manual_do_what_it_says() {
         }
     }
     assert!(verdicts >= 4);
-    let site = Site::new(&Scenario::default());
+    let site = Site::of(&Scenario::default()).unwrap();
     let written = [("read", lookaside_core::path::Role::Read), ("write", lookaside_core::path::Role::Write)];
     let written = written.map(|(name, role)| format!("# {name}\n{}\n", site.status().paths[role as usize]));
     assert_eq!(blocks(manual[0], "```path\n").collect::<Vec<_>>(), written);

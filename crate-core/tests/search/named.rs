@@ -1,6 +1,7 @@
 use lookaside_core::Measure::*;
 use lookaside_core::diagram::Row;
 use lookaside_core::explore::{self, Breaker, SITE_QUESTIONS};
+use lookaside_core::scenario::Setting;
 use lookaside_core::scenario::{BuiltIn, RACES};
 use lookaside_core::{Report, Scenario, Time};
 
@@ -67,7 +68,7 @@ fn timed_runs_reach_the_races_and_less_so_with_their_fixes() {
                 let mut timed = Scenario { seed, duration: Time::secs(8), ..scenario.under_load() };
                 if measure == StaleItems {
                     // What is left once the load has stopped is what is stuck.
-                    let stop = lookaside_core::Action::Set(lookaside_core::scenario::Change::Rate(0.0));
+                    let stop = lookaside_core::Action::Set(Setting::Rate.to(0.0));
                     timed.events.push((Time::millis(1_300), stop));
                 }
                 Report::of(&timed).unwrap().summary[measure]
@@ -89,6 +90,6 @@ fn the_breaker_finds_the_smallest_change() {
     assert_eq!(smallest(fixed("cold-copy")).unwrap(), "one more fault (lose-delete)");
     let mut guarded = fixed("writer-crashes");
     guarded.explore.comes_back = lookaside_core::scenario::Contents::Empty;
-    guarded.protocol.gutter = false;
+    guarded.site_mut().unwrap().protocol.gutter = false;
     assert_eq!(smallest(guarded).unwrap(), "one more fault (lose-delete)");
 }

@@ -6,7 +6,8 @@ use lookaside_core::Measure::*;
 use lookaside_core::explore::{self, scores_of};
 use lookaside_core::node::{Key, Value};
 use lookaside_core::path::{Role, Verb};
-use lookaside_core::scenario::Fault;
+use lookaside_core::scenario::SiteAction;
+use lookaside_core::scenario::{Fault, SystemKind};
 use lookaside_core::topology::RegionId;
 use lookaside_core::trace::StepKind;
 use lookaside_core::{Action, Frame, Part, Scenario, Simulation, Site, Time};
@@ -87,7 +88,7 @@ fn runner(cases: u32) -> TestRunner {
 #[test]
 fn every_schedule_that_is_reported_replays_to_its_anomaly() {
     let replayed = RefCell::new(0);
-    let cases = (race(), subsequence(Fault::of(false), 0..=2));
+    let cases = (race(), subsequence(Fault::of(SystemKind::Site), 0..=2));
     let result = runner(120).run(&cases, |(mut scenario, faults)| {
         scenario.explore.faults = faults;
         let findings = explore::check(&scenario).unwrap();
@@ -124,11 +125,14 @@ fn run_in_time(race: &Scenario, seed: u64) -> [bool; 5] {
         bits >> 62 == 0
     };
     let mut timed = Scenario { seed, ..race.clone() };
-    timed.topology.clusters -= race.explore.cold.len() as u32;
-    let mut site = Site::new(&timed);
-    race.explore.cold.iter().for_each(|_| site.act(Action::AddCluster(RegionId::PRIMARY)).unwrap());
+    timed.site_mut().unwrap().topology.clusters -= race.explore.cold.len() as u32;
+    let mut site = Site::of(&timed).unwrap();
+    race.explore
+        .cold
+        .iter()
+        .for_each(|_| site.act(Action::Site(SiteAction::AddCluster(RegionId::PRIMARY))).unwrap());
     for cluster in site.shape().clone().all_clusters().filter(|_| toss() || toss()) {
-        site.act(Action::Flush(Part::Cluster(cluster))).unwrap();
+        site.act(Action::Site(SiteAction::Flush(Part::Cluster(cluster)))).unwrap();
     }
     let key = Key(0);
     site.follow(Some(key));
@@ -141,9 +145,9 @@ fn run_in_time(race: &Scenario, seed: u64) -> [bool; 5] {
             {
                 let from = *from;
                 site.act(if *role == Role::Read {
-                    Action::Read { key, from }
+                    Action::Site(SiteAction::Read { key, from })
                 } else {
-                    Action::Write { key, from }
+                    Action::Site(SiteAction::Write { key, from })
                 })
                 .unwrap();
                 operations.push(Operation { client, began: site.now(), wrote: None, returned: None });

@@ -12,8 +12,10 @@ fn under_load(race: &str) -> Scenario {
 
 /// Runs for eight seconds, and explains the stale reads that are wanted.
 fn explained(scenario: &Scenario, wanted: impl Fn(&StaleRead) -> bool) -> Vec<(StaleRead, Diagram)> {
-    let (mut recording, mut reads) =
-        (Recording::<Site>::new(scenario, Budget { simulations: 1 << 22, snapshots: 0 }), Vec::new());
+    let (mut recording, mut reads) = (
+        Recording::<Site>::new(scenario, Budget { simulations: 1 << 22, snapshots: 0 }).unwrap(),
+        Vec::new(),
+    );
     for goal in (1..=80).map(|frame| Time::millis(100 * frame)) {
         while !recording.is_at(goal) {
             recording.approach(goal, &mut |frame| {

@@ -227,7 +227,7 @@ impl App {
     fn open(&mut self, moment: Moment, start: Start) -> Result<(), String> {
         let tab = match moment.position {
             Position::Race(_) => Tab::Races,
-            Position::At(_) if moment.scenario.is_counter => Tab::Counters,
+            Position::At(_) if moment.scenario.counter().is_some() => Tab::Counters,
             Position::At(_) => Tab::Live,
         };
         let stop = moment.marking().and_then(|marking| marking.not_allowed);

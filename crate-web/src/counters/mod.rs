@@ -6,48 +6,23 @@ mod narration;
 mod parts;
 
 use lookaside_core::lesson::{Goal, Shown};
-use lookaside_core::scenario::{BuiltIn, COUNTERS, CachedTotal, Change, CounterSettings, Knob};
+use lookaside_core::scenario::CounterAction;
+use lookaside_core::scenario::{BuiltIn, COUNTERS, CachedTotal, CounterSettings, Panel, Setting, Settings};
 use lookaside_core::{Action, Counter, Moment, Source};
 use yew::prelude::*;
 
 use self::layout::CounterLayout;
 use crate::board::Board;
 use crate::charts::{self, Plots};
-use crate::knobs::knobs;
 use crate::player::{Control, Player, timeline};
 use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
+use crate::settings::{controls, in_panel};
 use crate::ui::{Icon, Tone, button, clock, select};
 
 const BURST: u32 = 100;
 
-const PANELS: [(&str, &[Knob]); 3] = [
-    (
-        "Increments",
-        &[
-            Knob::IncrementRate,
-            Knob::Shards,
-            Knob::Attempts,
-            Knob::Transaction,
-            Knob::Adaptive,
-            Knob::CacheCount,
-        ],
-    ),
-    (
-        "Totals",
-        &[
-            Knob::CachedTotal,
-            Knob::TotalBy,
-            Knob::ReadRate,
-            Knob::IndexLag,
-            Knob::CacheTtl,
-            Knob::CasAttempts,
-        ],
-    ),
-    (
-        "Mistakes and faults",
-        &[Knob::Transactions, Knob::OneParent, Knob::IdempotencyKey, Knob::FalseErrors, Knob::CallerRetries],
-    ),
-];
+const PANELS: [(&str, Panel); 3] =
+    [("Increments", Panel::Increments), ("Totals", Panel::Totals), ("Mistakes and faults", Panel::Mistakes)];
 
 #[derive(Clone, Copy)]
 pub enum Command {
@@ -84,19 +59,14 @@ impl Counters {
     /// The changes that the scenario's fix calls for, and that have not been made.
     fn fix_changes(&self) -> Vec<Action> {
         let scenario = &self.player.moment.scenario;
-        let Some(fixed) = scenario.fix.as_ref().map(|fix| &fix.scenario.counter) else { return Vec::new() };
-        let differs = |knob: &&Knob| {
-            [&scenario.counter, &self.player.shown().status]
-                .iter()
-                .all(|other| knob.get(other) != knob.get(fixed))
+        let Some(fixed) = scenario.fix.as_ref().map(|fix| &fix.scenario) else { return Vec::new() };
+        let change = |&setting: &Setting| {
+            let wanted = fixed.get(setting).filter(|_| setting.is_live())?;
+            let others = [scenario.get(setting), self.player.shown().status.get(setting)];
+            (!others.contains(&Some(wanted))).then_some(Action::Set(setting.to(wanted)))
         };
         // Adaptive sharding must be off before the count is set by hand.
-        Knob::ALL
-            .iter()
-            .rev()
-            .filter(differs)
-            .map(|&knob| Action::Set(Change::Counter(knob, knob.get(fixed))))
-            .collect()
+        Setting::ALL.iter().rev().filter_map(change).collect()
     }
 
     fn fix_button(&self, class: &'static str) -> Html {
@@ -110,10 +80,22 @@ impl Counters {
             let onclick = self.send.reform(move |_| Command::Act(action));
             shown.offers(action.kind(), "actions").then(|| html! { <button {onclick}>{icon}{label}</button> })
         };
-        let mut buttons = Vec::from_iter(button(Tone::Write.mark(), "Increment", Action::Increment(1)));
-        buttons.extend(button(Icon::Bolt.view(), &format!("Burst of {BURST}"), Action::Increment(BURST)));
+        let mut buttons = Vec::from_iter(button(
+            Tone::Write.mark(),
+            "Increment",
+            Action::Counter(CounterAction::Increment(1)),
+        ));
+        buttons.extend(button(
+            Icon::Bolt.view(),
+            &format!("Burst of {BURST}"),
+            Action::Counter(CounterAction::Increment(BURST)),
+        ));
         if self.player.shown().status.cached_total != CachedTotal::Off {
-            buttons.extend(button(Icon::Empty.view(), "Evict the total", Action::Evict));
+            buttons.extend(button(
+                Icon::Empty.view(),
+                "Evict the total",
+                Action::Counter(CounterAction::Evict),
+            ));
         }
         buttons
     }
@@ -193,8 +175,7 @@ impl Screen for Counters {
             shards: if settings.adaptive { frame.shards_in_use } else { settings.shards },
             ..*settings
         };
-        let on_turn =
-            self.send.reform(|(knob, number)| Command::Act(Action::Set(Change::Counter(knob, number))));
+        let on_change = self.send.reform(|change| Command::Act(Action::Set(change)));
         let map = || {
             let (boxes, wires) =
                 (parts::view(&self.layout, frame, settings), self.layout.wires(frame, settings));
@@ -222,7 +203,9 @@ impl Screen for Counters {
             charts: shown
                 .has("charts")
                 .then(|| charts::view(&self.player, self.plots(shown), legend, framing)),
-            controls: PANELS.map(|(title, which)| (title, "", knobs(which, &in_use, shown, &on_turn))).into(),
+            controls: PANELS
+                .map(|(title, panel)| (title, "", controls(in_panel(panel), &in_use, shown, &on_change)))
+                .into(),
             details: Vec::new(),
         };
         let extra = if framing.wants_main_control() { self.fix_button("") } else { Html::default() };

@@ -108,12 +108,12 @@ mod tests {
         for (name, overrides, expected) in cases {
             let overrides: Vec<&str> = overrides.split_whitespace().collect();
             let scenario = Scenario::parse_with(BuiltIn::named(name).unwrap().text, &overrides).unwrap();
-            let mut counter = Counter::new(&scenario);
+            let mut counter = Counter::of(&scenario).unwrap();
             for _ in 0..7 {
                 counter.take_frame();
                 (0..100).for_each(|_| counter.advance());
             }
-            let said = sentence(&counter.take_frame(), &scenario.counter).to_string();
+            let said = sentence(&counter.take_frame(), &counter.status()).to_string();
             assert!(said.contains(expected), "{name} {overrides:?}: {said}");
         }
     }

@@ -1,7 +1,8 @@
 //! The line under the sentence: the slow-motion caption of the followed key, or else one thing worth trying next.
 
 use lookaside_core::lesson::Shown;
-use lookaside_core::scenario::{Contents, Switch};
+use lookaside_core::scenario::SiteAction;
+use lookaside_core::scenario::{Contents, Setting, Settings};
 use lookaside_core::{Action, Part};
 use yew::prelude::*;
 
@@ -38,50 +39,48 @@ pub fn advise(session: &Session, diagnosis: &Diagnosis) -> Advice {
         };
     }
     let settings = session.settings();
-    let is_off = |switch| session.has(switch) && !settings.protocol.is_on(switch);
-    let flip = |switch, text| {
-        Advice::new(text, session.has(switch).then(|| buttons::flip(&settings.protocol, switch)))
-    };
+    let is_off = |switch| session.has(switch) && !settings.is_on(switch);
+    let flip = |switch, text| Advice::new(text, session.has(switch).then(|| buttons::flip(settings, switch)));
     match diagnosis.situation {
-        Situation::Down(Part::Server(..)) if is_off(Switch::Gutter) => {
-            flip(Switch::Gutter, "A spare pool could hold the dead server's keys for a few seconds each.")
+        Situation::Down(Part::Server(..)) if is_off(Setting::Gutter) => {
+            flip(Setting::Gutter, "A spare pool could hold the dead server's keys for a few seconds each.")
         }
-        Situation::Down(Part::Server(..)) if session.has(Switch::Gutter) => flip(
-            Switch::Gutter,
+        Situation::Down(Part::Server(..)) if session.has(Setting::Gutter) => flip(
+            Setting::Gutter,
             "Gutter shields the database, but hears of no writes, so its copies can be stale.",
         ),
         Situation::Down(part) => Advice::new(
             "Each call to a failed part waits out its timeout.",
-            [Offer::act("Recover it", Action::Recover(part, Contents::Empty))],
+            [Offer::act("Recover it", Action::Site(SiteAction::Recover(part, Contents::Empty)))],
         ),
         Situation::Collapse => Advice::new(
             "Late answers fill no cache. Refusing work at once would let the rest be answered in time.",
             [buttons::shorten_queue(settings)],
         ),
-        Situation::Cold(_) if is_off(Switch::WarmUp) => {
-            flip(Switch::WarmUp, "The new cluster could copy from a warm one, and spare the database.")
+        Situation::Cold(_) if is_off(Setting::WarmUp) => {
+            flip(Setting::WarmUp, "The new cluster could copy from a warm one, and spare the database.")
         }
         Situation::Cold(_) => {
-            flip(Switch::WarmUp, "It copies from a warm cluster, so the database hardly notices.")
+            flip(Setting::WarmUp, "It copies from a warm cluster, so the database hardly notices.")
         }
-        Situation::HotKey if is_off(Switch::Leases) => flip(
-            Switch::Leases,
+        Situation::HotKey if is_off(Setting::Leases) => flip(
+            Setting::Leases,
             "After each write, every reader that misses asks the database for the same row.",
         ),
-        Situation::HotKey if !session.has(Switch::Leases) => invitation(session),
+        Situation::HotKey if !session.has(Setting::Leases) => invitation(session),
         Situation::HotKey => flip(
-            Switch::Leases,
+            Setting::Leases,
             "After each write, one reader in each cluster refills the key while the rest wait.",
         ),
-        Situation::Behind(_) if is_off(Switch::RemoteMarkers) => {
-            flip(Switch::RemoteMarkers, "A marker on each written key would send its misses to the primary.")
+        Situation::Behind(_) if is_off(Setting::RemoteMarkers) => {
+            flip(Setting::RemoteMarkers, "A marker on each written key would send its misses to the primary.")
         }
         Situation::Behind(_) => flip(
-            Switch::RemoteMarkers,
+            Setting::RemoteMarkers,
             "Markers let writers see their own writes. Other readers wait for the replica.",
         ),
-        Situation::StaleCopies if is_off(Switch::DbInvalidation) => flip(
-            Switch::DbInvalidation,
+        Situation::StaleCopies if is_off(Setting::DbInvalidation) => flip(
+            Setting::DbInvalidation,
             "A writer deletes only in its own cluster. The database could tell the others.",
         ),
         Situation::StaleCopies => Advice::new(
@@ -100,8 +99,8 @@ pub fn advise(session: &Session, diagnosis: &Diagnosis) -> Advice {
 }
 
 fn invitation(session: &Session) -> Advice {
-    let broke_something =
-        session.has_acted(|action| !matches!(action, Action::Write { .. } | Action::Set(_)));
+    let broke_something = session
+        .has_acted(|action| !matches!(action, Action::Site(SiteAction::Write { .. }) | Action::Set(_)));
     match session.stage().next() {
         _ if session.is_untouched_first_screen() => Advice::new(
             "Web servers look in the cache first, and ask the database on a miss. Press “Write a key” to watch one change.",
@@ -111,6 +110,6 @@ fn invitation(session: &Session) -> Advice {
             "The next stage has more parts, and more ways to break.",
             [Offer::new(format!("Grow to {}", name.to_ascii_lowercase()), Command::Open(stage.built_in()))],
         ),
-        _ => Advice::new(&format!("{} Click any part for more.", session.settings().about), []),
+        _ => Advice::new(&format!("{} Click any part for more.", session.scenario().about), []),
     }
 }

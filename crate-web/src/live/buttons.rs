@@ -2,16 +2,17 @@
 
 use lookaside_core::lesson::Shown;
 use lookaside_core::node::Key;
-use lookaside_core::protocol::Protocol;
-use lookaside_core::scenario::{Change, Contents, Switch};
+use lookaside_core::scenario::SiteAction;
+use lookaside_core::scenario::SiteSettings;
+use lookaside_core::scenario::{Contents, Setting, Settings};
 use lookaside_core::topology::{ClusterId, RegionId};
-use lookaside_core::{Action, Part, Scenario, Time};
+use lookaside_core::{Action, Part, Time};
 use yew::prelude::*;
 
 use super::narration::parts_down;
 use super::session::{Command, Session};
 use super::stage::Stage;
-use crate::protocol::spoken;
+use crate::settings::spoken;
 use crate::ui::{Icon, Tone};
 
 pub const LAG: Time = Time::secs(5);
@@ -51,19 +52,19 @@ impl Offer {
     }
 }
 
-pub fn flip(protocol: &Protocol, switch: Switch) -> Offer {
-    let on = !protocol.is_on(switch);
+pub fn flip(settings: &SiteSettings, switch: Setting) -> Offer {
+    let on = !settings.is_on(switch);
     Offer::act(
         format!("Turn {} {}", spoken(switch), if on { "on" } else { "off" }),
-        Action::Set(switch.flipped(on)),
+        Action::Set(switch.switched(on)),
     )
 }
 
 /// Limits the queue to what a shard can serve in a fifth of the timeout.
-pub fn shorten_queue(settings: &Scenario) -> Offer {
+pub fn shorten_queue(settings: &SiteSettings) -> Offer {
     let served_in_time =
         f64::from(settings.db.slots) * settings.network.timeout.as_secs() / settings.db.service.as_secs();
-    Offer::act("Shorten the queue", Action::Set(Change::Queue((served_in_time / 5.0).round() as u32)))
+    Offer::act("Shorten the queue", Action::Set(Setting::Queue.to((served_in_time / 5.0).round())))
 }
 
 /// Where controls are named, each that can be done is offered, whatever the stage.
@@ -73,8 +74,11 @@ pub fn main_offers(session: &Session, shown: &Shown) -> Vec<(Html, Offer)> {
     let mut offers = vec![(Tone::Write.mark(), Offer::new("Write a key", Command::WriteKey(first.id)))];
 
     let heat = match session.status().hot_key {
-        None => Offer::act("Make a key hot", Action::HotKey { key: Key(0), share: Action::HOT_SHARE }),
-        Some(key) => Offer::act("Cool the key", Action::HotKey { key, share: 0.0 }),
+        None => Offer::act(
+            "Make a key hot",
+            Action::Site(SiteAction::HotKey { key: Key(0), share: Action::HOT_SHARE }),
+        ),
+        Some(key) => Offer::act("Cool the key", Action::Site(SiteAction::HotKey { key, share: 0.0 })),
     };
     offers.push((Icon::Bolt.view(), heat));
 
@@ -82,28 +86,36 @@ pub fn main_offers(session: &Session, shown: &Shown) -> Vec<(Html, Offer)> {
     if stage >= Stage::Cluster || named {
         let down = parts_down(frame).into_iter().find(|part| matches!(part, Part::Server(..)));
         let failure = match down.filter(|_| shown.offers("recover", "actions")) {
-            Some(server) => Offer::act(format!("Recover {server}"), Action::Recover(server, Contents::Empty)),
-            None => Offer::act("Fail a server", Action::Fail(busiest_server(session, first.id))),
+            Some(server) => Offer::act(
+                format!("Recover {server}"),
+                Action::Site(SiteAction::Recover(server, Contents::Empty)),
+            ),
+            None => {
+                Offer::act("Fail a server", Action::Site(SiteAction::Fail(busiest_server(session, first.id))))
+            }
         };
         offers.push((Tone::Down.mark(), failure));
     }
     if stage <= Stage::Cluster || named {
         offers.push((
             Icon::Empty.view(),
-            Offer::act("Flush the cache", Action::Flush(Part::Cluster(first.id))),
+            Offer::act("Flush the cache", Action::Site(SiteAction::Flush(Part::Cluster(first.id)))),
         ));
     }
     if stage >= Stage::Region || named {
-        offers
-            .push((Icon::Plus.view(), Offer::act("Add cold cluster", Action::AddCluster(RegionId::PRIMARY))));
+        offers.push((
+            Icon::Plus.view(),
+            Offer::act("Add cold cluster", Action::Site(SiteAction::AddCluster(RegionId::PRIMARY))),
+        ));
     }
     if let Some(replica) = frame.regions.get(1) {
         let lags = replica.cut || replica.set_lag > session.settings().db.replication_lag;
         let lag = match lags && shown.offers("heal-replication", "actions") {
-            true => Offer::act("Heal replication", Action::HealReplication(replica.id)),
-            false => {
-                Offer::act("Lag replication", Action::LagReplication(replica.id, replica.set_lag.max(LAG)))
-            }
+            true => Offer::act("Heal replication", Action::Site(SiteAction::HealReplication(replica.id))),
+            false => Offer::act(
+                "Lag replication",
+                Action::Site(SiteAction::LagReplication(replica.id, replica.set_lag.max(LAG))),
+            ),
         };
         offers.push((Icon::Clock.view(), lag));
     }

@@ -1,7 +1,8 @@
 //! What a click on a part of the map shows: its figures and its actions.
 
 use lookaside_core::measure::SiteFrame;
-use lookaside_core::scenario::{Contents, Switch};
+use lookaside_core::scenario::SiteAction;
+use lookaside_core::scenario::{Contents, Setting};
 use lookaside_core::topology::RegionId;
 use lookaside_core::{Action, Measure, Part};
 
@@ -91,44 +92,50 @@ fn offers(session: &Session, part: Part) -> Vec<Offer> {
     };
     match (part, failed) {
         (Part::Database(_) | Part::Shard(..), Some(failed)) => {
-            vec![Offer::act("Recover", Action::Recover(failed, Contents::Empty))]
+            vec![Offer::act("Recover", Action::Site(SiteAction::Recover(failed, Contents::Empty)))]
         }
         (_, Some(failed)) => vec![
-            Offer::act("Recover, empty", Action::Recover(failed, Contents::Empty)),
-            Offer::act("Recover with old contents", Action::Recover(failed, Contents::Old)),
+            Offer::act("Recover, empty", Action::Site(SiteAction::Recover(failed, Contents::Empty))),
+            Offer::act("Recover with old contents", Action::Site(SiteAction::Recover(failed, Contents::Old))),
         ],
         (Part::Server(..) | Part::Gutter(..), None) => {
-            vec![Offer::act("Fail", Action::Fail(part)), Offer::act("Flush", Action::Flush(part))]
+            vec![
+                Offer::act("Fail", Action::Site(SiteAction::Fail(part))),
+                Offer::act("Flush", Action::Site(SiteAction::Flush(part))),
+            ]
         }
-        (Part::Shard(..), None) => vec![Offer::act("Fail", Action::Fail(part))],
-        (Part::Database(region), None) => {
-            [Offer::act("Fail", Action::Fail(part))].into_iter().chain(replication(session, region)).collect()
-        }
+        (Part::Shard(..), None) => vec![Offer::act("Fail", Action::Site(SiteAction::Fail(part)))],
+        (Part::Database(region), None) => [Offer::act("Fail", Action::Site(SiteAction::Fail(part)))]
+            .into_iter()
+            .chain(replication(session, region))
+            .collect(),
         (Part::Cluster(id), None) => {
-            let mut offers =
-                Vec::from_iter((stage >= Stage::Region).then(|| Offer::act("Fail", Action::Fail(part))));
+            let mut offers = Vec::from_iter(
+                (stage >= Stage::Region).then(|| Offer::act("Fail", Action::Site(SiteAction::Fail(part)))),
+            );
             offers.extend([
-                Offer::act("Flush", Action::Flush(part)),
+                Offer::act("Flush", Action::Site(SiteAction::Flush(part))),
                 Offer::new("Write a key from here", Command::WriteKey(id)),
             ]);
             if session.settings().invalidation.pipeline {
                 offers.push(match frame.cluster(id).is_some_and(|cluster| cluster.deletes_cut) {
-                    true => Offer::act("Heal its deletes", Action::HealInvalidation(id)),
-                    false => Offer::act("Cut its deletes", Action::CutInvalidation(id)),
+                    true => Offer::act("Heal its deletes", Action::Site(SiteAction::HealInvalidation(id))),
+                    false => Offer::act("Cut its deletes", Action::Site(SiteAction::CutInvalidation(id))),
                 });
             }
             if frame.cluster(id).is_some_and(|cluster| cluster.cold) {
-                offers.push(Offer::act("End its warm-up", Action::EndWarmUp(id)));
-                offers.push(buttons::flip(&session.settings().protocol, Switch::WarmUp));
+                offers.push(Offer::act("End its warm-up", Action::Site(SiteAction::EndWarmUp(id))));
+                offers.push(buttons::flip(session.settings(), Setting::WarmUp));
             }
             offers
         }
         (Part::Region(id), None) => {
-            let mut offers =
-                Vec::from_iter((stage == Stage::World).then(|| Offer::act("Fail", Action::Fail(part))));
+            let mut offers = Vec::from_iter(
+                (stage == Stage::World).then(|| Offer::act("Fail", Action::Site(SiteAction::Fail(part)))),
+            );
             offers.extend([
-                Offer::act("Flush", Action::Flush(part)),
-                Offer::act("Add cold cluster", Action::AddCluster(id)),
+                Offer::act("Flush", Action::Site(SiteAction::Flush(part))),
+                Offer::act("Add cold cluster", Action::Site(SiteAction::AddCluster(id))),
             ]);
             offers
         }
@@ -139,9 +146,11 @@ fn replication(session: &Session, id: RegionId) -> Vec<Offer> {
     let region = &session.frame().regions[id.index()];
     let lagged = region.set_lag > session.settings().db.replication_lag;
     let offers = [
-        (region.set_lag < LAG).then(|| Offer::act("Lag replication", Action::LagReplication(id, LAG))),
-        (!region.cut).then(|| Offer::act("Cut replication", Action::CutReplication(id))),
-        (region.cut || lagged).then(|| Offer::act("Heal replication", Action::HealReplication(id))),
+        (region.set_lag < LAG)
+            .then(|| Offer::act("Lag replication", Action::Site(SiteAction::LagReplication(id, LAG)))),
+        (!region.cut).then(|| Offer::act("Cut replication", Action::Site(SiteAction::CutReplication(id)))),
+        (region.cut || lagged)
+            .then(|| Offer::act("Heal replication", Action::Site(SiteAction::HealReplication(id)))),
     ];
     if id == RegionId::PRIMARY { Vec::new() } else { offers.into_iter().flatten().collect() }
 }

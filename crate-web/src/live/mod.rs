@@ -57,7 +57,7 @@ impl Live {
         let changed = session.player.offered_twin.iter().flat_map(|twin| &twin.overrides);
         let keys = Vec::from_iter(changed.filter_map(|given| given.split(['.', '=']).nth(1)));
         let mut shown = Shown::default();
-        if shown.set_controls(&keys, session.settings()).is_err() || keys.is_empty() {
+        if shown.set_controls(&keys, session.scenario()).is_err() || keys.is_empty() {
             shown = Shown::default();
         }
         let mut controls =
@@ -121,7 +121,7 @@ impl Screen for Live {
     fn menus(&self) -> Html {
         let (session, send) = (&self.session, &self.send);
         let chosen = on_menu().position(|built_in| Source::BuiltIn(built_in) == session.player.moment.source);
-        let title = Some(session.settings().title.as_str()).filter(|title| !title.is_empty());
+        let title = Some(session.scenario().title.as_str()).filter(|title| !title.is_empty());
         let open = send.reform(|index| Command::Open(on_menu().nth(index).unwrap_or(&BUILT_INS[0])));
         let stages = segments(
             "Stage",
@@ -147,7 +147,7 @@ impl Screen for Live {
             Some(choice) if session.slow_motion.is_none() => html! {
                 <div class="question">
                     {choice}
-                    if shown.has("advice") { <p>{&session.settings().about}</p> }
+                    if shown.has("advice") { <p>{&session.scenario().about}</p> }
                 </div>
             },
             _ if shown.has("advice") || session.slow_motion.is_some() => {

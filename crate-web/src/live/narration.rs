@@ -1,6 +1,7 @@
 //! The sentence that says what is happening: the site's state, then what it does to the database.
 
 use lookaside_core::measure::{ShardFrame, SiteFrame, Totals, Wire};
+use lookaside_core::scenario::SiteAction;
 use lookaside_core::topology::{ClusterId, RegionId, Shape};
 use lookaside_core::words::{compact, counted, duration, percent, times};
 use lookaside_core::{Action, Part};
@@ -127,11 +128,13 @@ fn situation(session: &Session, totals: &Totals) -> Situation {
     let hot = session.status().hot_key.map(|_| Situation::HotKey);
     // Of several troubles, the user wants to hear about the one that they caused last.
     let latest = session.player.happened().iter().rev().find_map(|(_, action)| match action {
-        Action::Fail(_) => down,
-        Action::AddCluster(_) => cold,
-        Action::HotKey { .. } => hot,
-        Action::LagReplication(..) | Action::CutReplication(_) => behind,
-        Action::Flush(_) => Some(Situation::Misses).filter(|_| totals.hit_rate() < 1.0 - MANY_MISSES),
+        Action::Site(SiteAction::Fail(_)) => down,
+        Action::Site(SiteAction::AddCluster(_)) => cold,
+        Action::Site(SiteAction::HotKey { .. }) => hot,
+        Action::Site(SiteAction::LagReplication(..)) | Action::Site(SiteAction::CutReplication(_)) => behind,
+        Action::Site(SiteAction::Flush(_)) => {
+            Some(Situation::Misses).filter(|_| totals.hit_rate() < 1.0 - MANY_MISSES)
+        }
         _ => None,
     });
     // With several clusters and nobody to tell them of a write, an old copy stays, however seldom it is read.

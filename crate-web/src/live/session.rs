@@ -2,16 +2,16 @@
 
 use lookaside_core::measure::{SiteFrame, StaleRead};
 use lookaside_core::node::Key;
-use lookaside_core::scenario::{BuiltIn, Experiment, Switch};
+use lookaside_core::scenario::SiteAction;
+use lookaside_core::scenario::{BuiltIn, Change, Experiment, Setting, Settings, SiteSettings, System};
 use lookaside_core::site::SiteStatus;
-use lookaside_core::topology::{ClusterId, Shape, Topology};
+use lookaside_core::topology::{ClusterId, Shape};
 use lookaside_core::{Action, Inquiry, Moment, Part, Scenario, Site};
 
 use super::slow_motion::SlowMotion;
 use super::stage::Stage;
 use super::stale::StaleReads;
 use crate::player::{Control, Player};
-use crate::protocol::has_effect;
 use crate::screen::fits_page;
 use crate::ui::SLICE_MS;
 
@@ -23,8 +23,8 @@ pub enum Command {
     StopFollowing,
     Select(Option<Part>),
     Open(&'static BuiltIn),
-    /// Starts a new run with this many of something.
-    Resize(Dimension, u32),
+    /// Starts a new run with another topology.
+    Resize(Change),
     /// Asks why a read was stale, or closes the answer.
     Why(Option<StaleRead>),
     HoldList(bool),
@@ -32,22 +32,9 @@ pub enum Command {
     Choose(usize),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dimension {
-    Regions,
-    Clusters,
-    Servers,
-    Shards,
-}
-
-impl Dimension {
-    pub fn of(self, topology: &mut Topology) -> &mut u32 {
-        match self {
-            Dimension::Regions => &mut topology.regions,
-            Dimension::Clusters => &mut topology.clusters,
-            Dimension::Servers => &mut topology.cache_servers,
-            Dimension::Shards => &mut topology.db_shards,
-        }
+impl Command {
+    pub fn change(change: Change) -> Command {
+        if change.setting.is_live() { Command::Act(Action::Set(change)) } else { Command::Resize(change) }
     }
 }
 
@@ -76,7 +63,11 @@ impl Session {
         &self.player.shown().status
     }
 
-    pub fn settings(&self) -> &Scenario {
+    pub fn scenario(&self) -> &Scenario {
+        &self.player.moment.scenario
+    }
+
+    pub fn settings(&self) -> &SiteSettings {
         &self.status().settings
     }
 
@@ -85,7 +76,7 @@ impl Session {
     }
 
     pub fn experiment(&self) -> Option<&Experiment> {
-        self.settings().experiment.as_ref()
+        self.scenario().experiment.as_ref()
     }
 
     pub fn stage(&self) -> Stage {
@@ -93,12 +84,11 @@ impl Session {
     }
 
     /// Whether a switch exists at this stage and does anything. A scenario may bring others with it.
-    pub fn has(&self, switch: Switch) -> bool {
-        let scenario = &self.player.moment.scenario;
-        let brought = matches!(switch, Switch::DbInvalidation | Switch::StaleValues | Switch::DbPushes)
-            && scenario.protocol.is_on(switch);
-        let idle = switch == Switch::Gutter && scenario.topology.gutter_servers == 0;
-        (self.stage().has(switch) || brought) && !idle && has_effect(&self.settings().protocol, switch)
+    pub fn has(&self, switch: Setting) -> bool {
+        let brought = matches!(switch, Setting::DbInvalidation | Setting::StaleValues | Setting::DbPushes)
+            && self.scenario().is_on(switch);
+        let idle = switch == Setting::Gutter && self.settings().topology.gutter_servers == 0;
+        (self.stage().has(switch) || brought) && !idle && self.settings().has_effect(switch)
     }
 
     /// Whether there is anything to do in the next animation frame.
@@ -168,7 +158,7 @@ impl Session {
                     .is_at_playhead()
                     .then(|| SlowMotion::begin(self.player.run.head_mut(), key, from));
                 self.selected = None;
-                self.handle(Command::Act(Action::Write { key, from }));
+                self.handle(Command::Act(Action::Site(SiteAction::Write { key, from })));
             }
             Command::Why(read) => self.inquiry = read.map(|read| Inquiry::new(&self.player.run, read)),
             Command::HoldList(held) => self.stale.held = held,
@@ -179,7 +169,7 @@ impl Session {
                 let opening = Moment { twin: Vec::new(), ..self.player.opening() };
                 self.start(opening.with(&opening.overrides_for_choice(choice)));
             }
-            Command::Resize(dimension, count) => self.start(self.resized(dimension, count)),
+            Command::Resize(change) => self.start(self.resized(change)),
         }
     }
 
@@ -195,16 +185,14 @@ impl Session {
     }
 
     /// Keeps the switches and the load as they are now. Events go, because their targets may have.
-    fn resized(&self, dimension: Dimension, count: u32) -> Result<Moment, String> {
-        let (title, about, twin) = ("Your own site".into(), String::new(), Vec::new());
-        let mut scenario =
-            Scenario { title, about, twin, experiment: None, fix: None, ..self.settings().clone() };
-        scenario.explore = Default::default();
-        let topology = &mut scenario.topology;
-        *dimension.of(topology) = count;
-        let has_gutter = Stage::of(&Shape::new(*topology)) > Stage::OneCache;
-        topology.gutter_servers = if has_gutter { topology.gutter_servers.max(1) } else { 0 };
-        Moment::of_run(&scenario)
+    fn resized(&self, change: Change) -> Result<Moment, String> {
+        let mut site = self.settings().clone();
+        site.apply(change);
+        let has_gutter = Stage::of(&Shape::new(site.topology)) > Stage::OneCache;
+        site.topology.gutter_servers = if has_gutter { site.topology.gutter_servers.max(1) } else { 0 };
+        let (title, system) = ("Your own site".into(), System::Site(site));
+        let Scenario { seed, duration, .. } = *self.scenario();
+        Moment::of_run(&Scenario { title, seed, duration, system, ..Scenario::default() })
     }
 
     /// A key that every cluster holds and reads often, but that is not so hot that others keep writing it.

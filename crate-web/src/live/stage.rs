@@ -1,4 +1,4 @@
-use lookaside_core::scenario::{BuiltIn, Switch};
+use lookaside_core::scenario::{BuiltIn, Setting};
 use lookaside_core::topology::Shape;
 
 /// How far a site has grown. Each stage brings parts, actions and switches that the one before lacks.
@@ -36,13 +36,14 @@ impl Stage {
         BuiltIn::named(name).expect("each stage has a built-in scenario")
     }
 
-    pub fn has(self, switch: Switch) -> bool {
-        self >= match switch {
-            Switch::Leases => Stage::OneCache,
-            Switch::Gutter => Stage::Cluster,
-            Switch::DbInvalidation | Switch::WarmUp | Switch::HoldOff => Stage::Region,
-            Switch::RemoteMarkers => Stage::World,
-            Switch::StaleValues | Switch::DbPushes => return false,
+    /// Whether it shows a setting's control. Each stage can grow into the next.
+    pub fn has(self, setting: Setting) -> bool {
+        self >= match setting {
+            Setting::Gutter | Setting::Clusters => Stage::Cluster,
+            Setting::DbInvalidation | Setting::WarmUp | Setting::HoldOff | Setting::Regions => Stage::Region,
+            Setting::RemoteMarkers => Stage::World,
+            Setting::StaleValues | Setting::DbPushes => return false,
+            _ => Stage::OneCache,
         }
     }
 }

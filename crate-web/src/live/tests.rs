@@ -1,12 +1,13 @@
 use lookaside_core::Action;
 use lookaside_core::lesson::Shown;
-use lookaside_core::scenario::{BuiltIn, Change};
+use lookaside_core::scenario::BuiltIn;
+use lookaside_core::scenario::Setting;
 
 use super::advice::advise;
 use super::buttons::main_offers;
 use super::inspector::inspect;
 use super::narration::diagnose;
-use super::session::{Command, Dimension, Session};
+use super::session::{Command, Session};
 use super::stage::Stage;
 use crate::player::Control;
 use crate::ui::Tone;
@@ -88,8 +89,8 @@ fn a_written_key_goes_stale_everywhere_and_then_nowhere() {
 #[test]
 fn a_new_topology_starts_a_new_run_with_the_same_load() {
     let mut session = open("one-cache");
-    session.handle(Command::Act(Action::Set(Change::Rate(500.0))));
-    session.handle(Command::Resize(Dimension::Servers, 4));
+    session.handle(Command::Act(Action::Set(Setting::Rate.to(500.0))));
+    session.handle(Command::Resize(Setting::CacheServers.to(4.0)));
     assert_eq!((session.stage(), session.settings().load.rate), (Stage::Cluster, 500.0));
     assert!(session.player.happened().is_empty() && session.frame().clusters[0].gutter.len() == 1);
 }

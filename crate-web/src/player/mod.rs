@@ -94,7 +94,8 @@ impl<S: Simulation> Player<S> {
         crash::note(&moment);
         let (twin, at) = (moment.twin.clone(), moment.at());
         let mut player = Player {
-            run: Recording::new(&moment.scenario, BUDGET),
+            run: Recording::new(&moment.scenario, BUDGET)
+                .expect("a view is given scenarios of its own system"),
             twin: None,
             offered_twin: twins(&moment).into_iter().next(),
             twin_name: String::new(),
@@ -324,7 +325,7 @@ impl<S: Simulation> Player<S> {
         self.twin_name = twins::name_of(&self.moment, &overrides);
         (self.moment.twin, self.twin) = (overrides, None);
         scenario.events = self.moment.twin_events();
-        self.twin = (!self.moment.twin.is_empty()).then(|| Recording::new(&scenario, TWIN_BUDGET));
+        self.twin = (!self.moment.twin.is_empty()).then(|| Recording::new(&scenario, TWIN_BUDGET)).flatten();
         self.undo_stack.iter_mut().for_each(Undo::forget_twin);
         Ok(())
     }

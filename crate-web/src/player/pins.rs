@@ -1,6 +1,7 @@
 //! The numbered pins of a run's actions, and the bar that moves and removes one.
 
 use lookaside_core::recording::FRAME;
+use lookaside_core::scenario::SiteAction;
 use lookaside_core::words::counted;
 use lookaside_core::{Action, Simulation, Time};
 use web_sys::Element;
@@ -31,7 +32,9 @@ impl<S: Simulation> Player<S> {
         let pin = |(at, action), event| Pin { number: 0, at, action, event };
         let mut pins =
             Vec::from_iter(events.iter().enumerate().map(|(index, &event)| pin(event, Some(index))));
-        for happened in self.run.happened().iter().filter(|event| matches!(event.1, Action::Fail(_))) {
+        for happened in
+            self.run.happened().iter().filter(|event| matches!(event.1, Action::Site(SiteAction::Fail(_))))
+        {
             if !is_among(events, happened) {
                 pins.push(pin(*happened, None));
             }

@@ -1,6 +1,7 @@
 use std::cell::Cell;
 
-use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, Switch};
+use lookaside_core::scenario::SiteAction;
+use lookaside_core::scenario::{BUILT_INS, BuiltIn, COUNTERS, EXPERIMENTS, Setting};
 use lookaside_core::{Part, Report, Scenario, Site};
 
 use super::*;
@@ -64,14 +65,14 @@ fn a_slow_machine_reports_the_speed_that_it_reaches() {
 #[test]
 fn an_action_shows_without_time_passing() {
     let mut player = open("one-cache");
-    player.handle(Control::Act(Action::Fail(part("A1.1"))), &mut |_| {});
+    player.handle(Control::Act(Action::Site(SiteAction::Fail(part("A1.1")))), &mut |_| {});
     assert!(player.shown().window.clusters[0].servers[0].down && player.shown().at == FRAME);
 }
 
 #[test]
 fn dragging_shows_the_past_with_no_replay() {
     let mut player = open("one-cache");
-    act_at(&mut player, 3, Action::Set(Switch::Leases.flipped(false)));
+    act_at(&mut player, 3, Action::Set(Setting::Leases.switched(false)));
     handle(&mut player, Control::Seek(Time::secs(6)));
     player.handle(Control::Drag(Time::secs(2)), &mut |_| {});
     assert!(player.shown().status.settings.protocol.leases && player.happened().is_empty());
@@ -81,9 +82,9 @@ fn dragging_shows_the_past_with_no_replay() {
 #[test]
 fn a_fork_keeps_the_scenario_s_events_and_undo_brings_the_old_future_back() {
     let mut player = open("collapse");
-    act_at(&mut player, 5, Action::Fail(part("A1.1")));
+    act_at(&mut player, 5, Action::Site(SiteAction::Fail(part("A1.1"))));
     let old = digest_at(&mut player, 7);
-    act_at(&mut player, 2, Action::Fail(part("A1.2")));
+    act_at(&mut player, 2, Action::Site(SiteAction::Fail(part("A1.2"))));
     let kinds = |player: &Player<Site>| Vec::from_iter(player.pins().iter().map(|pin| pin.action.kind()));
     assert_eq!((kinds(&player), player.run.reached()), (vec!["fail", "flush"], Time::secs(2)));
     assert_ne!(digest_at(&mut player, 7), old);
@@ -97,8 +98,8 @@ fn a_fork_keeps_the_scenario_s_events_and_undo_brings_the_old_future_back() {
 #[test]
 fn a_pin_moves_unless_a_later_one_needs_it() {
     let mut player = open("one-region");
-    act_at(&mut player, 1, Action::AddCluster(part("A").region()));
-    act_at(&mut player, 2, Action::Fail(part("A3.1")));
+    act_at(&mut player, 1, Action::Site(SiteAction::AddCluster(part("A").region())));
+    act_at(&mut player, 2, Action::Site(SiteAction::Fail(part("A3.1"))));
     let before = digest_at(&mut player, 4);
     handle(&mut player, Control::RemovePin(0));
     assert!(player.notice.as_ref().unwrap().contains("there is no A3.1"));
@@ -109,8 +110,8 @@ fn a_pin_moves_unless_a_later_one_needs_it() {
 #[test]
 fn a_twin_gets_every_action_but_those_that_undo_its_change() {
     let mut player = open("one-cluster");
-    act_at(&mut player, 1, Action::Set(Switch::Gutter.flipped(false)));
-    act_at(&mut player, 1, Action::Fail(part("A1.1")));
+    act_at(&mut player, 1, Action::Set(Setting::Gutter.switched(false)));
+    act_at(&mut player, 1, Action::Site(SiteAction::Fail(part("A1.1"))));
     handle(&mut player, Control::Twin(vec!["protocol.gutter=true".into()]));
     handle(&mut player, Control::Seek(Time::secs(9)));
     let (own, twin) =
@@ -152,7 +153,7 @@ fn a_run_ends_where_it_passes_its_allowance_until_its_past_is_changed() {
 #[test]
 fn undo_brings_back_a_changed_run_that_was_replaced() {
     let mut player = open("server-failure");
-    act_at(&mut player, 2, Action::Flush(part("A1")));
+    act_at(&mut player, 2, Action::Site(SiteAction::Flush(part("A1"))));
     let (digest, opening) = (digest_at(&mut player, 5), player.opening());
     handle(&mut player, Control::Restart);
     player.load(BuiltIn::named("one-cache").unwrap().into());

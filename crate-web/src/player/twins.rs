@@ -1,10 +1,9 @@
 //! The twins that are worth offering for a run, and what to call one.
 
 use lookaside_core::Moment;
-use lookaside_core::scenario::Switch;
 use lookaside_core::words::listed;
 
-use crate::protocol::spoken;
+use crate::settings::{spoken, switches};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Twin {
@@ -41,9 +40,7 @@ pub fn name_of(moment: &Moment, overrides: &[String]) -> String {
 fn in_words(overrides: &[String]) -> String {
     let one = |given: &String| {
         let (name, value) = given.split_once('=').unwrap_or_default();
-        let switch = Switch::ALL
-            .into_iter()
-            .find(|switch| name.trim().strip_prefix("protocol.") == Some(switch.key()));
+        let switch = switches().find(|switch| switch.name() == name.trim());
         match (switch, value.trim()) {
             (Some(switch), "true") => spoken(switch) + " on",
             (Some(switch), "false") => spoken(switch) + " off",

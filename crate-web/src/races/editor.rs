@@ -3,27 +3,27 @@
 use lookaside_core::diagram::Diagram;
 use lookaside_core::lesson::Shown;
 use lookaside_core::path::Role;
-use lookaside_core::scenario::{Knob, Location, ScenarioError, Switch};
+use lookaside_core::scenario::{Location, ScenarioError, Setting, System};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::workshop::{Command, Workshop};
-use crate::knobs::knobs;
-use crate::protocol::switches;
+use crate::settings;
 use crate::ui::flag;
 
 /// Where a line ran more often, only its latest steps are numbered.
 const MOST_NUMBERS: usize = 2;
 
-const KNOBS: &[Knob] = &[
-    Knob::Transactions,
-    Knob::OneParent,
-    Knob::CacheCount,
-    Knob::IdempotencyKey,
-    Knob::TotalBy,
-    Knob::CachedTotal,
-    Knob::Attempts,
-    Knob::CallerRetries,
+/// The settings of a counter that matter where time does not pass.
+const OF_COUNTER: &[Setting] = &[
+    Setting::Transactions,
+    Setting::OneParent,
+    Setting::CacheCount,
+    Setting::IdempotencyKey,
+    Setting::TotalBy,
+    Setting::CachedTotal,
+    Setting::Attempts,
+    Setting::CallerRetries,
 ];
 
 const REFERENCE: [(&str, &str); 6] = [
@@ -39,29 +39,26 @@ const REFERENCE: [(&str, &str); 6] = [
 ];
 
 pub fn controls(workshop: &Workshop, shown: &Shown, send: &Callback<Command>) -> Vec<Html> {
-    if workshop.scenario.is_counter {
-        let which = if shown.names_controls() { Knob::ALL } else { KNOBS };
-        return knobs(
-            which,
-            &workshop.scenario.counter,
-            shown,
-            &send.reform(|(knob, number)| Command::Turn(knob, number)),
-        );
-    }
-    let reach = workshop.scenario.reach_of_search();
-    let exists = |switch| match switch {
-        Switch::Leases | Switch::DbInvalidation | Switch::StaleValues | Switch::DbPushes => true,
-        Switch::Gutter => reach.servers_fail,
-        Switch::WarmUp | Switch::HoldOff => reach.cold_clusters,
-        Switch::RemoteMarkers => reach.other_regions,
+    let (scenario, on_change) = (&workshop.scenario, send.reform(Command::Change));
+    let exists = |&setting: &Setting| match &scenario.system {
+        System::Counter(_) => shown.names_controls() || OF_COUNTER.contains(&setting),
+        System::Site(site) => {
+            let reach = scenario.explore.reach(site.topology);
+            site.has_effect(setting)
+                && match setting {
+                    Setting::Gutter => reach.servers_fail,
+                    Setting::WarmUp | Setting::HoldOff => reach.cold_clusters,
+                    Setting::RemoteMarkers => reach.other_regions,
+                    _ => settings::switches().any(|switch| switch == setting),
+                }
+        }
     };
-    let offered = |switch: Switch| exists(switch) && shown.offers(switch.key(), "switches");
-    switches(&workshop.scenario.protocol, offered, send.reform(|(switch, on)| Command::Flip(switch, on)))
+    settings::controls(Setting::all().filter(exists), scenario, shown, &on_change)
 }
 
 pub fn view(workshop: &Workshop, shown: &Shown, send: &Callback<Command>) -> Html {
     let (diagram, controls, is_counter) =
-        (workshop.diagram(), controls(workshop, shown, send), workshop.scenario.is_counter);
+        (workshop.diagram(), controls(workshop, shown, send), workshop.scenario.counter().is_some());
     let (has_paths, listings) = (shown.has("paths"), workshop.model.listings().into_iter().enumerate());
     if !has_paths && controls.is_empty() {
         return Html::default();
@@ -128,7 +125,7 @@ fn path(
             <div class="code">
                 <div class="lines" aria-hidden="true">{for (1..).zip(text.split('\n')).map(line)}</div>
                 <textarea aria-label={format!("The {name} path")} aria-invalid={flag(error.is_some())}
-                    readonly={workshop.scenario.is_counter} spellcheck="false" autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
+                    readonly={workshop.scenario.counter().is_some()} spellcheck="false" autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
             </div>
             <p class="error" role="alert">{error.map(|error| error.to_string()).unwrap_or_default()}</p>
         </div>

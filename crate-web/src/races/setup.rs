@@ -1,7 +1,7 @@
 //! The clients, regions, cold clusters and faults of the search.
 
 use lookaside_core::path::Role::{self, Read, Write};
-use lookaside_core::scenario::{Explore, Fault, Knob, Start, Task, limits};
+use lookaside_core::scenario::{Explore, Fault, Setting, Start, Task, limits};
 use lookaside_core::topology::{ClusterId, Shape, Topology};
 use yew::prelude::*;
 
@@ -27,13 +27,13 @@ fn recast<T: 'static>(
     send: &Callback<Command>,
     change: impl Fn(&mut Topology, &mut Explore, T) + 'static,
 ) -> Callback<T> {
-    let cast = (workshop.scenario.topology, workshop.scenario.explore.clone());
+    let cast = (workshop.topology(), workshop.scenario.explore.clone());
     send.reform(move |input| {
         let (mut topology, mut explore) = cast.clone();
         change(&mut topology, &mut explore, input);
         let nearest = |ClusterId { mut region, number }| {
-            region.0 = region.0.min(topology.regions as u8 - 1);
-            ClusterId { region, number: number.min(topology.clusters as u8 - 1) }
+            region.0 = region.0.min(topology.regions.saturating_sub(1) as u8);
+            ClusterId { region, number: number.min(topology.clusters.saturating_sub(1) as u8) }
         };
         explore.clients.iter_mut().for_each(|client| client.0 = nearest(client.0));
         explore.cold.retain(|&cluster| nearest(cluster) == cluster);
@@ -42,7 +42,7 @@ fn recast<T: 'static>(
 }
 
 pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
-    let (topology, explore) = (workshop.scenario.topology, &workshop.scenario.explore);
+    let (topology, explore) = (workshop.topology(), &workshop.scenario.explore);
     let clusters: Vec<ClusterId> = Shape::new(topology).all_clusters().collect();
     let counts: Vec<String> = (1..=MOST_OF_EACH).map(|count| count.to_string()).collect();
     let count = |label, value: u32, of: for<'a> fn(&'a mut Topology, &'a mut Explore) -> &'a mut u32| {
@@ -75,34 +75,32 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
             recast(workshop, send, move |_, explore, on| explore.allow(fault, on)),
         )
     };
-    let first = clusters[0];
-    let is_counter = workshop.scenario.is_counter;
-    let add = recast(workshop, send, move |_, explore, _| match is_counter {
-        true => explore.tasks.push(vec![Task::Increment]),
-        false => explore.clients.push((first, vec![Read])),
+    let (first, counter) = (clusters.first().copied(), workshop.scenario.counter());
+    let add = recast(workshop, send, move |_, explore, _| match first {
+        None => explore.tasks.push(vec![Task::Increment]),
+        Some(first) => explore.clients.push((first, vec![Read])),
     });
     let shard_counts: Vec<String> = (1..=6).map(|count| count.to_string()).collect();
-    let shards = workshop.scenario.counter.shards as usize - 1;
     html! {
         <section class="panel setup">
             <h2>{"Clients and faults"}</h2>
             <div>{for (0..explore.client_count()).map(|index| client(workshop, &clusters, index, send))}</div>
             <button disabled={explore.client_count() >= limits::CLIENTS} onclick={add}>{Icon::Plus.view()}{"Add a client"}</button>
             <div class="row">
-                if is_counter {
-                    {select("Shards", &shard_counts, Ok(shards), send.reform(|index| Command::Turn(Knob::Shards, index as f64 + 1.0)))}
+                if let Some(counter) = counter {
+                    {select("Shards", &shard_counts, Ok(counter.shards as usize - 1), send.reform(|index| Command::Change(Setting::Shards.to(index as f64 + 1.0))))}
                 } else {
                     {count("Regions", topology.regions, |topology, _| &mut topology.regions)}
                     {count("Clusters", topology.clusters, |topology, _| &mut topology.clusters)}
                 }
             </div>
             <div class="row">
-                {select(if is_counter { "The total starts" } else { "The key starts" }, &starts, start,
+                {select(if counter.is_some() { "The total starts" } else { "The key starts" }, &starts, start,
                     recast(workshop, send, |_, explore, index: usize| explore.start = Start::NAMES[index].1))}
-                {for clusters.iter().filter(|cluster| cluster.number > 0 && !is_counter).map(cold)}
+                {for clusters.iter().filter(|cluster| cluster.number > 0).map(cold)}
             </div>
             <div class="row" role="group" aria-label="Faults">
-                {for Fault::of(is_counter).iter().map(fault)}
+                {for Fault::of(workshop.scenario.kind()).iter().map(fault)}
                 {count("Most faults", explore.max_faults, |_, explore| &mut explore.max_faults)}
             </div>
         </section>

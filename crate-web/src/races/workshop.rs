@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lookaside_core::diagram::Diagram;
 use lookaside_core::explore::{self, Breaker, Explain, Findings, Move, Question, Schedule, Search};
 use lookaside_core::path::{PathError, Program, Role};
-use lookaside_core::scenario::{BuiltIn, CounterSettings, Explore, Knob, Switch};
+use lookaside_core::scenario::{BuiltIn, Change, Explore, Settings, SiteSettings, System};
 use lookaside_core::topology::Topology;
 use lookaside_core::{Moment, Position, Scenario};
 
@@ -20,8 +20,7 @@ pub enum Command {
     Mode(Mode),
     Reveal,
     Use(Variant),
-    Flip(Switch, bool),
-    Turn(Knob, f64),
+    Change(Change),
     Edit(Role, String),
     Reset,
     Recast(Topology, Explore),
@@ -131,6 +130,11 @@ impl Workshop {
         }
     }
 
+    /// A counter's has no parts.
+    pub fn topology(&self) -> Topology {
+        self.scenario.site().map(|site| site.topology).unwrap_or_default()
+    }
+
     pub fn own_question(&self) -> &'static Question {
         let questions = self.model.questions();
         questions
@@ -154,17 +158,15 @@ impl Workshop {
         {
             explore.tasks = source.explore.tasks.clone();
         }
-        let counter = CounterSettings {
-            shards: self.scenario.counter.shards.max(explore.fewest_shards()),
-            ..source.counter
-        };
-        Scenario {
-            explore,
-            counter,
-            topology: self.scenario.topology,
-            fix: self.original.fix.clone(),
-            ..source.clone()
+        let mut system = source.system.clone();
+        match (&mut system, &self.scenario.system) {
+            (System::Site(site), System::Site(now)) => site.topology = now.topology,
+            (System::Counter(counter), System::Counter(now)) => {
+                counter.shards = now.shards.max(explore.fewest_shards())
+            }
+            (System::Site(_), System::Counter(_)) | (System::Counter(_), System::Site(_)) => {}
         }
+        Scenario { explore, system, fix: self.original.fix.clone(), ..source.clone() }
     }
 
     pub fn is_fixed(&self) -> bool {
@@ -197,17 +199,16 @@ impl Workshop {
                 (self.scenario, self.drafts) = (self.variant(variant), [None, None]);
                 self.rebuild();
             }
-            Command::Flip(switch, on) => {
-                self.scenario.protocol.flip(switch, on);
-                self.rebuild();
-            }
-            Command::Turn(knob, number) => {
-                knob.set(&mut self.scenario.counter, number);
+            Command::Change(change) => {
+                self.scenario.apply(change);
                 self.rebuild();
             }
             Command::Edit(role, text) => self.edit(role, text),
             Command::Recast(topology, explore) => {
-                (self.scenario.topology, self.scenario.explore) = (topology, explore);
+                if let System::Site(site) = &mut self.scenario.system {
+                    site.topology = topology;
+                }
+                self.scenario.explore = explore;
                 self.rebuild();
             }
             Command::Start(start) => {
@@ -263,15 +264,16 @@ impl Workshop {
             return;
         }
         self.drafts[role as usize] = None;
-        let protocol = &mut self.scenario.protocol;
+        let Some(SiteSettings { protocol, .. }) = self.scenario.site_mut() else { return };
         *if role == Role::Read { &mut protocol.read } else { &mut protocol.write } = Some(text);
         self.rebuild();
     }
 
     /// Follows a change of the scenario. The schedule is kept as far as its moves are still allowed.
     fn rebuild(&mut self) {
-        let shards = &mut self.scenario.counter.shards;
-        *shards = self.scenario.explore.fewest_shards().max(*shards);
+        if let System::Counter(counter) = &mut self.scenario.system {
+            counter.shards = self.scenario.explore.fewest_shards().max(counter.shards);
+        }
         crash::note(&self.moment());
         self.model = model_of(&self.scenario);
         self.schedule.start = self.schedule.start.min(self.model.starts().len() - 1);

@@ -1,7 +1,7 @@
 //! The scenario as TOML, with its errors at their line and every setting at hand.
 
 use lookaside_core::lesson::Lesson;
-use lookaside_core::scenario::{Entry, Location, ScenarioError, event_kinds, reference};
+use lookaside_core::scenario::{Location, ScenarioError, Setting, SystemKind, event_kinds};
 use lookaside_core::words::grouped;
 use lookaside_core::{Moment, Position};
 use web_sys::HtmlTextAreaElement;
@@ -80,8 +80,11 @@ impl Editor {
             (None, Some(subject)) => subject.save_button(send),
             _ => button("", "Save the text", send, Command::Save("scenario.toml".into(), text.clone())),
         };
-        let is_counter = text.contains("[counter]")
-            || subject.is_some_and(|it| self.draft.is_none() && it.moment.scenario.is_counter);
+        let system = match subject.filter(|_| self.draft.is_none()) {
+            Some(subject) => subject.moment.scenario.kind(),
+            None if text.contains("[counter]") => SystemKind::Counter,
+            None => SystemKind::Site,
+        };
         html! {
             <div class="file-editor">
                 <div>
@@ -104,32 +107,37 @@ impl Editor {
                 </div>
                 <div>
                     {typing("Find a setting", "ttl", wanted, None, send)}
-                    <dl class="reference" tabindex="0">{settings(is_counter, &wanted.trim().to_ascii_lowercase())}</dl>
+                    <dl class="reference" tabindex="0">{settings(system, &wanted.trim().to_ascii_lowercase())}</dl>
                 </div>
             </div>
         }
     }
 }
 
-fn settings(of_counter: bool, wanted: &str) -> Html {
-    let setting = |entry: &Entry| {
-        let table = match entry.table {
+fn settings(system: SystemKind, wanted: &str) -> Html {
+    let setting = |setting: Setting| {
+        let table = match setting.table() {
             "" => String::new(),
-            table if entry.is_in_list() => format!("[[{table}]] "),
+            table if setting.is_in_list() => format!("[[{table}]] "),
             table => format!("[{table}] "),
         };
-        let default = if entry.default.is_empty() { "(none)" } else { &entry.default };
-        (format!("{table}{} = {default}", entry.key), format!("{}. Takes {}.", entry.meaning, entry.takes()))
+        let default =
+            Some(setting.default()).filter(|default| !default.is_empty()).unwrap_or("(none)".into());
+        (
+            format!("{table}{} = {default}", setting.key()),
+            format!("{}. Takes {}.", setting.meaning(), setting.takes()),
+        )
     };
-    let event = |(kind, keys): (&str, &[&str])| {
-        (format!("[[event]] do = \"{kind}\""), format!("Its keys: {}.", [&["at"], keys].concat().join(", ")))
+    let event = |(kind, keys): (&str, Vec<&str>)| {
+        (
+            format!("[[event]] do = \"{kind}\""),
+            format!("Its keys: {}.", [&["at"], &keys[..]].concat().join(", ")),
+        )
     };
-    let entries = reference();
-    let all = entries
-        .iter()
-        .filter(|entry| entry.applies(of_counter))
+    let all = Setting::all()
+        .filter(|setting| setting.applies_to(system))
         .map(setting)
-        .chain(event_kinds(of_counter).into_iter().map(event));
+        .chain(event_kinds(system).into_iter().map(event));
     let found =
         all.filter(|(term, meaning)| term.contains(wanted) || meaning.to_ascii_lowercase().contains(wanted));
     found

@@ -1,12 +1,12 @@
 //! The choice of a twin: one that the scenario names, a switch flipped, or any settings.
 
 use lookaside_core::Moment;
-use lookaside_core::scenario::{Action, Switch};
+use lookaside_core::scenario::{Action, Setting, Settings};
 use yew::prelude::*;
 
 use super::{Command, Tools, settings_in, typing};
 use crate::player::{Twin, twins};
-use crate::protocol::{has_effect, spoken};
+use crate::settings::{spoken, switches};
 use crate::ui::button;
 
 /// Each switch the other way from how it stands at this moment.
@@ -14,22 +14,18 @@ fn flips(moment: &Moment) -> Vec<Twin> {
     let mut now = moment.scenario.clone();
     for event in moment.scenario.events.iter().filter(|event| event.0 <= moment.at()) {
         if let Action::Set(change) = event.1 {
-            change.apply(&mut now);
+            now.apply(change);
         }
     }
-    let flip = |switch: Switch| {
-        let (on, mut flipped) = (!now.protocol.is_on(switch), now.clone());
-        flipped.protocol.flip(switch, on);
+    let flip = |switch: Setting| {
+        let (on, mut flipped) = (!now.is_on(switch), now.clone());
+        flipped.apply(switch.switched(on));
         Twin {
             name: format!("{} {}", spoken(switch), if on { "on" } else { "off" }),
             overrides: now.overrides_to(&flipped),
         }
     };
-    Switch::ALL
-        .into_iter()
-        .filter(|&switch| !now.is_counter && has_effect(&now.protocol, switch))
-        .map(flip)
-        .collect()
+    switches().filter(|&switch| now.site().is_some_and(|site| site.has_effect(switch))).map(flip).collect()
 }
 
 impl Tools {
@@ -44,7 +40,7 @@ impl Tools {
         let none =
             (!moment.twin.is_empty()).then(|| button("link", "No twin", send, Command::Twin(Vec::new())));
         let typed = Vec::from_iter(settings_in(&self.typed).map(String::from));
-        let example = if moment.scenario.is_counter {
+        let example = if moment.scenario.counter().is_some() {
             "counter.shards=8; counter.attempts=5"
         } else {
             "cache.items=500; cache.ttl=5s"

@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use self::pools::Pool;
 use self::slices::Slices;
+use crate::Part;
 use crate::kernel::mix;
 use crate::node::Key;
 use crate::protocol::{Failover, Masters, Record, Store};
+use crate::scenario::SiteSettings;
 use crate::scenario::limits;
 use crate::topology::{ClusterId, RegionId, Shape};
-use crate::{Part, Scenario};
 
 macro_rules! indices {
     ($($(#[$doc:meta])* $name:ident($number:ty);)+) => {$(
@@ -82,16 +83,16 @@ struct Tables {
 }
 
 impl Placement {
-    pub fn new(scenario: &Scenario) -> Placement {
-        let topology = scenario.topology;
+    pub fn new(settings: &SiteSettings) -> Placement {
+        let topology = settings.topology;
         let mut placement = Placement {
             shape: Shape { topology, clusters: vec![0; topology.regions as usize] },
             ids: Vec::new(),
             indices: [[ClusterIndex(0); _]; _],
             servers_each: (topology.cache_servers + topology.gutter_servers) as u16,
-            masters: scenario.db.masters,
+            masters: settings.db.masters,
             tables: Arc::new(Tables {
-                pools: Pool::all_of(scenario),
+                pools: Pool::all_of(settings),
                 gutter: Slices::deal(topology.gutter_servers),
                 shards: Slices::deal(topology.db_shards),
             }),

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::slices::Slices;
 use super::{ClusterIndex, Home, Placement, ServerIndex};
-use crate::Scenario;
 use crate::kernel::{Random, mix};
 use crate::node::Key;
 use crate::scenario::Layout;
+use crate::scenario::SiteSettings;
 use crate::topology::{ClusterId, RegionId};
 
 /// Tells a remote marker's key from that of the item that it marks.
@@ -23,17 +23,17 @@ pub struct Pool {
 
 impl Pool {
     /// One for each family. With no families, all keys share all servers.
-    pub fn all_of(scenario: &Scenario) -> Vec<Pool> {
+    pub fn all_of(settings: &SiteSettings) -> Vec<Pool> {
         let pool = |(servers, layout): (Range<u32>, Layout), item_size: u32| Pool {
             slices: Slices::deal(servers.len() as u32),
             servers: servers.start as u16..servers.end as u16,
             layout,
             item_size: item_size as u16,
         };
-        match &scenario.families[..] {
-            [] => vec![pool((0..scenario.topology.cache_servers, Layout::Partitioned), 1)],
+        match &settings.families[..] {
+            [] => vec![pool((0..settings.topology.cache_servers, Layout::Partitioned), 1)],
             families => {
-                families.iter().map(|family| pool(scenario.servers_of(family), family.size)).collect()
+                families.iter().map(|family| pool(settings.servers_of(family), family.size)).collect()
             }
         }
     }

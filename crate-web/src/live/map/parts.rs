@@ -1,12 +1,13 @@
 //! The boxes of the map, with their figures.
 
+use lookaside_core::Part;
 use lookaside_core::measure::{ClusterFrame, RegionFrame, ServerFrame, ShardFrame, Totals, Wire};
 use lookaside_core::path::Role;
 use lookaside_core::protocol::{Design, Masters};
 use lookaside_core::scenario::Layout as PoolLayout;
+use lookaside_core::scenario::SiteSettings;
 use lookaside_core::topology::RegionId;
 use lookaside_core::words::{compact, counted, duration, grouped, percent, times};
-use lookaside_core::{Part, Scenario};
 use yew::prelude::*;
 
 use super::layout::{ClusterLayout, MapLayout, RegionLayout};
@@ -36,7 +37,7 @@ impl Parts<'_> {
             .collect()
     }
 
-    fn settings(&self) -> &Scenario {
+    fn settings(&self) -> &SiteSettings {
         self.session.settings()
     }
 

@@ -1,8 +1,8 @@
 //! The wires, each as wide as its traffic.
 
-use lookaside_core::Scenario;
 use lookaside_core::measure::{ClusterFrame, SiteFrame, Wire};
 use lookaside_core::protocol::{Design, Masters};
+use lookaside_core::scenario::SiteSettings;
 use lookaside_core::topology::RegionId;
 use lookaside_core::words::compact;
 use yew::prelude::*;
@@ -28,7 +28,7 @@ fn tone_of(wire: Wire) -> Tone {
     }
 }
 
-pub fn view(layout: &MapLayout, frame: &SiteFrame, settings: &Scenario) -> Vec<Html> {
+pub fn view(layout: &MapLayout, frame: &SiteFrame, settings: &SiteSettings) -> Vec<Html> {
     let tallies = frame.clusters.iter().flat_map(|cluster| &cluster.servers).map(|server| &server.tally);
     let operations: u64 = tallies.map(|tally| tally.reads + tally.writes).sum();
     let full = (operations as f64 / frame.clusters.len() as f64).max(1.0);

@@ -1,0 +1,166 @@
+//! The settings of a site.
+
+use super::settings::set_number;
+use super::table::Fields;
+use super::{Change, Family, Pool, Setting, Settings, limits};
+use crate::Time;
+use crate::node::LeaseTerms;
+use crate::protocol::{Design, Masters, Protocol};
+use crate::topology::Topology;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SiteSettings {
+    pub topology: Topology,
+    pub load: Load,
+    pub cache: CacheSettings,
+    pub network: NetworkSettings,
+    pub db: DbSettings,
+    pub protocol: Protocol,
+    pub invalidation: Invalidation,
+    pub families: Vec<Family>,
+    pub pools: Vec<Pool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Load {
+    pub rate: f64,
+    pub keys: u32,
+    pub zipf: f64,
+    pub write_share: f64,
+    /// `None` follows `zipf`.
+    pub write_zipf: Option<f64>,
+    pub read_back: f64,
+    pub fan_out: u32,
+    /// `None` is no tie between a key and a region.
+    pub locality: Option<f64>,
+    pub derived_share: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CacheSettings {
+    pub items: u32,
+    pub ttl: Time,
+    pub packet_cost: Time,
+    pub key_cost: Time,
+    pub topples_after: Time,
+    pub lease_lifetime: Time,
+    pub lease_interval: Time,
+}
+
+impl CacheSettings {
+    /// A server's time for a packet of this many keys.
+    pub(crate) fn cost_of(&self, keys: usize) -> Time {
+        self.packet_cost + Time(self.key_cost.0 * keys as u64)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NetworkSettings {
+    pub latency: Time,
+    pub between_regions: Time,
+    pub jitter: Time,
+    pub timeout: Time,
+    pub between_clusters: Time,
+    pub window: u32,
+    pub buffer: u32,
+    pub reply_time: Time,
+    pub packet_time: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DbSettings {
+    pub slots: u32,
+    pub service: Time,
+    pub queue: u32,
+    pub replication_lag: Time,
+    pub masters: Masters,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Invalidation {
+    pub pipeline: bool,
+    pub batch_size: u32,
+    pub batch_interval: Time,
+}
+
+impl Default for SiteSettings {
+    fn default() -> SiteSettings {
+        SiteSettings {
+            topology: Topology { regions: 2, clusters: 2, cache_servers: 8, gutter_servers: 1, db_shards: 4 },
+            load: Load {
+                rate: 20_000.0,
+                keys: 100_000,
+                zipf: 0.99,
+                write_share: 0.01,
+                write_zipf: None,
+                read_back: 0.0,
+                fan_out: 1,
+                locality: None,
+                derived_share: 0.0,
+            },
+            cache: CacheSettings {
+                items: 20_000,
+                ttl: Time::NEVER,
+                packet_cost: Time::ZERO,
+                key_cost: Time::ZERO,
+                topples_after: Time::NEVER,
+                lease_lifetime: LeaseTerms::USUAL.lifetime,
+                lease_interval: LeaseTerms::USUAL.interval,
+            },
+            network: NetworkSettings {
+                latency: Time(100),
+                between_regions: Time::millis(35),
+                jitter: Time(50),
+                timeout: Time::secs(1),
+                between_clusters: Time(200),
+                window: limits::FAN_OUT,
+                buffer: limits::FAN_OUT,
+                reply_time: Time::ZERO,
+                packet_time: Time::ZERO,
+            },
+            db: DbSettings {
+                slots: 32,
+                service: Time::millis(1),
+                queue: 10_000,
+                replication_lag: Time::millis(500),
+                masters: Masters::Primary,
+            },
+            protocol: Protocol::default(),
+            invalidation: Invalidation { pipeline: false, batch_size: 100, batch_interval: Time::millis(10) },
+            families: Vec::new(),
+            pools: Vec::new(),
+        }
+    }
+}
+
+impl SiteSettings {
+    /// Whether a setting does anything. The switches that only write a path do not, beside a path of one's own.
+    pub fn has_effect(&self, setting: Setting) -> bool {
+        let Protocol { design, leases, db_pushes, read, write, .. } = &self.protocol;
+        let (looks_aside, reads_through) =
+            (*design == Design::LookAside, matches!(design, Design::LookAside | Design::Expiry));
+        match setting {
+            Setting::Leases | Setting::Gutter | Setting::WarmUp => reads_through && read.is_none(),
+            Setting::StaleValues => reads_through && *leases && read.is_none(),
+            Setting::HoldOff => reads_through,
+            Setting::DbInvalidation => looks_aside && !db_pushes,
+            Setting::DbPushes => looks_aside,
+            Setting::RemoteMarkers => looks_aside && (read.is_none() || write.is_none()),
+            _ => true,
+        }
+    }
+}
+
+/// With families, the write share is that of them all.
+impl Settings for SiteSettings {
+    fn get(&self, setting: Setting) -> Option<f64> {
+        if setting == Setting::WriteShare { Some(self.write_share()) } else { self.field(setting)?.number() }
+    }
+
+    fn apply(&mut self, change: Change) {
+        set_number(self, change);
+        if change.setting == Setting::WriteShare {
+            self.families.iter_mut().for_each(|family| family.write_share = change.number);
+        }
+    }
+}
