@@ -1,8 +1,8 @@
 //! `lookaside run --svg`: a chart of each measure over the run.
 
-use lookaside_core::chart::{Chart, Colour, Line, Picture, Scale, Stroke};
 use lookaside_core::words::round_up;
 use lookaside_core::{Measure, Report, Scenario, Time};
+use lookaside_draw::chart::{Chart, Line, Picture, Scale, Stroke};
 
 pub const WIDTH: f64 = 720.0;
 
@@ -31,5 +31,5 @@ pub fn svg(title: String, scenario: &Scenario, report: &Report, measures: &[(Str
         along: seconds.map(|second| (second as f64 / end, Time::secs(second).to_string())).collect(),
         notes: events().map(|(at, action)| format!("At {at}: {action}")).collect(),
     };
-    picture.svg(&Colour::light) + "\n"
+    picture.svg(&lookaside_draw::light_theme) + "\n"
 }

@@ -1,7 +1,6 @@
 //! `lookaside sweep`: every run on all cores, and the outcome as a table, CSV or SVG.
 
 use indicatif::ParallelProgressIterator;
-use lookaside_core::chart::Colour;
 use lookaside_core::sweep::{Outcome, Sweep};
 use lookaside_core::{Figures, Measure, Report};
 use rayon::prelude::*;
@@ -42,7 +41,9 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
         (0..sweep.runs()).into_par_iter().progress().map(summary).collect::<Result<_, _>>()?;
     let outcomes = sweep.outcomes(&summaries);
     Ok(if arguments.svg {
-        sweep.picture(&outcomes, &measures, charts::WIDTH).svg(&Colour::light) + "\n"
+        lookaside_draw::sweep::picture(&sweep, &outcomes, &measures, charts::WIDTH)
+            .svg(&lookaside_draw::light_theme)
+            + "\n"
     } else if arguments.csv {
         csv(&sweep, &outcomes)
     } else {

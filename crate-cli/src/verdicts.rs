@@ -1,8 +1,10 @@
 //! A search's findings as a person reads them.
 
-use lookaside_core::diagram::{Diagram, Drawing, Row};
+use lookaside_core::diagram::{Diagram, Row};
 use lookaside_core::explore::{Answer, Explain, Findings, Schedule};
 use lookaside_core::words::grouped;
+use lookaside_draw::light_theme;
+use lookaside_draw::sequence::{self, Drawing};
 
 use crate::table;
 
@@ -33,7 +35,7 @@ pub fn write(title: &str, findings: &Findings) -> String {
 /// A Markdown code block for each anomaly that is possible.
 pub fn mermaid(findings: &Findings) -> String {
     let block = |(answer, diagram): (&Answer, Diagram)| {
-        format!("## {}\n\n```mermaid\n{}```\n", answer.question.title, diagram.to_mermaid())
+        format!("## {}\n\n```mermaid\n{}```\n", answer.question.title, sequence::mermaid(&diagram))
     };
     let blocks: Vec<String> = diagrams(findings).map(block).collect();
     match blocks.is_empty() {
@@ -75,13 +77,6 @@ fn standalone(diagram: &Diagram, title: &str) -> String {
     // The longest calls fit between two lanes, with the captions beside them.
     let width = 220.0 + 160.0 * diagram.lanes.len() as f64;
     Drawing::new(diagram, width, light_theme).file(title)
-}
-
-/// A file has no stylesheet, so it takes each value from the page's, where the light theme comes first.
-fn light_theme(name: &str) -> String {
-    let tokens = include_str!("../../crate-web/src/ui/tokens.css");
-    let value = tokens.split_once(&format!("--{name}: ")).and_then(|(_, rest)| rest.split_once(';'));
-    value.expect("the page defines every colour and font of a drawing").0.replace('"', "'")
 }
 
 /// The schedules worth showing: each anomaly's, and the herd's where there is one.

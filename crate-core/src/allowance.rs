@@ -34,7 +34,7 @@ pub struct MemoryUse {
 }
 
 impl MemoryUse {
-    pub fn total(memory: &[MemoryUse]) -> usize {
+    pub(crate) fn total(memory: &[MemoryUse]) -> usize {
         memory.iter().map(|part| part.bytes).sum()
     }
 }
@@ -49,18 +49,18 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    pub fn new(allowance: Allowance) -> Meter {
+    pub(crate) fn new(allowance: Allowance) -> Meter {
         Meter { allowance, steps_left: STEPS_UNCHECKED, done_by: BURST - FIRST_BURST, overrun: None }
     }
 
     /// Gives whether it is time for [`Meter::check`], as it always is after an overrun.
-    pub fn count(&mut self, steps: usize) -> bool {
+    pub(crate) fn count(&mut self, steps: usize) -> bool {
         self.steps_left -= steps as isize;
         self.steps_left < 0
     }
 
     /// Gives whether the run may go on.
-    pub fn check(&mut self, now: Time, memory: &[MemoryUse]) -> bool {
+    pub(crate) fn check(&mut self, now: Time, memory: &[MemoryUse]) -> bool {
         let Allowance { megabytes, steps } = self.allowance;
         let taken = (STEPS_UNCHECKED - self.steps_left) as u64;
         self.done_by = now.max(self.done_by + Time(taken / steps));

@@ -1,8 +1,34 @@
 //! Lookaside's engine. It has no I/O, clock, DOM or threads, so the same code runs natively and in wasm.
 //!
-//! Text becomes a [`Scenario`], which starts a [`Site`]. The site is a [`Simulation`]: its owner advances
-//! it, hands it [`Action`]s, and takes frames of measures from it. [`Report::of`] does that for a whole
-//! scenario. A [`Counter`] is the other simulation, and [`explore`] searches every schedule of either.
+//! Text becomes a [`Scenario`]. [`Report::of`] runs one to its end, and [`explore::check`] searches every
+//! schedule of its race. To watch a run, advance a [`Simulation`], hand it [`Action`]s and take its frames.
+//!
+//! ```
+//! use lookaside_core::scenario::SiteAction;
+//! use lookaside_core::{Action, Frame, Measure, Scenario, Simulation, Site, Time, explore};
+//!
+//! let scenario = Scenario::parse(
+//!     r#"
+//!     format = 1
+//!     topology = { regions = 1, clusters = 1 }
+//!     protocol = { leases = false, db_invalidation = false }
+//!     explore.clients = [{ in = "A1", does = ["read"] }, { in = "A1", does = ["write"] }]
+//!     "#,
+//! )?;
+//!
+//! // How often do reads hit, in the second after a flush?
+//! let mut site = Site::of(&scenario).expect("the file has no [counter] table");
+//! site.act(Action::Site(SiteAction::Flush("A1".parse()?)))?;
+//! while site.now() < Time::secs(1) {
+//!     site.advance();
+//! }
+//! assert!(site.take_frame().figures()[Measure::HitRate] < 0.7);
+//!
+//! // Can an old value ever stay in the cache?
+//! let findings = explore::check(&scenario)?;
+//! assert!(findings.answer("stuck").is_some_and(|stuck| stuck.schedule.is_some()));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 //!
 //! # Order
 //!
@@ -13,9 +39,10 @@
 //! 3. The scenario, its seed and the timed actions decide a run, bit for bit, on every platform.
 //!    Taking frames, following a key and cloning change nothing.
 
+#![warn(unreachable_pub)]
+
 mod allowance;
-pub mod chart;
-pub mod counter;
+mod counter;
 pub mod diagram;
 pub mod explore;
 mod kernel;
@@ -31,7 +58,7 @@ mod report;
 pub mod scenario;
 mod search;
 mod simulation;
-pub mod site;
+mod site;
 mod suggest;
 pub mod sweep;
 mod time;
@@ -39,6 +66,11 @@ pub mod topology;
 pub mod trace;
 mod why;
 pub mod words;
+
+// These tests reach into the nodes, so they are compiled with the crate.
+#[cfg(test)]
+#[path = "../tests/memcached/mod.rs"]
+mod memcached;
 
 pub use allowance::Allowance;
 pub use counter::Counter;
@@ -48,7 +80,7 @@ pub use recording::Recording;
 pub use report::{Report, Ticker};
 pub use scenario::{Action, Scenario};
 pub use simulation::Simulation;
-pub use site::Site;
+pub use site::{KeyEvent, Site, SiteStatus};
 pub use time::{TICK, Time};
 pub use topology::Part;
 pub use why::Inquiry;

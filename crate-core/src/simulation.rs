@@ -36,17 +36,17 @@ impl<E: Copy> Clock<E> {
     }
 
     /// How far anything may run ahead: to the end of the tick, and not at all from inside an action.
-    pub fn horizon(&self) -> Time {
+    pub(crate) fn horizon(&self) -> Time {
         self.horizon
     }
 
     #[inline(always)]
-    pub fn schedule(&mut self, at: Time, event: E) {
+    pub(crate) fn schedule(&mut self, at: Time, event: E) {
         self.events.push(at, event);
     }
 
     /// Drops the distant events that are no longer `wanted`.
-    pub fn tidy(&mut self, wanted: impl Fn(Time, E) -> bool) {
+    pub(crate) fn tidy(&mut self, wanted: impl Fn(Time, E) -> bool) {
         self.events.tidy(wanted);
     }
 
@@ -56,12 +56,12 @@ impl<E: Copy> Clock<E> {
     }
 
     /// Counts work that is no event against the allowance.
-    pub fn charge(&mut self, steps: usize) {
+    pub(crate) fn charge(&mut self, steps: usize) {
         self.meter.count(steps);
     }
 
     /// Gives the time since this was last called.
-    pub fn end_frame(&mut self) -> Time {
+    pub(crate) fn end_frame(&mut self) -> Time {
         self.now - std::mem::replace(&mut self.frame_began, self.now)
     }
 

@@ -2,7 +2,7 @@
 const LONGEST_WORD: usize = 100;
 
 /// The end of an error about an unknown word: the nearest known word, or else all of them.
-pub fn hint<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn hint<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     match nearest(unknown, known.iter().copied()) {
         Some(word) => format!("did you mean `{word}`?"),
@@ -10,7 +10,7 @@ pub fn hint<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
     }
 }
 
-pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let unknown = unknown[..unknown.floor_char_boundary(LONGEST_WORD)].to_ascii_lowercase();
     known
         .into_iter()
@@ -25,7 +25,7 @@ pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> O
 }
 
 /// The known word that `name` is, or an error that calls it a `kind`.
-pub fn among(name: &str, known: &[&'static str], kind: &str) -> Result<&'static str, String> {
+pub(crate) fn among(name: &str, known: &[&'static str], kind: &str) -> Result<&'static str, String> {
     let missing = || format!("there is no {kind} `{name}`: {}", hint(name, known.iter().copied()));
     known.iter().copied().find(|&known| known == name).ok_or_else(missing)
 }

@@ -7,17 +7,17 @@ use crate::node::{
 };
 use crate::scenario::{CounterSettings, Task};
 
-pub const COUNT: Entity = Entity(0);
-pub const MOST: Entity = Entity(1);
+pub(crate) const COUNT: Entity = Entity(0);
+pub(crate) const MOST: Entity = Entity(1);
 const FIRST_SHARD: u32 = 2;
 
-pub fn shard(number: u32) -> Entity {
+pub(super) fn shard(number: u32) -> Entity {
     Entity(FIRST_SHARD + number)
 }
 
 /// The Datastore, and the cache server's slots for the two keys that a counter has.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Stores {
+pub(super) struct Stores {
     pub datastore: Datastore,
     pub count: Slot,
     pub total: Slot,
@@ -28,7 +28,7 @@ pub struct Stores {
 
 impl Stores {
     /// `room` is the most shards that there will ever be. The count starts cached, and the total does not.
-    pub fn new(settings: &CounterSettings, room: u32, each: Stored) -> Stores {
+    pub(super) fn new(settings: &CounterSettings, room: u32, each: Stored) -> Stores {
         let receipts = FIRST_SHARD + room;
         let datastore = Datastore::new(FIRST_SHARD..receipts);
         let mut stores =
@@ -41,33 +41,33 @@ impl Stores {
         stores
     }
 
-    pub fn regroup(&mut self, one_parent: bool) {
+    pub(crate) fn regroup(&mut self, one_parent: bool) {
         (FIRST_SHARD + 1..self.receipts)
             .for_each(|child| self.datastore.set_parent(Entity(child), one_parent.then(|| shard(0))));
     }
 
-    pub fn receipt(&self, client: u32) -> Entity {
+    pub(crate) fn receipt(&self, client: u32) -> Entity {
         Entity(self.receipts + client)
     }
 
-    pub fn shard_number(&self, entity: Entity) -> Option<u32> {
+    pub(crate) fn shard_number(&self, entity: Entity) -> Option<u32> {
         entity.0.checked_sub(FIRST_SHARD).filter(|_| entity.0 < self.receipts)
     }
 
-    pub fn number_in(&self, entity: Entity) -> u32 {
+    pub(crate) fn number_in(&self, entity: Entity) -> u32 {
         self.datastore.current(entity).unwrap_or(0)
     }
 
     /// Every shard that has ever been in use.
-    pub fn shards(&self) -> impl ExactSizeIterator<Item = Entity> + use<> {
+    pub(crate) fn shards(&self) -> impl ExactSizeIterator<Item = Entity> + use<> {
         (0..self.number_in(MOST)).map(shard)
     }
 
-    pub fn shard_sum(&self) -> u32 {
+    pub(super) fn shard_sum(&self) -> u32 {
         self.shards().map(|shard| self.number_in(shard)).sum()
     }
 
-    pub fn cached_total(&self, now: Time) -> Stored {
+    pub(crate) fn cached_total(&self, now: Time) -> Stored {
         number(self.total.item(now)?)
     }
 
@@ -80,7 +80,7 @@ impl Stores {
         reply
     }
 
-    pub fn store(
+    pub(crate) fn store(
         &mut self,
         total: bool,
         condition: Condition,
@@ -100,7 +100,7 @@ fn number(value: Value) -> Stored {
 
 /// One run of a program.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Client {
+pub(super) struct Client {
     line: usize,
     pub transaction: Option<Transaction>,
     /// Failures so far: of this transaction or CAS, and of the whole program.
@@ -118,7 +118,7 @@ pub struct Client {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Ending {
+pub(super) enum Ending {
     /// With the total, for a reader.
     Done(u32),
     Failed,
@@ -126,7 +126,7 @@ pub enum Ending {
 
 /// What the driver decides for a call.
 #[derive(Clone, Copy)]
-pub struct Circumstances {
+pub(super) struct Circumstances {
     pub client: u32,
     pub now: Time,
     pub cache_ttl: Time,
@@ -138,7 +138,7 @@ pub struct Circumstances {
 
 /// What a call result.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CallResult {
+pub(super) struct CallResult {
     pub line: usize,
     pub op: Op,
     pub entity: Option<Entity>,
@@ -150,7 +150,7 @@ pub struct CallResult {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answer {
+pub(super) enum Answer {
     Ok,
     /// What was read, or what was asked to be written.
     Number(Stored),
@@ -161,19 +161,19 @@ pub enum Answer {
 }
 
 impl Client {
-    pub fn start(program: &Program, shards: u32) -> Client {
+    pub(super) fn start(program: &Program, shards: u32) -> Client {
         let mut client = Client { shards, ..Client::default() };
         client.go_to(program, 0);
         client
     }
 
     /// The call that comes next, unless the run has ended.
-    pub fn op(&self, program: &Program) -> Option<Op> {
+    pub(crate) fn op(&self, program: &Program) -> Option<Op> {
         program.lines.get(self.line).filter(|_| self.ending.is_none())?.1
     }
 
     /// How often this transaction or CAS has failed so far.
-    pub fn attempts(&self) -> u32 {
+    pub(crate) fn attempts(&self) -> u32 {
         self.attempts
     }
 
@@ -204,7 +204,7 @@ impl Client {
     }
 
     /// Makes the call `op`, which must be the one that comes next.
-    pub fn call(
+    pub(super) fn call(
         &mut self,
         program: &Program,
         op: Op,

@@ -8,5 +8,5 @@ mod program;
 mod race;
 mod timed;
 
-pub use race::CounterRace;
+pub(crate) use race::CounterRace;
 pub use timed::Counter;

@@ -37,7 +37,7 @@ fn conflict_share(load: f64, attempts: u32) -> f64 {
 }
 
 /// The same, solved for the shards at which this share of increments is dropped.
-pub fn shards_needed(settings: &CounterSettings, rate: f64, dropped: f64) -> f64 {
+pub(crate) fn shards_needed(settings: &CounterSettings, rate: f64, dropped: f64) -> f64 {
     rate * settings.transaction.as_secs() * (1.0 - dropped)
         / libm::pow(dropped, 1.0 / f64::from(settings.attempts))
 }

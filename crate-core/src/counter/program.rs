@@ -3,7 +3,7 @@
 use crate::scenario::{CachedTotal, CounterSettings, Task, TotalBy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
+pub(super) enum Target {
     /// How many shards increments choose from.
     Count,
     /// How many there have ever been, and so how many a total must read. It is in the count's group.
@@ -16,7 +16,7 @@ pub enum Target {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Op {
+pub(super) enum Op {
     /// A hit skips to after `CacheCount`.
     CachedCount,
     CacheCount {
@@ -51,7 +51,7 @@ pub enum Op {
 
 impl Op {
     /// Every other call goes to the Datastore.
-    pub fn goes_to_cache(self) -> bool {
+    pub(crate) fn goes_to_cache(self) -> bool {
         matches!(
             self,
             Op::CachedCount
@@ -66,7 +66,7 @@ impl Op {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Program {
+pub(super) struct Program {
     pub task: Task,
     pub lines: Vec<(String, Option<Op>)>,
     pub attempts: u32,
@@ -76,7 +76,7 @@ pub struct Program {
 
 impl Program {
     /// Without `reads_count`, a client knows the number of shards without asking.
-    pub fn new(settings: &CounterSettings, task: Task, reads_count: bool) -> Program {
+    pub(super) fn new(settings: &CounterSettings, task: Task, reads_count: bool) -> Program {
         let caller_retries = if task.is_increment() { settings.caller_retries } else { 0 };
         let mut program =
             Program { task, lines: Vec::new(), attempts: settings.attempts, caller_retries, indent: 0 };
@@ -101,7 +101,7 @@ impl Program {
         program
     }
 
-    pub fn listing(&self) -> String {
+    pub(crate) fn listing(&self) -> String {
         self.lines.iter().map(|line| line.0.as_str()).collect::<Vec<_>>().join("\n")
     }
 

@@ -12,7 +12,7 @@ use crate::scenario::{CachedTotal, CounterSettings, Explore, Fault, Start, Task}
 use crate::search::{COUNTER_QUESTIONS, Model, Move, Question};
 
 /// What each shard starts with, so that there is something to move and to delete.
-pub const FIRST_VALUE: u32 = 10;
+pub(crate) const FIRST_VALUE: u32 = 10;
 const MOST_WORLDS: usize = 200_000;
 
 /// The anomalies that a single move can show, in the order of [`COUNTER_QUESTIONS`].
@@ -28,7 +28,7 @@ enum Anomaly {
 }
 
 /// A counter's states are few and irregular, so a state's bytes are the number of a whole [`World`].
-pub struct CounterRace {
+pub(crate) struct CounterRace {
     pub(super) settings: CounterSettings,
     pub(super) explore: Explore,
     /// A program for each task that some client has.
@@ -87,7 +87,7 @@ impl From<Transition> for Move {
 }
 
 impl CounterRace {
-    pub fn new(settings: &CounterSettings, explore: &Explore) -> CounterRace {
+    pub(crate) fn new(settings: &CounterSettings, explore: &Explore) -> CounterRace {
         let has = |task| explore.tasks.iter().flatten().any(|&other| other == task);
         let reads_count = has(Task::Reshard) || !settings.cache_count;
         let tasks = Task::NAMES.into_iter().map(|task| task.1).filter(|&task| has(task));

@@ -6,8 +6,8 @@ mod table;
 mod wheel;
 mod zipf;
 
-pub use random::{Chance, Delays, Purpose, Random, mix};
-pub use slab::Slab;
-pub use table::{SPARE, Table};
-pub use wheel::Wheel;
-pub use zipf::Zipf;
+pub(crate) use random::{Chance, Delays, Purpose, Random, mix};
+pub(crate) use slab::Slab;
+pub(crate) use table::{SPARE, Table};
+pub(crate) use wheel::Wheel;
+pub(crate) use zipf::Zipf;

@@ -5,7 +5,7 @@ use crate::Time;
 
 /// Each purpose has a stream of its own, so that flipping a switch leaves the load as it was.
 #[derive(Clone, Copy)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     Arrivals,
     Keys,
     Network,
@@ -15,18 +15,18 @@ pub enum Purpose {
 }
 
 #[derive(Clone)]
-pub struct Random(Xoshiro256PlusPlus);
+pub(crate) struct Random(Xoshiro256PlusPlus);
 
 /// A probability, out of 2³².
 #[derive(Clone, Copy)]
-pub struct Chance(u64);
+pub(crate) struct Chance(u64);
 
 impl Chance {
-    pub fn of(probability: f64) -> Chance {
+    pub(crate) fn of(probability: f64) -> Chance {
         Chance((probability * (1u64 << 32) as f64) as u64)
     }
 
-    pub fn comes_up(self, bits: u32) -> bool {
+    pub(crate) fn comes_up(self, bits: u32) -> bool {
         u64::from(bits) < self.0
     }
 }
@@ -55,32 +55,32 @@ static LOGARITHMS: [u32; 1 << STEP_BITS] = {
 };
 
 impl Random {
-    pub fn new(seed: u64, purpose: Purpose) -> Random {
+    pub(crate) fn new(seed: u64, purpose: Purpose) -> Random {
         let mut generator = Xoshiro256PlusPlus::seed_from_u64(seed);
         (0..purpose as u8).for_each(|_| generator.jump());
         Random(generator)
     }
 
     /// Two independent sets of random bits.
-    pub fn pair(&mut self) -> (u32, u32) {
+    pub(crate) fn pair(&mut self) -> (u32, u32) {
         let bits = self.0.next_u64();
         ((bits >> 32) as u32, bits as u32)
     }
 
     /// An exponential of mean 1.
-    pub fn exponential(bits: u32) -> f64 {
+    pub(crate) fn exponential(bits: u32) -> f64 {
         f64::from(fixed_exponential(bits)) / ONE
     }
 
     /// A uniform choice from `0..count`.
-    pub fn below(bits: u32, count: u32) -> u32 {
+    pub(crate) fn below(bits: u32, count: u32) -> u32 {
         ((u64::from(bits) * u64::from(count)) >> 32) as u32
     }
 }
 
 /// Exponentially distributed times, drawn many at once because that is several times faster.
 #[derive(Clone)]
-pub struct Delays {
+pub(crate) struct Delays {
     mean: Time,
     random: Random,
     drawn: [Time; 256],
@@ -89,12 +89,12 @@ pub struct Delays {
 
 impl Delays {
     /// The mean may be anything up to [`Time::LONGEST`].
-    pub fn new(mean: Time, random: Random) -> Delays {
+    pub(crate) fn new(mean: Time, random: Random) -> Delays {
         Delays { mean, random, drawn: [Time::ZERO; 256], used: 0 }
     }
 
     #[inline(always)]
-    pub fn next(&mut self) -> Time {
+    pub(crate) fn next(&mut self) -> Time {
         if self.used == 0 {
             self.draw();
         }
@@ -124,7 +124,7 @@ fn fixed_exponential(bits: u32) -> u32 {
 }
 
 /// Scrambles a word, so that each bit of the result depends on all of it.
-pub fn mix(word: u64) -> u64 {
+pub(crate) fn mix(word: u64) -> u64 {
     const ODD: u64 = 0xd6e8_feb8_6659_fd93;
     let word = (word ^ (word >> 32)).wrapping_mul(ODD);
     let word = (word ^ (word >> 32)).wrapping_mul(ODD);

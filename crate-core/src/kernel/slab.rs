@@ -3,22 +3,22 @@ use std::ops::{Index, IndexMut};
 /// Plain values addressed by number. A freed place keeps its last value until it is used again, so a
 /// look-up needs no test for vacancy.
 #[derive(Clone)]
-pub struct Slab<T> {
+pub(crate) struct Slab<T> {
     values: Vec<T>,
     free: Vec<u32>,
 }
 
 impl<T> Slab<T> {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Slab { values: Vec::new(), free: Vec::new() }
     }
 
-    pub fn reserve(&mut self, more: usize) {
+    pub(crate) fn reserve(&mut self, more: usize) {
         self.values.reserve_exact(more);
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, value: T) -> u32 {
+    pub(crate) fn insert(&mut self, value: T) -> u32 {
         match self.free.pop() {
             Some(place) => {
                 self[place] = value;
@@ -35,16 +35,16 @@ impl<T> Slab<T> {
         }
     }
 
-    pub fn free(&mut self, place: u32) {
+    pub(crate) fn free(&mut self, place: u32) {
         self.free.push(place);
     }
 
     /// Every place, the freed ones too.
-    pub fn places(&self) -> &[T] {
+    pub(crate) fn places(&self) -> &[T] {
         &self.values
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.values.len() - self.free.len()
     }
 }

@@ -7,7 +7,7 @@ use super::Slab;
 /// It chains through the values themselves. That costs one memory access fewer than a map of places,
 /// and lets [`Table::prefetch`] work without a branch.
 #[derive(Clone)]
-pub struct Table<T> {
+pub(crate) struct Table<T> {
     heads: Vec<u32>,
     rows: Slab<Row<T>>,
 }
@@ -22,29 +22,29 @@ struct Row<T> {
 }
 
 /// Ends a chain. It is a real place, which no key leads to and the owner may use.
-pub const SPARE: u32 = 0;
+pub(crate) const SPARE: u32 = 0;
 /// With this many heads for each row, most chains are one row long or empty.
 const SPARSENESS: usize = 3;
 
 impl<T> Table<T> {
-    pub fn new(spare: T) -> Self {
+    pub(crate) fn new(spare: T) -> Self {
         let mut rows = Slab::new();
         rows.insert(Row { key: u32::MAX, next: SPARE, value: spare });
         Table { heads: vec![SPARE; 4], rows }
     }
 
-    pub fn reserve(&mut self, more: usize) {
+    pub(crate) fn reserve(&mut self, more: usize) {
         self.rows.reserve(more);
         if (self.len() + more) * 2 > self.heads.len() {
             self.spread_for(self.len() + more);
         }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.rows.len() - 1
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.heads[..]) + self.rows.len() * size_of::<Row<T>>()
     }
 
@@ -53,7 +53,7 @@ impl<T> Table<T> {
     }
 
     #[inline(always)]
-    pub fn find(&self, key: u32) -> Option<u32> {
+    pub(crate) fn find(&self, key: u32) -> Option<u32> {
         let mut place = self.heads[self.chain_of(key)];
         loop {
             let row = &self.rows[place];
@@ -68,13 +68,13 @@ impl<T> Table<T> {
     }
 
     /// The value that a look-up of `key` will meet first, which is usually its own.
-    pub fn prefetch(&self, key: u32) -> &T {
+    pub(crate) fn prefetch(&self, key: u32) -> &T {
         &self.rows[self.heads[self.chain_of(key)]].value
     }
 
     /// Adds a key that is not in the table.
     #[inline(always)]
-    pub fn insert(&mut self, key: u32, value: T) -> u32 {
+    pub(crate) fn insert(&mut self, key: u32, value: T) -> u32 {
         if self.rows.len() * 2 > self.heads.len() {
             self.spread_for(self.len() * 3 / 2);
         }
@@ -85,7 +85,7 @@ impl<T> Table<T> {
     }
 
     #[inline(always)]
-    pub fn remove(&mut self, place: u32) {
+    pub(crate) fn remove(&mut self, place: u32) {
         let Row { key, next, .. } = self.rows[place];
         let chain = self.chain_of(key);
         let mut link = &mut self.heads[chain];
@@ -98,7 +98,7 @@ impl<T> Table<T> {
     }
 
     /// The place of every key.
-    pub fn places(&self) -> Vec<u32> {
+    pub(crate) fn places(&self) -> Vec<u32> {
         let chain = |&head| std::iter::successors(Some(head), |&place| Some(self.rows[place].next));
         self.heads.iter().flat_map(|head| chain(head).take_while(|&place| place != SPARE)).collect()
     }

@@ -18,7 +18,7 @@ const NIL: u32 = 0;
 
 /// A timing wheel: a queue by time, first in first out among equals, at constant cost.
 #[derive(Clone)]
-pub struct Wheel<E> {
+pub(crate) struct Wheel<E> {
     nodes: Slab<Node<E>>,
     buckets: Box<[Bucket; NEAR]>,
     occupied: [u64; NEAR / 64],
@@ -43,7 +43,7 @@ struct Bucket {
 
 impl<E: Copy> Wheel<E> {
     /// `filler` is any event. It is never given back.
-    pub fn new(filler: E) -> Self {
+    pub(crate) fn new(filler: E) -> Self {
         let mut nodes = Slab::new();
         nodes.insert(Node { event: filler, next: NIL });
         Wheel {
@@ -59,7 +59,7 @@ impl<E: Copy> Wheel<E> {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, at: Time, event: E) {
+    pub(crate) fn push(&mut self, at: Time, event: E) {
         debug_assert!(at.0 >= self.cursor, "an event was scheduled in the past");
         if at.0 >= self.near_end {
             return self.push_far(at, event);
@@ -74,7 +74,7 @@ impl<E: Copy> Wheel<E> {
 
     /// Takes the earliest event, if it is due before `end`.
     #[inline(always)]
-    pub fn pop_before(&mut self, end: Time) -> Option<(Time, E)> {
+    pub(crate) fn pop_before(&mut self, end: Time) -> Option<(Time, E)> {
         loop {
             let index = self.cursor as usize % NEAR;
             let ahead = self.occupied[index / 64] >> (index % 64);
@@ -117,12 +117,12 @@ impl<E: Copy> Wheel<E> {
         self.far.iter().chain(self.later_turns.values()).map(Vec::len).sum()
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         size_of_val(self.nodes.places()) + self.count_far() * size_of::<(Time, E)>()
     }
 
     /// Drops the distant events that are not `wanted`, once there are enough to be worth a look.
-    pub fn tidy(&mut self, wanted: impl Fn(Time, E) -> bool) {
+    pub(crate) fn tidy(&mut self, wanted: impl Fn(Time, E) -> bool) {
         if self.count_far() > 2 * self.far_when_tidied + WORTH_TIDYING {
             for list in self.far.iter_mut().chain(self.later_turns.values_mut()) {
                 list.retain(|&(at, event)| wanted(at, event));

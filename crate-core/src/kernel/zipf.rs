@@ -4,7 +4,7 @@ use super::{Chance, Random};
 ///
 /// Ranks of nearly equal weight form a band. An alias table picks a band as if all its ranks weighed as
 /// much as its first, and a rare rejection makes the result exact.
-pub struct Zipf {
+pub(crate) struct Zipf {
     exponent: f64,
     bands: Vec<Band>,
     columns: Vec<Column>,
@@ -32,7 +32,7 @@ struct Column {
 const FINENESS: u32 = 64;
 
 impl Zipf {
-    pub fn new(ranks: u32, exponent: f64) -> Zipf {
+    pub(crate) fn new(ranks: u32, exponent: f64) -> Zipf {
         let mut bands = Vec::new();
         let mut first = 0;
         while first < ranks {
@@ -44,12 +44,12 @@ impl Zipf {
     }
 
     /// About the sum of all ranks' weights.
-    pub fn total_weight(&self) -> f64 {
+    pub(crate) fn total_weight(&self) -> f64 {
         self.bands.iter().map(|band| band.mass(self.exponent)).sum()
     }
 
     #[inline(always)]
-    pub fn sample(&self, random: &mut Random) -> u32 {
+    pub(crate) fn sample(&self, random: &mut Random) -> u32 {
         loop {
             let ((pick, toss), (offset, accept)) = (random.pair(), random.pair());
             let index = Random::below(pick, self.columns.len() as u32);

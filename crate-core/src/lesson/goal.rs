@@ -127,7 +127,7 @@ impl Goal {
     }
 
     /// The question of a race that a schedule must answer, if there is one.
-    pub fn sought(&self) -> Option<&'static str> {
+    pub(crate) fn sought(&self) -> Option<&'static str> {
         self.conditions
             .iter()
             .find_map(|it| if let Condition::Reached(name, _) = it { Some(*name) } else { None })

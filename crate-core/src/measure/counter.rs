@@ -55,7 +55,7 @@ pub struct CasOutcome {
 }
 
 impl CounterFrame {
-    pub const LATEST_CAS: usize = 5;
+    pub(crate) const LATEST_CAS: usize = 5;
 
     pub fn per_second(&self, count: u64) -> f64 {
         share(count as f64, self.span.as_secs())

@@ -10,7 +10,7 @@ pub struct Histogram {
 
 impl Histogram {
     #[inline]
-    pub fn record(&mut self, time: Time) {
+    pub(crate) fn record(&mut self, time: Time) {
         let shift = (time.0 | (1 << PRECISION)).ilog2() - PRECISION;
         let bin = ((shift << PRECISION) as u64 + (time.0 >> shift)) as usize;
         self.cover(bin + 1);
@@ -29,7 +29,7 @@ impl Histogram {
     }
 
     /// The middle of the bin by whose end this share of the times had come. It is 0 with no times.
-    pub fn quantile(&self, share: f64) -> Time {
+    pub(crate) fn quantile(&self, share: f64) -> Time {
         let wanted = share * self.bins.iter().sum::<u64>() as f64;
         let mut seen = 0;
         let reaches = |count: &u64| {

@@ -9,7 +9,7 @@ const ENTERED_TOGETHER: usize = 64;
 
 /// When each version was overwritten.
 #[derive(Clone, Default)]
-pub struct Ledger {
+pub(crate) struct Ledger {
     /// Commits that have yet to enter the chapter. Entered together, their waits on memory overlap.
     unentered: Vec<((Key, Version), Time)>,
     current: Chapter,
@@ -24,7 +24,7 @@ struct Chapter {
 
 impl Ledger {
     /// Records that `version` has just been made.
-    pub fn commit(&mut self, key: Key, version: Version, now: Time) {
+    pub(crate) fn commit(&mut self, key: Key, version: Version, now: Time) {
         self.unentered.push(((key, Version(version.0 - 1)), now));
         if self.unentered.len() == ENTERED_TOGETHER {
             self.enter();
@@ -36,7 +36,7 @@ impl Ledger {
     }
 
     /// How long `version`, which is not the latest, had been out of date at `moment`, if it was.
-    pub fn staleness(&mut self, key: Key, version: Version, moment: Time) -> Option<Time> {
+    pub(crate) fn staleness(&mut self, key: Key, version: Version, moment: Time) -> Option<Time> {
         self.enter();
         // Looking a version up carries it forward, so a stuck value keeps its exact age while it is read.
         let previous = &self.previous;
@@ -45,12 +45,12 @@ impl Ledger {
         (overwritten <= moment).then(|| moment - overwritten)
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         17 * (self.current.overwritten.capacity() + self.previous.overwritten.capacity())
     }
 
     /// Forgets old commits, but none made since the oldest running read began: verdicts stay exact.
-    pub fn tidy(&mut self, now: Time, oldest_read: impl FnOnce() -> Time) {
+    pub(crate) fn tidy(&mut self, now: Time, oldest_read: impl FnOnce() -> Time) {
         self.enter();
         if self.current.overwritten.len() >= CHAPTER && self.current.began <= oldest_read() {
             std::mem::swap(&mut self.previous, &mut self.current);

@@ -11,15 +11,18 @@ mod stale;
 mod table;
 mod totals;
 
-pub use counter::{Accounts, CasOutcome, CounterFrame, Prediction, ShardState};
+pub(crate) use counter::Accounts;
+pub use counter::{CasOutcome, CounterFrame, Prediction, ShardState};
 pub use figures::{Figures, Frame, series_as_csv};
-pub use frame::{ClusterFrame, Flow, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Wire};
-pub use histogram::Histogram;
-pub use ledger::Ledger;
+pub(crate) use frame::Flow;
+pub use frame::{ClusterFrame, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Wire};
+pub(crate) use histogram::Histogram;
+pub(crate) use ledger::Ledger;
 use row::{Formula, Row};
 pub use row::{Tone, Unit};
 pub use stale::{Cause, StaleRead};
-pub use table::{Measure, Sums, Tally, Traffic};
+pub use table::Measure;
+pub(crate) use table::{Sums, Tally, Traffic};
 pub use totals::Totals;
 
 /// A share of nothing is 0.

@@ -76,7 +76,7 @@ impl Measure {
     }
 
     /// Those of a whole run that gives this kind of frame.
-    pub fn all_in<F: Frame + Default>() -> Vec<Measure> {
+    pub(crate) fn all_in<F: Frame + Default>() -> Vec<Measure> {
         F::default().figures().0.into_iter().map(|(measure, _)| measure).collect()
     }
 

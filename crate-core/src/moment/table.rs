@@ -7,7 +7,8 @@ use crate::scenario::value::{list, quoted};
 use crate::scenario::{BuiltIn, Keys, Location, events};
 use crate::{Scenario, recording};
 
-pub const KEYS: &[&str] = &["scenario", "toml", "set", "own_events", "event", "twin", "at", "start", "moves"];
+pub(crate) const KEYS: &[&str] =
+    &["scenario", "toml", "set", "own_events", "event", "twin", "at", "start", "moves"];
 const MOST_MOVES: usize = 1_000;
 
 impl Moment {

@@ -11,7 +11,7 @@ const ENDS: u32 = SPARE;
 /// One cache server: a [`Slot`] for each key that it knows, and an exact LRU over those that hold items.
 /// Leases and hold-offs take no room.
 #[derive(Clone)]
-pub struct Cache {
+pub(crate) struct Cache {
     entries: Table<Entry>,
     /// When each ends. Few keys have one, so an entry has no space for it.
     hold_offs: FxHashMap<Key, Time>,
@@ -30,14 +30,14 @@ pub struct Cache {
 }
 
 #[derive(Clone, Copy)]
-pub struct Served {
+pub(crate) struct Served {
     pub reply: Reply,
     /// That of the item in the reply.
     pub tag: Option<Tag>,
 }
 
 impl Cache {
-    pub fn new(room: u32) -> Cache {
+    pub(crate) fn new(room: u32) -> Cache {
         Cache {
             entries: Table::new(Entry::BLANK),
             hold_offs: FxHashMap::default(),
@@ -54,14 +54,14 @@ impl Cache {
     }
 
     /// Makes space for this many items at once, where growing step by step would overshoot.
-    pub fn reserve(&mut self, items: usize) {
+    pub(crate) fn reserve(&mut self, items: usize) {
         self.entries.reserve(items);
         self.sweep_above = self.sweep_above.max(self.entries.len() + items * 3 / 2);
     }
 
     /// Serves `op`. An item that it stores takes `weight` of the room, which is at most 8,191.
     #[inline(always)]
-    pub fn serve(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
+    pub(crate) fn serve(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
         let place = match self.entries.find(key.0) {
             Some(place) => place,
             None => self.entries.insert(key.0, Entry::BLANK),
@@ -92,7 +92,13 @@ impl Cache {
     }
 
     /// Serves a delete, and gives what the key held. `keep` may answer that with a store among the recent values.
-    pub fn delete(&mut self, key: Key, delete: Op, keep: impl Fn(Value) -> Option<Op>, now: Time) -> Value {
+    pub(crate) fn delete(
+        &mut self,
+        key: Key,
+        delete: Op,
+        keep: impl Fn(Value) -> Option<Op>,
+        now: Time,
+    ) -> Value {
         // Most deletes find nothing, and with no hold-off they leave nothing.
         if delete == Op::DELETE && !self.knows(key) {
             return Value::MISS;
@@ -106,7 +112,7 @@ impl Cache {
     }
 
     /// The version last deleted from the key, while it is kept, or `MISS`.
-    pub fn recent(&self, key: Key, now: Time) -> Value {
+    pub(crate) fn recent(&self, key: Key, now: Time) -> Value {
         self.recent.as_ref().map_or(Value::MISS, |recent| recent.peek(key, now).0)
     }
 
@@ -167,18 +173,18 @@ impl Cache {
     }
 
     /// Whether the key has an item or a lease, live or expired.
-    pub fn knows(&self, key: Key) -> bool {
+    pub(crate) fn knows(&self, key: Key) -> bool {
         self.entries.find(key.0).is_some()
     }
 
     /// What the key's slot holds, without counting as a use.
-    pub fn peek(&self, key: Key, now: Time) -> (Value, bool) {
+    pub(crate) fn peek(&self, key: Key, now: Time) -> (Value, bool) {
         let slot = self.entries.find(key.0).map_or(Slot::EMPTY, |place| self.entries[place].slot());
         Slot { hold_off_until: self.hold_off_until(key), ..slot }.look(now)
     }
 
     /// Tags the key's item, if it has one that is a version. The first tag stands.
-    pub fn tag(&mut self, key: Key, now: Time, tag: Tag) {
+    pub(crate) fn tag(&mut self, key: Key, now: Time, tag: Tag) {
         let Some(place) = self.entries.find(key.0) else { return };
         let entry = &mut self.entries[place];
         if entry.tag().is_none() && entry.slot().item(now).and_then(Value::version).is_some() {
@@ -191,7 +197,7 @@ impl Cache {
     }
 
     /// How many tagged items a get could still find.
-    pub fn count_tagged(&mut self, now: Time) -> u32 {
+    pub(crate) fn count_tagged(&mut self, now: Time) -> u32 {
         self.tagged_and_expiring.retain(|&place| {
             let entry = &mut self.entries[place];
             if entry.slot().item(now).is_none() {
@@ -204,7 +210,7 @@ impl Cache {
     }
 
     /// Frees the memory of what has expired. It changes no reply.
-    pub fn tidy(&mut self, now: Time) {
+    pub(crate) fn tidy(&mut self, now: Time) {
         if let Some(recent) = &mut self.recent {
             recent.tidy(now);
         }
@@ -229,7 +235,7 @@ impl Cache {
 
     /// Reads the memory that serving `key` will need, and gives a word of it that means nothing.
     #[inline(always)]
-    pub fn prefetch(&self, key: Key) -> u32 {
+    pub(crate) fn prefetch(&self, key: Key) -> u32 {
         let entry = self.entries.prefetch(key.0);
         self.entries[entry.newer].older ^ self.entries[entry.older].newer
     }
@@ -239,7 +245,7 @@ impl Cache {
         self.entries.prefetch(key.0).newer
     }
 
-    pub fn flush(&mut self) {
+    pub(crate) fn flush(&mut self) {
         // A file can flush thousands of servers thousands of times.
         if self.entries.len() == 0 && self.hold_offs.is_empty() && self.recent.is_none() {
             return;
@@ -248,13 +254,13 @@ impl Cache {
         *self = Cache { last_token: self.last_token, lease_terms: self.lease_terms, ..Cache::new(self.room) };
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.entries.bytes()
             + 17 * self.hold_offs.capacity()
             + self.recent.as_ref().map_or(0, |recent| recent.bytes())
     }
 
-    pub fn used(&self) -> u32 {
+    pub(crate) fn used(&self) -> u32 {
         self.used
     }
 }

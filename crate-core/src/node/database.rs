@@ -2,24 +2,24 @@ use std::collections::VecDeque;
 
 /// The slots and the queue of one database shard. Queries are known by the driver's numbers.
 #[derive(Clone)]
-pub struct Database {
+pub(crate) struct Database {
     idle_slots: u32,
     queue: VecDeque<u32>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Admission {
+pub(crate) enum Admission {
     Served,
     Queued,
     Refused,
 }
 
 impl Database {
-    pub fn new(slots: u32) -> Database {
+    pub(crate) fn new(slots: u32) -> Database {
         Database { idle_slots: slots, queue: VecDeque::new() }
     }
 
-    pub fn admit(&mut self, query: u32, longest_queue: u32) -> Admission {
+    pub(crate) fn admit(&mut self, query: u32, longest_queue: u32) -> Admission {
         if self.idle_slots > 0 {
             self.idle_slots -= 1;
             Admission::Served
@@ -32,18 +32,18 @@ impl Database {
     }
 
     /// Ends a query, and gives the one that takes its slot.
-    pub fn finish(&mut self) -> Option<u32> {
+    pub(crate) fn finish(&mut self) -> Option<u32> {
         let next = self.queue.pop_front();
         self.idle_slots += u32::from(next.is_none());
         next
     }
 
     /// Drops the queries that have waited longest, until `kept` are left.
-    pub fn shed(&mut self, kept: u32) -> Vec<u32> {
+    pub(crate) fn shed(&mut self, kept: u32) -> Vec<u32> {
         self.queue.drain(..self.queue.len().saturating_sub(kept as usize)).collect()
     }
 
-    pub fn queued(&self) -> usize {
+    pub(crate) fn queued(&self) -> usize {
         self.queue.len()
     }
 }

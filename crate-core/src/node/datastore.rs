@@ -10,13 +10,13 @@ pub struct Entity(pub u32);
 
 /// An entity group, named by its root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Group(pub Entity);
+pub(crate) struct Group(pub Entity);
 
 /// What an entity holds, unless it does not exist.
-pub type Stored = Option<u32>;
+pub(crate) type Stored = Option<u32>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Datastore {
+pub(crate) struct Datastore {
     /// The entities that have the property that queries filter on.
     indexed: Range<u32>,
     rows: Vec<Row>,
@@ -37,7 +37,7 @@ struct Row {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Transaction {
+pub(crate) struct Transaction {
     snapshot: u64,
     most_groups: usize,
     groups: Vec<Group>,
@@ -46,18 +46,18 @@ pub struct Transaction {
 
 /// A transaction reached for one more entity group than it may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TooManyGroups;
+pub(crate) struct TooManyGroups;
 
 /// Another transaction committed to this group first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Conflict(pub Group);
+pub(crate) struct Conflict(pub Group);
 
 impl Transaction {
-    pub fn snapshot(&self) -> u64 {
+    pub(crate) fn snapshot(&self) -> u64 {
         self.snapshot
     }
 
-    pub fn writes(&self) -> &[(Entity, Stored)] {
+    pub(crate) fn writes(&self) -> &[(Entity, Stored)] {
         &self.writes
     }
 
@@ -73,7 +73,7 @@ impl Transaction {
 }
 
 impl Datastore {
-    pub fn new(indexed: Range<u32>) -> Datastore {
+    pub(crate) fn new(indexed: Range<u32>) -> Datastore {
         Datastore {
             indexed,
             rows: Vec::new(),
@@ -94,13 +94,13 @@ impl Datastore {
     }
 
     /// Sets an entity up as if it had always been so, with no commit and no lag.
-    pub fn preset(&mut self, entity: Entity, value: Stored) {
+    pub(crate) fn preset(&mut self, entity: Entity, value: Stored) {
         let row = self.row_mut(entity);
         *row = Row { value, indexed: value, parent: row.parent, group_changed: 0 };
     }
 
     /// Moves an entity to another group. Open transactions on either group will conflict.
-    pub fn set_parent(&mut self, entity: Entity, parent: Option<Entity>) {
+    pub(crate) fn set_parent(&mut self, entity: Entity, parent: Option<Entity>) {
         if self.row(entity).parent != parent {
             self.commits += 1;
             self.row_mut(self.group_of(entity).0).group_changed = self.commits;
@@ -109,21 +109,21 @@ impl Datastore {
         }
     }
 
-    pub fn group_of(&self, entity: Entity) -> Group {
+    pub(crate) fn group_of(&self, entity: Entity) -> Group {
         Group(self.row(entity).parent.unwrap_or(entity))
     }
 
-    pub fn begin(&self, cross_group: bool) -> Transaction {
+    pub(crate) fn begin(&self, cross_group: bool) -> Transaction {
         let most_groups = if cross_group { MOST_GROUPS } else { 1 };
         Transaction { snapshot: self.commits, most_groups, groups: Vec::new(), writes: Vec::new() }
     }
 
-    pub fn current(&self, entity: Entity) -> Stored {
+    pub(crate) fn current(&self, entity: Entity) -> Stored {
         self.row(entity).value
     }
 
     /// In a transaction this sees the snapshot from its start, and so not even its own writes.
-    pub fn get(
+    pub(crate) fn get(
         &self,
         transaction: Option<&mut Transaction>,
         entity: Entity,
@@ -136,7 +136,7 @@ impl Datastore {
     }
 
     /// Writes or deletes. In a transaction nothing happens until the commit.
-    pub fn put(
+    pub(crate) fn put(
         &mut self,
         transaction: Option<&mut Transaction>,
         entity: Entity,
@@ -153,7 +153,7 @@ impl Datastore {
     }
 
     /// The first to commit to a group wins. A transaction that only read conflicts too.
-    pub fn commit(&mut self, transaction: &Transaction) -> Result<(), Conflict> {
+    pub(crate) fn commit(&mut self, transaction: &Transaction) -> Result<(), Conflict> {
         match transaction.groups.iter().find(|group| self.row(group.0).group_changed > transaction.snapshot) {
             Some(&group) => Err(Conflict(group)),
             None => {
@@ -174,7 +174,7 @@ impl Datastore {
     }
 
     /// The sum of those `entities` that are in `group`. It is as current as a get.
-    pub fn ancestor_query(
+    pub(crate) fn ancestor_query(
         &self,
         mut transaction: Option<&mut Transaction>,
         group: Group,
@@ -185,17 +185,17 @@ impl Datastore {
     }
 
     /// The sum of `entities` as the index has them, which is what any other query sees.
-    pub fn query(&self, entities: impl Iterator<Item = Entity>) -> u32 {
+    pub(crate) fn query(&self, entities: impl Iterator<Item = Entity>) -> u32 {
         entities.filter_map(|entity| self.row(entity).indexed).sum()
     }
 
     /// The entity of each write that the index lacks, oldest first.
-    pub fn unindexed(&self) -> impl ExactSizeIterator<Item = Entity> {
+    pub(crate) fn unindexed(&self) -> impl ExactSizeIterator<Item = Entity> {
         self.unindexed.iter().map(|write| write.0)
     }
 
     /// Brings the index one write nearer to an entity.
-    pub fn index(&mut self, entity: Entity) {
+    pub(crate) fn index(&mut self, entity: Entity) {
         let oldest = self.unindexed.iter().position(|write| write.0 == entity);
         if let Some((_, value)) = oldest.and_then(|at| self.unindexed.remove(at)) {
             self.row_mut(entity).indexed = value;
@@ -203,11 +203,11 @@ impl Datastore {
     }
 
     /// Forgets what no snapshot from `oldest` on can need.
-    pub fn forget_before(&mut self, oldest: u64) {
+    pub(crate) fn forget_before(&mut self, oldest: u64) {
         self.overwritten.drain(..self.overwritten.partition_point(|old| old.0 <= oldest));
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         size_of::<Row>() * self.rows.len() + 24 * self.overwritten.len() + 12 * self.unindexed.len()
     }
 }

@@ -8,10 +8,12 @@ mod rows;
 mod slot;
 mod value;
 
-pub use cache::{Cache, Served};
-pub use database::{Admission, Database};
-pub use datastore::{Conflict, Datastore, Entity, Group, MOST_GROUPS, Stored, TooManyGroups, Transaction};
-pub use entry::Tag;
-pub use rows::Rows;
-pub use slot::{Condition, LeaseTerms, Op, Reply, Slot, Token};
+pub(crate) use cache::{Cache, Served};
+pub(crate) use database::{Admission, Database};
+pub use datastore::MOST_GROUPS;
+pub(crate) use datastore::{Conflict, Datastore, Entity, Stored, TooManyGroups, Transaction};
+pub(crate) use entry::Tag;
+pub(crate) use rows::Rows;
+pub use slot::Condition;
+pub(crate) use slot::{LeaseTerms, Op, Reply, Slot, Token};
 pub use value::{Key, Value, Version};

@@ -7,18 +7,18 @@ const LISTED_KEYS: usize = 1 << 20;
 
 /// The latest version of every key. One that was never written is at version 0.
 #[derive(Clone, Default)]
-pub struct Rows {
+pub(crate) struct Rows {
     listed: Vec<Version>,
     others: FxHashMap<Key, Version>,
 }
 
 impl Rows {
-    pub fn latest(&self, key: Key) -> Version {
+    pub(crate) fn latest(&self, key: Key) -> Version {
         self.listed.get(key.0 as usize).or_else(|| self.others.get(&key)).copied().unwrap_or_default()
     }
 
     /// Makes the key's next version.
-    pub fn write(&mut self, key: Key) -> Version {
+    pub(crate) fn write(&mut self, key: Key) -> Version {
         let index = key.0 as usize;
         if (self.listed.len()..LISTED_KEYS).contains(&index) {
             self.listed.resize((index + 1).next_power_of_two(), Version::default());
@@ -28,7 +28,7 @@ impl Rows {
         *version
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.listed[..]) + 9 * self.others.capacity()
     }
 }

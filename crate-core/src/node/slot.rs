@@ -5,13 +5,13 @@ use crate::Time;
 
 /// How long a lease can be used, and how soon another is handed out, which voids it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LeaseTerms {
+pub(crate) struct LeaseTerms {
     pub lifetime: Time,
     pub interval: Time,
 }
 
 impl LeaseTerms {
-    pub const USUAL: LeaseTerms = LeaseTerms { lifetime: Time::secs(10), interval: Time::secs(10) };
+    pub(crate) const USUAL: LeaseTerms = LeaseTerms { lifetime: Time::secs(10), interval: Time::secs(10) };
 
     /// A lease is remembered for as long as either matters.
     fn kept(self) -> Time {
@@ -21,11 +21,11 @@ impl LeaseTerms {
 
 /// Names one lease or one stored item.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Token(pub u32);
+pub(crate) struct Token(pub u32);
 
 impl Token {
     /// Matches no lease and no item.
-    pub const NONE: Token = Token(0);
+    pub(crate) const NONE: Token = Token(0);
 }
 
 /// When a store goes ahead.
@@ -39,7 +39,7 @@ pub enum Condition {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Op {
+pub(crate) enum Op {
     Get,
     LeaseGet,
     Store {
@@ -56,16 +56,16 @@ pub enum Op {
 }
 
 impl Op {
-    pub const DELETE: Op = Op::Delete { hold_off: Time::ZERO };
+    pub(crate) const DELETE: Op = Op::Delete { hold_off: Time::ZERO };
 
     /// A store that presents no token.
-    pub fn store(condition: Condition, value: Value, ttl: Time) -> Op {
+    pub(crate) fn store(condition: Condition, value: Value, ttl: Time) -> Op {
         Op::Store { condition, value, token: Token::NONE, ttl }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reply {
+pub(crate) struct Reply {
     pub value: Value,
     /// The lease granted or the item found, if either.
     pub token: Token,
@@ -79,7 +79,7 @@ impl From<Value> for Reply {
 
 /// A key holds an item, or has a lease out, or neither. A hold-off runs beside any of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Slot {
+pub(crate) struct Slot {
     /// The item, or `WAIT` for a lease, or `MISS`.
     pub(super) holds: Value,
     pub(super) token: Token,
@@ -88,11 +88,11 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub const EMPTY: Slot =
+    pub(crate) const EMPTY: Slot =
         Slot { holds: Value::MISS, token: Token::NONE, until: Time::NEVER, hold_off_until: Time::ZERO };
 
     /// A slot for a driver whose time stands still at zero, so that nothing in it ends.
-    pub fn frozen(holds: Value, held_off: bool, token: Token) -> Slot {
+    pub(crate) fn frozen(holds: Value, held_off: bool, token: Token) -> Slot {
         Slot {
             holds,
             token,
@@ -102,19 +102,19 @@ impl Slot {
     }
 
     /// The reverse of [`Slot::frozen`].
-    pub fn thaw(self) -> (Value, bool, Token) {
+    pub(crate) fn thaw(self) -> (Value, bool, Token) {
         (self.holds, self.hold_off_until > Time::ZERO, self.token)
     }
 
     /// The item, or `WAIT` for a lease, or `MISS`, and whether a hold-off runs.
-    pub fn look(mut self, now: Time) -> (Value, bool) {
+    pub(crate) fn look(mut self, now: Time) -> (Value, bool) {
         self.expire(now);
         (self.holds, now < self.hold_off_until)
     }
 
     /// Serves `op`. A new lease or item is named `fresh`, which nobody may hold yet.
     #[inline(always)]
-    pub fn apply(&mut self, op: Op, now: Time, fresh: Token, terms: &LeaseTerms) -> Reply {
+    pub(crate) fn apply(&mut self, op: Op, now: Time, fresh: Token, terms: &LeaseTerms) -> Reply {
         self.expire(now);
         match op {
             Op::Get | Op::LeaseGet if self.holds.is_item() => Reply { value: self.holds, token: self.token },
@@ -167,7 +167,7 @@ impl Slot {
     }
 
     /// Drops the item or the lease.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.hold(Value::MISS, Token::NONE, Time::NEVER);
     }
 
@@ -178,25 +178,25 @@ impl Slot {
     }
 
     /// The item that a get would find.
-    pub fn item(&self, now: Time) -> Option<Value> {
+    pub(crate) fn item(&self, now: Time) -> Option<Value> {
         (self.takes_room() && now < self.until).then_some(self.holds)
     }
 
-    pub fn time_left(&self, now: Time) -> Option<Time> {
+    pub(crate) fn time_left(&self, now: Time) -> Option<Time> {
         self.item(now).map(|_| if self.expires() { self.until - now } else { Time::NEVER })
     }
 
     /// An expired item takes room until something notices it.
-    pub fn takes_room(&self) -> bool {
+    pub(crate) fn takes_room(&self) -> bool {
         self.holds.is_item()
     }
 
-    pub fn expires(&self) -> bool {
+    pub(crate) fn expires(&self) -> bool {
         !self.until.is_never()
     }
 
     /// Whether forgetting this slot would change no reply.
-    pub fn is_blank(&self, now: Time) -> bool {
+    pub(crate) fn is_blank(&self, now: Time) -> bool {
         (self.holds == Value::MISS || now >= self.until) && now >= self.hold_off_until
     }
 }

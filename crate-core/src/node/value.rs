@@ -8,11 +8,11 @@ impl Key {
     /// Each family has this many bits of key numbers to itself, which churn cycles through.
     const BITS: u32 = 27;
 
-    pub fn in_family(family: usize, number: u32) -> Key {
+    pub(crate) fn in_family(family: usize, number: u32) -> Key {
         Key((family as u32) << Key::BITS | number & ((1 << Key::BITS) - 1))
     }
 
-    pub fn family(self) -> usize {
+    pub(crate) fn family(self) -> usize {
         (self.0 >> Key::BITS) as usize
     }
 }
@@ -40,16 +40,16 @@ pub struct Value(u32);
 
 impl Value {
     /// What a name holds before it is assigned.
-    pub const UNSET: Value = Value(0);
-    pub const MISS: Value = Value(1);
-    pub const WAIT: Value = Value(2);
-    pub const DOWN: Value = Value(3);
-    pub const OK: Value = Value(4);
-    pub const REFUSED: Value = Value(5);
-    pub const PENDING: Value = Value(6);
+    pub(crate) const UNSET: Value = Value(0);
+    pub(crate) const MISS: Value = Value(1);
+    pub(crate) const WAIT: Value = Value(2);
+    pub(crate) const DOWN: Value = Value(3);
+    pub(crate) const OK: Value = Value(4);
+    pub(crate) const REFUSED: Value = Value(5);
+    pub(crate) const PENDING: Value = Value(6);
     /// A remote marker that is set. It is a `hit`, but has no version to store or return.
-    pub const MARKER: Value = Value(7);
-    pub const KINDS: usize = 8;
+    pub(crate) const MARKER: Value = Value(7);
+    pub(crate) const KINDS: usize = 8;
     const FIRST_VERSION: u32 = 8;
 
     pub const fn of(version: Version) -> Value {
@@ -61,16 +61,16 @@ impl Value {
     }
 
     /// For a search, whose versions are few.
-    pub fn to_byte(self) -> u8 {
+    pub(crate) fn to_byte(self) -> u8 {
         self.0 as u8
     }
 
-    pub fn from_byte(byte: u8) -> Value {
+    pub(crate) fn from_byte(byte: u8) -> Value {
         Value(byte.into())
     }
 
     /// Whether a cache can hold this.
-    pub fn is_item(self) -> bool {
+    pub(crate) fn is_item(self) -> bool {
         self.0 >= Self::PENDING.0
     }
 

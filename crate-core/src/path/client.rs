@@ -6,7 +6,7 @@ use crate::node::{Op, Reply, Token, Value};
 
 /// One run of a path: where it is, and what its names hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Client {
+pub(crate) struct Client {
     next: u16,
     repeats_left: [u16; MOST_NESTED_REPEATS],
     /// For each kind of cache, the lease or the item that the latest get gave. One is enough, because
@@ -17,7 +17,7 @@ pub struct Client {
 
 /// What a client can know about where it runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Situation {
+pub(crate) struct Situation {
     pub cold: bool,
     pub remote: bool,
     /// In a region's first cluster, `warm` and `cache` are the same server.
@@ -25,7 +25,7 @@ pub struct Situation {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Next<'a> {
+pub(crate) enum Next<'a> {
     /// The client stays at this call until it is given a reply.
     Call(&'a Call),
     Sleep(Time),
@@ -35,7 +35,7 @@ pub enum Next<'a> {
 impl Client {
     /// Runs up to the next thing that takes time.
     #[inline(always)]
-    pub fn step<'a>(&mut self, program: &'a Program, situation: Situation) -> Next<'a> {
+    pub(crate) fn step<'a>(&mut self, program: &'a Program, situation: Situation) -> Next<'a> {
         let mut at = self.next;
         loop {
             at = match program.instructions[usize::from(at)] {
@@ -68,7 +68,7 @@ impl Client {
 
     /// What `call` asks of a cache server. A store that names no TTL gets `default_ttl`.
     #[inline(always)]
-    pub fn cache_op(&self, call: &Call, situation: Situation, default_ttl: Time) -> Op {
+    pub(crate) fn cache_op(&self, call: &Call, situation: Situation, default_ttl: Time) -> Op {
         match call.verb {
             Verb::Get => Op::Get,
             Verb::LeaseGet => Op::LeaseGet,
@@ -86,7 +86,7 @@ impl Client {
     }
 
     /// What `call` would store.
-    pub fn operand(&self, call: &Call) -> Value {
+    pub(crate) fn operand(&self, call: &Call) -> Value {
         match call.operand {
             _ if !matches!(call.verb, Verb::Store(_)) => Value::UNSET,
             Operand::Name(name) => self.name(name).version().map_or(Value::UNSET, Value::of),
@@ -96,19 +96,19 @@ impl Client {
     }
 
     /// The call that the client is at.
-    pub fn call<'a>(&self, program: &'a Program) -> &'a Call {
+    pub(crate) fn call<'a>(&self, program: &'a Program) -> &'a Call {
         match &program.instructions[usize::from(self.next)] {
             Instruction::Call(call) => call,
             _ => unreachable!("the client has been stepped to a call"),
         }
     }
 
-    pub fn packed_width(program: &Program) -> usize {
+    pub(crate) fn packed_width(program: &Program) -> usize {
         2 + program.extent.0 + 2 * program.extent.1
     }
 
     /// Writes what the rest of the run can depend on, and zero for what it cannot. Tokens are left to the caller.
-    pub fn pack(&self, program: &Program, bytes: &mut [u8]) {
+    pub(crate) fn pack(&self, program: &Program, bytes: &mut [u8]) {
         let (live, (names, depths)) = (program.live[usize::from(self.next)], program.extent);
         bytes[..2].copy_from_slice(&self.next.to_le_bytes());
         for (name, byte) in bytes[2..][..names].iter_mut().enumerate() {
@@ -120,7 +120,7 @@ impl Client {
         }
     }
 
-    pub fn unpack(program: &Program, bytes: &[u8]) -> Client {
+    pub(crate) fn unpack(program: &Program, bytes: &[u8]) -> Client {
         let (names, depths) = program.extent;
         let mut client = Client { next: u16::from_le_bytes([bytes[0], bytes[1]]), ..Client::default() };
         client
@@ -139,7 +139,7 @@ impl Client {
 
     /// Ends the call that the client is at.
     #[inline(always)]
-    pub fn receive(&mut self, call: &Call, situation: Situation, reply: Reply) {
+    pub(crate) fn receive(&mut self, call: &Call, situation: Situation, reply: Reply) {
         self.names[usize::from(call.into) % REGISTERS] = reply.value;
         if reply.token != Token::NONE {
             self.tokens[token_index(call.place, situation)] = reply.token;

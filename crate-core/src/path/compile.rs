@@ -70,7 +70,7 @@ impl Place {
     }
 
     /// How a path writes a call: `cache.get`.
-    pub fn spelling(self, verb: Verb) -> String {
+    pub(crate) fn spelling(self, verb: Verb) -> String {
         format!(
             "{}.{}",
             self.name(),

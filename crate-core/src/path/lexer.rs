@@ -1,5 +1,5 @@
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(super) enum Kind {
     Word,
     /// Digits, with any unit that follows them.
     Number,
@@ -10,7 +10,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy)]
-pub struct Lexeme<'a> {
+pub(super) struct Lexeme<'a> {
     pub kind: Kind,
     pub text: &'a str,
     pub offset: usize,
@@ -20,7 +20,7 @@ pub struct Lexeme<'a> {
 
 impl Lexeme<'_> {
     /// How an error names this.
-    pub fn described(&self) -> String {
+    pub(crate) fn described(&self) -> String {
         match self.text {
             "" => "the end of the path".into(),
             "\n" => "the end of the line".into(),
@@ -30,7 +30,7 @@ impl Lexeme<'_> {
 }
 
 /// Splits any text, and leaves it to the compiler to say what is wrong. The last lexeme is `End`.
-pub fn lex(text: &str) -> Vec<Lexeme<'_>> {
+pub(crate) fn lex(text: &str) -> Vec<Lexeme<'_>> {
     let mut lexemes = Vec::new();
     let (mut offset, mut line) = (0, 1);
     while let Some(first) = text[offset..].chars().next() {

@@ -66,7 +66,7 @@ pub(super) fn followup(live: u32) -> Followup {
 
 impl Program {
     /// The calls that a client in this situation might make.
-    pub fn calls_in(&self, situation: Situation) -> Vec<Call> {
+    pub(crate) fn calls_in(&self, situation: Situation) -> Vec<Call> {
         let (mut reached, mut calls) = (vec![false; self.instructions.len() + 1], Vec::new());
         reached[0] = true;
         for (at, mut instruction) in self.instructions.iter().copied().enumerate() {

@@ -11,6 +11,7 @@ mod program;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use client::{Client, Next, Situation};
+pub(crate) use client::{Client, Next, Situation};
 pub use compile::PathError;
-pub use program::{Call, Followup, Place, Program, Role, Verb};
+pub(crate) use program::{Call, Followup, Place};
+pub use program::{Program, Role, Verb};

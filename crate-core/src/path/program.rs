@@ -49,7 +49,7 @@ pub(super) enum Operand {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Call {
+pub(crate) struct Call {
     pub place: Place,
     pub verb: Verb,
     pub(super) operand: Operand,
@@ -63,7 +63,7 @@ pub struct Call {
 
 /// The widest change to cached copies that the rest of a path may make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Followup {
+pub(crate) enum Followup {
     Nothing,
     OwnCluster,
     Everywhere,
@@ -71,7 +71,7 @@ pub enum Followup {
 
 impl Call {
     /// Stands in until a client makes its first call.
-    pub const NONE: Call = Call {
+    pub(crate) const NONE: Call = Call {
         place: Place::Db,
         verb: Verb::Read,
         operand: Operand::Marker,
@@ -81,15 +81,15 @@ impl Call {
         followup: Followup::Nothing,
     };
 
-    pub fn is_get(&self) -> bool {
+    pub(crate) fn is_get(&self) -> bool {
         matches!(self.verb, Verb::Get | Verb::LeaseGet)
     }
 
-    pub fn is_cache_get(&self) -> bool {
+    pub(crate) fn is_cache_get(&self) -> bool {
         self.place == Place::Cache && self.is_get()
     }
 
-    pub fn sets_marker(&self) -> bool {
+    pub(crate) fn sets_marker(&self) -> bool {
         self.place == Place::Markers && matches!(self.verb, Verb::Store(_))
     }
 }
@@ -123,7 +123,7 @@ pub(super) enum Instruction {
 }
 
 impl Instruction {
-    pub fn targets(&mut self) -> &mut [u16] {
+    pub(crate) fn targets(&mut self) -> &mut [u16] {
         match self {
             Instruction::IfName { next, .. } => next,
             Instruction::Jump(to)

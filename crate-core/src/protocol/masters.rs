@@ -16,14 +16,14 @@ pub enum Masters {
 
 /// The databases of one key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Record {
+pub(crate) struct Record {
     pub master: RegionId,
     replicated: bool,
 }
 
 /// Where a commit goes next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Onward {
+pub(crate) enum Onward {
     /// To the region's replica, which announces the write once it has applied it.
     Replica(RegionId),
     /// The master announces it to the region's caches itself.
@@ -31,7 +31,7 @@ pub enum Onward {
 }
 
 /// The region of the user whose key this is.
-pub fn own_region(key: Key, regions: u32) -> RegionId {
+pub(crate) fn own_region(key: Key, regions: u32) -> RegionId {
     RegionId((key.0 % regions) as u8)
 }
 
@@ -56,7 +56,7 @@ impl Masters {
     }
 
     /// Whether some writes reach this region by replication.
-    pub fn replicates_to(self, region: RegionId) -> bool {
+    pub(crate) fn replicates_to(self, region: RegionId) -> bool {
         match self {
             Masters::Primary | Masters::Partitioned => region != RegionId::PRIMARY,
             Masters::PerRecord => true,
@@ -66,21 +66,21 @@ impl Masters {
 
 impl Record {
     /// The database that `db` means in this region.
-    pub fn database_for(self, region: RegionId) -> RegionId {
+    pub(crate) fn database_for(self, region: RegionId) -> RegionId {
         if self.replicated { region } else { self.master }
     }
 
-    pub fn has_replica_in(self, region: RegionId) -> bool {
+    pub(crate) fn has_replica_in(self, region: RegionId) -> bool {
         self.database_for(region) != self.master
     }
 
     /// What a client of this cluster can test. It is `remote` where its database is a replica.
-    pub fn situation(self, cluster: ClusterId, cold: bool) -> Situation {
+    pub(crate) fn situation(self, cluster: ClusterId, cold: bool) -> Situation {
         Situation { cold, remote: self.has_replica_in(cluster.region), first_cluster: cluster.number == 0 }
     }
 
     /// One way for each region, the master's first.
-    pub fn after_commit(self, regions: u32) -> impl Iterator<Item = Onward> {
+    pub(crate) fn after_commit(self, regions: u32) -> impl Iterator<Item = Onward> {
         let others = (0..regions as u8).map(RegionId).filter(move |&region| region != self.master);
         [self.master].into_iter().chain(others).map(move |region| {
             if self.has_replica_in(region) { Onward::Replica(region) } else { Onward::Caches(region) }

@@ -7,10 +7,10 @@ mod paths;
 mod stores;
 mod writes;
 
-pub use failover::Failover;
+pub(crate) use failover::Failover;
 pub use masters::Masters;
 pub(crate) use masters::{Onward, Record, own_region};
-pub use paths::{Reach, path_text};
+pub(crate) use paths::{Reach, path_text};
 pub use stores::Store;
 pub(crate) use stores::read_row;
 pub(crate) use writes::{Announcement, Deletion, Notice, Write};

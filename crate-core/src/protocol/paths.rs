@@ -28,7 +28,7 @@ impl Reach {
 }
 
 /// The user's own path if there is one, or else the one that the switches write.
-pub fn path_text(protocol: &Protocol, reach: Reach, role: Role) -> String {
+pub(crate) fn path_text(protocol: &Protocol, reach: Reach, role: Role) -> String {
     let markers = protocol.remote_markers && reach.other_regions;
     match (role, &protocol.read, &protocol.write) {
         (Role::Read, Some(own), _) | (Role::Write, _, Some(own)) => own.clone(),

@@ -50,6 +50,6 @@ impl Store {
 }
 
 /// What a database that holds `row` gives a read. `read_critical` takes nothing older than the client's own write.
-pub fn read_row(verb: Verb, row: Version, own_write: Option<Version>) -> Value {
+pub(crate) fn read_row(verb: Verb, row: Version, own_write: Option<Version>) -> Value {
     if verb == Verb::ReadCritical && own_write > Some(row) { Value::MISS } else { Value::of(row) }
 }

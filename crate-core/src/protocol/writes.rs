@@ -7,7 +7,7 @@ use crate::node::{Condition, Key, Op, Value, Version};
 use crate::topology::RegionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Write {
+pub(crate) struct Write {
     pub key: Key,
     pub version: Version,
     /// The region in which its writer set a remote marker, if it set one.
@@ -16,7 +16,7 @@ pub struct Write {
 
 /// What a database that has a write sends to one region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Announcement {
+pub(crate) struct Announcement {
     /// For each of the region's clusters.
     pub notice: Option<Notice>,
     pub clears_marker: bool,
@@ -31,7 +31,7 @@ pub struct Notice {
 
 impl Notice {
     /// What it asks of a cache. Pushes can overtake each other, so one never replaces a later version.
-    pub fn op(self, ttl: Time) -> Op {
+    pub(crate) fn op(self, ttl: Time) -> Op {
         match self.pushed {
             Some(version) => Op::store(Condition::Newer, Value::of(version), ttl),
             None => Op::DELETE,
@@ -41,14 +41,14 @@ impl Notice {
 
 /// A delete as its cache carries it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Deletion {
+pub(crate) struct Deletion {
     pub op: Op,
     stale_ttl: Option<Time>,
 }
 
 impl Deletion {
     /// The store that keeps what was deleted among the recent values, if it is to be kept.
-    pub fn keep(self, deleted: Value) -> Option<Op> {
+    pub(crate) fn keep(self, deleted: Value) -> Option<Op> {
         let ttl = self.stale_ttl.filter(|_| deleted.version().is_some())?;
         Some(Op::store(Condition::Always, deleted, ttl))
     }

@@ -17,7 +17,7 @@ use crate::trace::Held;
 /// The key that the clients race for.
 const KEY: Key = Key(0);
 
-pub struct Race {
+pub(crate) struct Race {
     explore: Explore,
     regions: usize,
     clusters: Vec<Cluster>,
@@ -46,7 +46,7 @@ const KINDS: [Travelling; 3] =
     [Travelling::Invalidation, Travelling::Broadcast, Travelling::BroadcastWithHoldOff];
 
 impl Race {
-    pub fn new(site: &SiteSettings, explore: &Explore) -> Race {
+    pub(crate) fn new(site: &SiteSettings, explore: &Explore) -> Race {
         let (protocol, topology) = (&site.protocol, site.topology);
         let record = site.db.masters.record(KEY, topology.regions);
         let cluster = |id| Cluster { id, situation: record.situation(id, explore.cold.contains(&id)) };

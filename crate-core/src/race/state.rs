@@ -5,17 +5,17 @@ use bytemuck::{Pod, Zeroable};
 use crate::node::Value;
 use crate::trace::Held;
 
-pub const STALE_READ: u8 = 1;
-pub const STALE_AFTER_WRITE: u8 = 2;
-pub const MISSED_OWN_WRITE: u8 = 4;
-pub const FAILED_READ: u8 = 8;
-pub const OVERFLOWED: u8 = 16;
+pub(crate) const STALE_READ: u8 = 1;
+pub(crate) const STALE_AFTER_WRITE: u8 = 2;
+pub(crate) const MISSED_OWN_WRITE: u8 = 4;
+pub(crate) const FAILED_READ: u8 = 8;
+pub(crate) const OVERFLOWED: u8 = 16;
 /// Counts stop well short of 255, so that a version still fits in a byte once it is a value.
-pub const MOST_COUNTED: u8 = 240;
+pub(crate) const MOST_COUNTED: u8 = 240;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Head {
+pub(super) struct Head {
     /// What the move into this state showed.
     pub found: u8,
     /// The latest version whose write path has returned.
@@ -27,7 +27,7 @@ pub struct Head {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct RegionState {
+pub(super) struct RegionState {
     pub row: u8,
     /// A bit for each write not yet applied here, the next lowest: whether it clears the marker.
     pub marked_writes: u8,
@@ -37,7 +37,7 @@ pub struct RegionState {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct ClusterState {
+pub(super) struct ClusterState {
     pub cache: SlotState,
     pub gutter: SlotState,
     /// The value last deleted from `cache`, where those are kept.
@@ -55,7 +55,7 @@ pub enum Travelling {
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct SlotState {
+pub(super) struct SlotState {
     value: u8,
     /// Held off, and down.
     flags: u8,
@@ -64,7 +64,7 @@ pub struct SlotState {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct ClientState {
+pub(super) struct ClientState {
     /// How many of its operations have ended.
     pub done: u8,
     pub flags: u8,
@@ -73,22 +73,22 @@ pub struct ClientState {
     pub own_write: u8,
 }
 
-pub const BEGUN: u8 = 1;
-pub const TOLD_TO_WAIT: u8 = 2;
-pub const SET_MARKER: u8 = 4;
+pub(crate) const BEGUN: u8 = 1;
+pub(crate) const TOLD_TO_WAIT: u8 = 2;
+pub(crate) const SET_MARKER: u8 = 4;
 
 impl SlotState {
-    pub fn held(self) -> Held {
+    pub(crate) fn held(self) -> Held {
         Held { value: Value::from_byte(self.value), held_off: self.flags & 1 != 0, down: self.flags & 2 != 0 }
     }
 
-    pub fn hold(&mut self, held: Held) {
+    pub(crate) fn hold(&mut self, held: Held) {
         (self.value, self.flags) = (held.value.to_byte(), u8::from(held.held_off) | u8::from(held.down) << 1);
     }
 }
 
 /// Splits a state into its head, regions, clusters, clients and their packed places in their paths.
-pub fn parts(
+pub(super) fn parts(
     state: &[u8],
     [regions, clusters, clients]: [usize; 3],
 ) -> (&Head, &[RegionState], &[ClusterState], &[ClientState], &[u8]) {

@@ -42,7 +42,7 @@ pub enum FaultStep {
 }
 
 /// A state's bytes, seen as its parts.
-pub struct World<'a> {
+pub(super) struct World<'a> {
     race: &'a Race,
     pub head: &'a mut Head,
     pub regions: &'a mut [RegionState],
@@ -68,14 +68,14 @@ fn count(counter: &mut u8, found: &mut u8) {
 }
 
 impl<'a> World<'a> {
-    pub fn width(race: &Race) -> usize {
+    pub(super) fn width(race: &Race) -> usize {
         size_of::<Head>()
             + race.regions * size_of::<RegionState>()
             + race.clusters.len() * size_of::<ClusterState>()
             + race.clients.len() * (size_of::<ClientState>() + race.path_width)
     }
 
-    pub fn of(race: &'a Race, mut bytes: &'a mut [u8]) -> World<'a> {
+    pub(super) fn of(race: &'a Race, mut bytes: &'a mut [u8]) -> World<'a> {
         World {
             race,
             head: &mut carve(&mut bytes, 1)[0],
@@ -88,7 +88,7 @@ impl<'a> World<'a> {
     }
 
     /// Turns zeroed bytes into a start, in which the clusters for which `cached` holds have version 0.
-    pub fn start(&mut self, cached: impl Fn(usize) -> bool) {
+    pub(super) fn start(&mut self, cached: impl Fn(usize) -> bool) {
         for region in self.regions.iter_mut() {
             region.marker.hold(Value::MISS.into());
         }
@@ -101,19 +101,19 @@ impl<'a> World<'a> {
     }
 
     /// The operation that a client is in, unless it has ended or crashed.
-    pub fn role(&self, client: usize) -> Option<Role> {
+    pub(crate) fn role(&self, client: usize) -> Option<Role> {
         self.race.clients[client].does.get(usize::from(self.clients[client].done)).copied()
     }
 
     /// The client, and the call that it will make next.
-    pub fn next_call(&self, index: usize) -> Option<(Client, Role, &'a Call)> {
+    pub(crate) fn next_call(&self, index: usize) -> Option<(Client, Role, &'a Call)> {
         let (role, width) = (self.role(index)?, self.race.path_width);
         let program = &self.race.programs[role as usize];
         let client = Client::unpack(program, &self.paths[index * width..][..width]);
         Some((client, role, client.call(program)))
     }
 
-    pub fn held(&self, store: Store) -> Held {
+    pub(crate) fn held(&self, store: Store) -> Held {
         match store {
             Store::Cache(cluster) => self.clusters[self.race.index_of(cluster)].cache.held(),
             Store::Gutter(cluster) | Store::Fallback(cluster) => {
@@ -173,7 +173,7 @@ impl<'a> World<'a> {
         self.touch(Some(store), change, |()| kind);
     }
 
-    pub fn apply(&mut self, transition: Transition) {
+    pub(super) fn apply(&mut self, transition: Transition) {
         self.head.found = 0;
         let cache = |index: usize| Store::Cache(self.race.clusters[index].id);
         match transition {

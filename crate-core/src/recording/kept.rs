@@ -1,7 +1,7 @@
 use crate::Time;
 
 /// Things in order of time, thinned evenly to stay within a budget of bytes.
-pub struct Kept<T> {
+pub(super) struct Kept<T> {
     items: Vec<Item<T>>,
     bytes: usize,
     /// Thinning spares the multiples of this.
@@ -17,7 +17,7 @@ struct Item<T> {
 }
 
 impl<T> Kept<T> {
-    pub fn new(stride: Time, near: Time) -> Self {
+    pub(super) fn new(stride: Time, near: Time) -> Self {
         Kept { items: Vec::new(), bytes: 0, stride, near }
     }
 
@@ -26,25 +26,25 @@ impl<T> Kept<T> {
     }
 
     /// The latest that is no later than `at`.
-    pub fn by(&self, at: Time) -> Option<(Time, &T)> {
+    pub(crate) fn by(&self, at: Time) -> Option<(Time, &T)> {
         self.items[..self.count_until(at)].last().map(|item| (item.at, &item.value))
     }
 
-    pub fn between(&self, start: Time, end: Time) -> impl Iterator<Item = (Time, &T)> + Clone {
+    pub(crate) fn between(&self, start: Time, end: Time) -> impl Iterator<Item = (Time, &T)> + Clone {
         let until = &self.items[..self.count_until(end)];
         until[until.partition_point(|item| item.at < start)..].iter().map(|item| (item.at, &item.value))
     }
 
-    pub fn lacks(&self, at: Time) -> bool {
+    pub(crate) fn lacks(&self, at: Time) -> bool {
         self.by(at).is_none_or(|(latest, _)| latest < at)
     }
 
-    pub fn wants(&self, at: Time) -> bool {
+    pub(crate) fn wants(&self, at: Time) -> bool {
         at.0.is_multiple_of(self.stride.0) && self.lacks(at)
     }
 
     /// Makes room before it makes the item, so that the budget is never passed.
-    pub fn keep(&mut self, at: Time, bytes: usize, budget: usize, make: impl FnOnce() -> T) {
+    pub(crate) fn keep(&mut self, at: Time, bytes: usize, budget: usize, make: impl FnOnce() -> T) {
         while self.bytes + bytes > budget && self.stride < Time::LONGEST {
             let (count, stride, near) = (self.items.len(), self.stride.0, self.near.0);
             self.items.retain(|item| item.at.0.is_multiple_of(stride) || item.at.0.abs_diff(at.0) < near);
@@ -64,14 +64,14 @@ impl<T> Kept<T> {
     }
 
     /// Takes away what is from `at` on.
-    pub fn split_off(&mut self, at: Time) -> Kept<T> {
+    pub(super) fn split_off(&mut self, at: Time) -> Kept<T> {
         let items = self.items.split_off(self.items.partition_point(|item| item.at < at));
         self.count_bytes();
         Kept { items, ..*self }
     }
 
     /// Puts back what [`Kept::split_off`] took, in place of anything as late.
-    pub fn rejoin(&mut self, later: Kept<T>) {
+    pub(crate) fn rejoin(&mut self, later: Kept<T>) {
         self.split_off(later.items.first().map_or(Time::NEVER, |item| item.at));
         self.items.extend(later.items);
         self.count_bytes();

@@ -4,7 +4,7 @@ use crate::scenario::Event;
 use crate::{Simulation, TICK};
 
 /// A simulation that is handed its events only as they fall due, so that a clone of it has no future.
-pub struct Replay<S> {
+pub(crate) struct Replay<S> {
     pub simulation: S,
     pub(super) events: Rc<[Event]>,
     /// How many of them it has been handed.
@@ -30,7 +30,7 @@ impl<S: Simulation> Replay<S> {
         self.handed > before
     }
 
-    pub fn advance(&mut self) {
+    pub(crate) fn advance(&mut self) {
         self.act();
         while let Some(&event) = self.events.get(self.handed).filter(|it| it.0 < self.simulation.now() + TICK)
         {

@@ -5,7 +5,7 @@ use crate::words::{compact, grouped};
 
 /// What a change of a setting does to a run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
+pub(super) enum Effect {
     Live,
     Restart,
 }
@@ -73,14 +73,14 @@ impl Control {
     }
 }
 
-pub fn per_second(rate: f64) -> String {
+pub(super) fn per_second(rate: f64) -> String {
     compact(rate) + "/s"
 }
 
-pub fn whole(count: f64) -> String {
+pub(super) fn whole(count: f64) -> String {
     grouped(count as u64)
 }
 
-pub fn micros(time: f64) -> String {
+pub(crate) fn micros(time: f64) -> String {
     Time(time as u64).to_string()
 }

@@ -131,7 +131,7 @@ impl Task {
         Task::NAMES[self as usize].0
     }
 
-    pub fn is_increment(self) -> bool {
+    pub(crate) fn is_increment(self) -> bool {
         matches!(self, Task::Increment | Task::AddToFirst | Task::AddToSecond)
     }
 }

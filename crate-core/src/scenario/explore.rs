@@ -102,7 +102,7 @@ impl Explore {
         1 + u32::from(self.tasks.iter().flatten().any(needs_two))
     }
 
-    pub fn faults_in_words(&self) -> String {
+    pub(crate) fn faults_in_words(&self) -> String {
         let kinds: Vec<_> = self.faults.iter().map(|fault| fault.name().to_owned()).collect();
         match self.max_faults {
             most if most > 0 && !kinds.is_empty() => {

@@ -7,7 +7,7 @@ use super::{SiteSettings, limits, settings};
 use crate::suggest;
 
 /// The pool of the servers that no `[[pool]]` takes.
-pub const WILDCARD: &str = "wildcard";
+pub(crate) const WILDCARD: &str = "wildcard";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Family {
@@ -109,7 +109,7 @@ impl SiteSettings {
     }
 
     /// The servers of a cluster that a family's keys live on, and how. A pool with no servers is the wildcard.
-    pub fn servers_of(&self, family: &Family) -> (std::ops::Range<u32>, Layout) {
+    pub(crate) fn servers_of(&self, family: &Family) -> (std::ops::Range<u32>, Layout) {
         let mut end = self.topology.cache_servers;
         for pool in self.pools.iter().filter(|pool| pool.servers > 0) {
             if pool.name == family.pool {

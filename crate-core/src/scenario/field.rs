@@ -14,7 +14,7 @@ pub struct Flaw {
     pub message: String,
 }
 
-pub type Parsed<T = ()> = Result<T, Flaw>;
+pub(crate) type Parsed<T = ()> = Result<T, Flaw>;
 
 /// One `name = value`, to be read as the type that its setting needs.
 #[derive(Clone)]
@@ -32,7 +32,7 @@ impl<'a> Field<'a> {
     }
 
     /// The fields of a table, in the order in which they were written.
-    pub fn all_in(table: &'a DeTable<'a>, source: &'a str) -> Vec<Field<'a>> {
+    pub(crate) fn all_in(table: &'a DeTable<'a>, source: &'a str) -> Vec<Field<'a>> {
         let mut fields: Vec<_> = table
             .iter()
             .map(|(name, value)| Field::new(name.get_ref(), name.span().start, value, source))
@@ -41,11 +41,11 @@ impl<'a> Field<'a> {
         fields
     }
 
-    pub fn flaw(&self, message: impl Into<String>) -> Flaw {
+    pub(crate) fn flaw(&self, message: impl Into<String>) -> Flaw {
         Flaw { offset: self.span.start, message: message.into() }
     }
 
-    pub fn flaw_in_name(&self, message: String) -> Flaw {
+    pub(crate) fn flaw_in_name(&self, message: String) -> Flaw {
         Flaw { offset: self.name_offset, message }
     }
 
@@ -60,14 +60,14 @@ impl<'a> Field<'a> {
         Ok(Field::all_in(table, self.source))
     }
 
-    pub fn tables(&self) -> Parsed<Vec<Field<'a>>> {
+    pub(crate) fn tables(&self) -> Parsed<Vec<Field<'a>>> {
         let list =
             self.value.as_array().ok_or_else(|| self.must_be(&format!("a list: write [[{}]]", self.name)))?;
         Ok(list.iter().map(|item| Field::new(self.name, item.span().start, item, self.source)).collect())
     }
 
     /// Reads each item of a list whose length is within `lengths`.
-    pub fn each<T>(
+    pub(crate) fn each<T>(
         &self,
         lengths: RangeInclusive<usize>,
         read: impl Fn(&Field) -> Parsed<T>,
@@ -95,7 +95,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn boolean(&self) -> Parsed<bool> {
+    pub(crate) fn boolean(&self) -> Parsed<bool> {
         self.value.as_bool().ok_or_else(|| self.must_be("true or false"))
     }
 
@@ -123,14 +123,14 @@ impl<'a> Field<'a> {
     }
 
     /// A number from 0 to `most`.
-    pub fn number(&self, most: f64) -> Parsed<f64> {
+    pub(crate) fn number(&self, most: f64) -> Parsed<f64> {
         let number = self.float().filter(|number| (0.0..=most).contains(number));
         number
             .map(f64::abs)
             .ok_or_else(|| self.must_be(&format!("a number from 0 to {}", grouped(most as u64))))
     }
 
-    pub fn whole(&self, range: RangeInclusive<u64>) -> Parsed<u64> {
+    pub(crate) fn whole(&self, range: RangeInclusive<u64>) -> Parsed<u64> {
         let from_float =
             || self.float().filter(|&number| number as u64 as f64 == number).map(|number| number as u64);
         self.integer().or_else(from_float).filter(|whole| range.contains(whole)).ok_or_else(|| {
@@ -142,7 +142,7 @@ impl<'a> Field<'a> {
         Ok(self.whole((*range.start()).into()..=(*range.end()).into())? as u32)
     }
 
-    pub fn time_or_never(&self) -> Parsed<Time> {
+    pub(crate) fn time_or_never(&self) -> Parsed<Time> {
         match self.value.as_str() {
             Some(text) => text.parse().map_err(|message: String| self.flaw(message)),
             None => Err(self.must_be("a duration with its unit, in quotes, such as \"10s\" or \"10ms\"")),
@@ -158,7 +158,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn above_zero(&self, time: Time) -> Parsed<Time> {
+    pub(crate) fn above_zero(&self, time: Time) -> Parsed<Time> {
         if time > Time::ZERO {
             Ok(time)
         } else {
@@ -177,14 +177,14 @@ impl<'a> Field<'a> {
     }
 
     /// At an offset into its text. One written with escapes is not in the file as such, and is blamed whole.
-    pub fn flaw_inside(&self, offset: usize, message: String) -> Flaw {
+    pub(crate) fn flaw_inside(&self, offset: usize, message: String) -> Flaw {
         let start = self.text().ok().and_then(|text| self.source[self.span.clone()].find(text));
         Flaw { offset: self.span.start + start.map_or(0, |start| start + offset), message }
     }
 }
 
 /// Where a name first comes for the second time.
-pub fn first_repeat<'a>(mut names: impl Iterator<Item = &'a String>) -> Option<usize> {
+pub(crate) fn first_repeat<'a>(mut names: impl Iterator<Item = &'a String>) -> Option<usize> {
     let mut seen = Vec::new();
     names.position(|name| {
         seen.push(name);

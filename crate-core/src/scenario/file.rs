@@ -13,7 +13,7 @@ const KEPT_OF_MESSAGE: usize = 1_000;
 pub(crate) struct File(String);
 
 impl File {
-    pub fn new(text: &str) -> Result<File, ScenarioError> {
+    pub(crate) fn new(text: &str) -> Result<File, ScenarioError> {
         if text.len() > limits::FILE_BYTES {
             let message = format!("a file may be at most {} MiB", limits::FILE_BYTES >> 20);
             return Err(ScenarioError { message, location: Location::in_text("", 0) });
@@ -21,20 +21,23 @@ impl File {
         Ok(File(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
     }
 
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.0
     }
 
-    pub fn error(&self, flaw: Flaw) -> ScenarioError {
+    pub(crate) fn error(&self, flaw: Flaw) -> ScenarioError {
         ScenarioError { message: shortened(flaw.message), location: Location::in_text(&self.0, flaw.offset) }
     }
 
-    pub fn document(&self) -> Result<Spanned<DeTable<'_>>, ScenarioError> {
+    pub(crate) fn document(&self) -> Result<Spanned<DeTable<'_>>, ScenarioError> {
         DeTable::parse(&self.0).map_err(|error| self.error(syntax_flaw(&error, &self.0)))
     }
 
     /// The top of the file, once its format is known to be ours.
-    pub fn fields<'a>(&'a self, document: &'a Spanned<DeTable<'a>>) -> Result<Vec<Field<'a>>, ScenarioError> {
+    pub(crate) fn fields<'a>(
+        &'a self,
+        document: &'a Spanned<DeTable<'a>>,
+    ) -> Result<Vec<Field<'a>>, ScenarioError> {
         let fields = Field::all_in(document.get_ref(), &self.0);
         check_format(fields.iter().find(|field| field.name == "format")).map_err(|flaw| self.error(flaw))?;
         Ok(fields)
@@ -45,7 +48,7 @@ impl File {
 pub(crate) struct Keys<'a>(pub Vec<Field<'a>>);
 
 impl<'a> Keys<'a> {
-    pub fn new(fields: Vec<Field<'a>>, owner: &str, known: &[&str]) -> Parsed<Keys<'a>> {
+    pub(crate) fn new(fields: Vec<Field<'a>>, owner: &str, known: &[&str]) -> Parsed<Keys<'a>> {
         let Some(stray) = fields.iter().find(|field| !known.contains(&field.name)) else {
             return Ok(Keys(fields));
         };
@@ -53,24 +56,24 @@ impl<'a> Keys<'a> {
         Err(stray.flaw_in_name(format!("{owner} has no `{}`: {hint}", stray.name)))
     }
 
-    pub fn get(&self, name: &str) -> Option<&Field<'a>> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Field<'a>> {
         self.0.iter().find(|field| field.name == name)
     }
 
     /// Empty if there is none.
-    pub fn text(&self, name: &str) -> Parsed<String> {
+    pub(crate) fn text(&self, name: &str) -> Parsed<String> {
         Ok(self.get(name).map_or(Ok(""), Field::text)?.trim().into())
     }
 
     /// The items of a list, and none if there is no list.
-    pub fn items(&self, name: &str) -> Parsed<Vec<Field<'a>>> {
+    pub(crate) fn items(&self, name: &str) -> Parsed<Vec<Field<'a>>> {
         let list = |field: &Field<'a>| {
             field.tables().map_err(|_| field.flaw(format!("`{name}` must be a list, in [ ]")))
         };
         self.get(name).map_or(Ok(Vec::new()), list)
     }
 
-    pub fn texts(&self, name: &str) -> Parsed<Vec<&'a str>> {
+    pub(crate) fn texts(&self, name: &str) -> Parsed<Vec<&'a str>> {
         self.items(name)?.iter().map(Field::text).collect()
     }
 }

@@ -6,36 +6,36 @@ use crate::words::grouped;
 pub const FILE_BYTES: usize = 1 << 20;
 pub const REGIONS: u32 = 8;
 /// In one region, added ones included.
-pub const CLUSTERS: u32 = 16;
+pub(crate) const CLUSTERS: u32 = 16;
 pub const CACHE_SERVERS: u32 = 256;
 pub const GUTTER_SERVERS: u32 = 16;
 pub const DB_SHARDS: u32 = 64;
-pub const RATE: f64 = 1e7;
+pub(crate) const RATE: f64 = 1e7;
 pub const KEYS: u32 = 100_000_000;
-pub const ZIPF: f64 = 10.0;
-pub const DB_SLOTS: u32 = 100_000;
-pub const DB_QUEUE: u32 = 1_000_000;
+pub(crate) const ZIPF: f64 = 10.0;
+pub(crate) const DB_SLOTS: u32 = 100_000;
+pub(crate) const DB_QUEUE: u32 = 1_000_000;
 /// In all caches together.
-pub const ITEMS: u32 = 20_000_000;
+pub(crate) const ITEMS: u32 = 20_000_000;
 
 /// And as many pools.
-pub const FAMILIES: usize = 8;
-pub const FAN_OUT: u32 = 1_000;
-pub const SHARDS: u32 = 1_000;
+pub(crate) const FAMILIES: usize = 8;
+pub(crate) const FAN_OUT: u32 = 1_000;
+pub(crate) const SHARDS: u32 = 1_000;
 /// Of increments and of readers. With it, a day's total fits in 32 bits.
-pub const COUNTER_RATE: f64 = 4_000.0;
-pub const ATTEMPTS: u32 = 10;
+pub(crate) const COUNTER_RATE: f64 = 4_000.0;
+pub(crate) const ATTEMPTS: u32 = 10;
 pub const BURST: u32 = 1_000;
-pub const SEARCHED_SHARDS: u32 = 8;
+pub(crate) const SEARCHED_SHARDS: u32 = 8;
 pub const CLIENTS: usize = 8;
 /// For each client.
-pub const OPERATIONS: usize = 8;
+pub(crate) const OPERATIONS: usize = 8;
 pub const FAULTS: u32 = 8;
-pub const SEARCHED_CLUSTERS: usize = 12;
-pub const STATES: u32 = 50_000_000;
+pub(crate) const SEARCHED_CLUSTERS: usize = 12;
+pub(crate) const STATES: u32 = 50_000_000;
 
 /// Checks that `clusters` full clusters stay within [`ITEMS`].
-pub fn check_items(site: &SiteSettings, clusters: u32) -> Result<(), String> {
+pub(crate) fn check_items(site: &SiteSettings, clusters: u32) -> Result<(), String> {
     let room = u64::from(site.topology.cache_servers) * u64::from(site.cache.items);
     let items =
         u64::from(clusters) * if site.families.is_empty() { room.min(site.load.keys.into()) } else { room };
@@ -50,7 +50,7 @@ pub fn check_items(site: &SiteSettings, clusters: u32) -> Result<(), String> {
 }
 
 /// Checks that this many pages a second stay within [`RATE`] keys.
-pub fn check_rate(rate: f64, site: &SiteSettings) -> Result<(), String> {
+pub(crate) fn check_rate(rate: f64, site: &SiteSettings) -> Result<(), String> {
     match rate * f64::from(site.load.fan_out) <= RATE {
         true => Ok(()),
         false => Err("`load.rate` times `load.fan_out` may be at most 10 million".into()),

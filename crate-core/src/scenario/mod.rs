@@ -28,10 +28,12 @@ pub use error::{Location, ScenarioError};
 pub use events::{Event, event_kinds};
 pub use experiment::Experiment;
 pub use explore::{Explore, Fault, Start};
-pub use families::{Family, Layout, Pool};
+pub use families::Layout;
+pub(crate) use families::{Family, Pool};
 pub(crate) use file::{File, Keys};
 pub use settings::{Change, Settings};
-pub use site::{NetworkSettings, SiteSettings};
+pub(crate) use site::NetworkSettings;
+pub use site::SiteSettings;
 pub use table::Setting;
 pub use value::Form;
 

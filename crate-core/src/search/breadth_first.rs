@@ -107,12 +107,12 @@ impl<M: Model + ?Sized> Search<M> {
     }
 
     /// Whether every schedule has been seen.
-    pub fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.expanded as usize == self.states() && !self.seen.full && !self.overflowed
     }
 
     /// The highest score so far for each question, with a shortest schedule that reaches it.
-    pub fn answers(&self) -> Vec<Answer> {
+    pub(crate) fn answers(&self) -> Vec<Answer> {
         let answer = |(question, &(score, state)): (_, &(u32, u32))| Answer {
             question,
             score,

@@ -8,7 +8,8 @@ mod questions;
 pub use breadth_first::Search;
 pub use findings::{Answer, Findings};
 pub use marking::Marking;
-pub use questions::{COUNTER_QUESTIONS, Question, SITE_QUESTIONS};
+pub(crate) use questions::COUNTER_QUESTIONS;
+pub use questions::{Question, SITE_QUESTIONS};
 
 use crate::diagram::Diagram;
 

@@ -33,7 +33,7 @@ pub const SITE_QUESTIONS: [Question; 7] = [
     Question::count("most_db_reads", "Most database reads", "In any one schedule."),
 ];
 
-pub const COUNTER_QUESTIONS: [Question; 9] = [
+pub(crate) const COUNTER_QUESTIONS: [Question; 9] = [
     Question::anomaly("lost_update", "Lost update", "A write overwrites an increment that it never saw."),
     Question::anomaly("counted_twice", "Counted twice", "One increment is applied twice."),
     Question::anomaly(

@@ -16,7 +16,7 @@ use crate::{Action, Time};
 const LONGEST_BACKLOG: Time = Time::secs(1);
 
 #[derive(Clone)]
-pub struct Caches {
+pub(super) struct Caches {
     servers: Vec<Server>,
     /// For each region, unless a regional pool holds them.
     markers: Vec<Cache>,
@@ -39,7 +39,7 @@ impl Server {
 }
 
 impl Caches {
-    pub fn new(settings: &SiteSettings, placement: &Placement) -> Caches {
+    pub(super) fn new(settings: &SiteSettings, placement: &Placement) -> Caches {
         let contents = first_contents(settings, placement);
         Caches {
             servers: contents.into_iter().map(|cache| Server::new(cache, settings)).collect(),
@@ -49,42 +49,42 @@ impl Caches {
     }
 
     /// Adds empty servers for a cluster that has just been placed.
-    pub fn grow(&mut self, cx: &Context) {
+    pub(crate) fn grow(&mut self, cx: &Context) {
         let empty = Server::new(Cache::new(cx.settings.cache.items), &cx.settings);
         self.servers.resize(cx.placement.servers().len(), empty);
     }
 
-    pub fn cache(&self, server: ServerIndex) -> &Cache {
+    pub(crate) fn cache(&self, server: ServerIndex) -> &Cache {
         &self.servers[server].cache
     }
 
-    pub fn is_down(&self, server: ServerIndex) -> bool {
+    pub(crate) fn is_down(&self, server: ServerIndex) -> bool {
         self.servers[server].down
     }
 
-    pub fn set_down(&mut self, server: ServerIndex, down: bool) {
+    pub(crate) fn set_down(&mut self, server: ServerIndex, down: bool) {
         self.servers[server].down = down;
     }
 
-    pub fn flush(&mut self, server: ServerIndex) {
+    pub(crate) fn flush(&mut self, server: ServerIndex) {
         self.servers[server].cache.flush();
     }
 
-    pub fn server_of(&self, store: Store, home: Home, cx: &Context) -> Option<ServerIndex> {
+    pub(crate) fn server_of(&self, store: Store, home: Home, cx: &Context) -> Option<ServerIndex> {
         cx.placement.server_of(store, home, cx.settings.protocol.failover, |server| self.is_down(server))
     }
 
     #[inline(always)]
-    pub fn serve(&mut self, server: ServerIndex, key: Key, op: Op, cx: &Context) -> Served {
+    pub(crate) fn serve(&mut self, server: ServerIndex, key: Key, op: Op, cx: &Context) -> Served {
         self.servers[server].cache.serve(key, cx.placement.size_of(key), op, cx.now())
     }
 
     /// Gives what the key held.
-    pub fn delete(&mut self, server: ServerIndex, key: Key, deletion: Deletion, now: Time) -> Value {
+    pub(super) fn delete(&mut self, server: ServerIndex, key: Key, deletion: Deletion, now: Time) -> Value {
         self.servers[server].cache.delete(key, deletion.op, |deleted| deletion.keep(deleted), now)
     }
 
-    pub fn serve_marker(&mut self, region: RegionId, key: Key, op: Op, cx: &Context) -> Value {
+    pub(crate) fn serve_marker(&mut self, region: RegionId, key: Key, op: Op, cx: &Context) -> Value {
         let (cache, key) = match cx.placement.marker_in_pool(key, region) {
             Some((server, marker)) => (&mut self.servers[server].cache, marker),
             None => (&mut self.markers[region.index()], key),
@@ -92,20 +92,20 @@ impl Caches {
         cache.serve(key, 1, op, cx.now()).reply.value
     }
 
-    pub fn peek_marker(&self, region: RegionId, key: Key, cx: &Context) -> (Value, bool) {
+    pub(crate) fn peek_marker(&self, region: RegionId, key: Key, cx: &Context) -> (Value, bool) {
         match cx.placement.marker_in_pool(key, region) {
             Some((server, marker)) => self.cache(server).peek(marker, cx.now()),
             None => self.markers[region.index()].peek(key, cx.now()),
         }
     }
 
-    pub fn have_queues(&self) -> bool {
+    pub(crate) fn have_queues(&self) -> bool {
         self.have_queues
     }
 
     /// Queues work that takes `cost`, and gives when it will have been done, unless it is dropped.
     /// A server with too much waiting topples.
-    pub fn enqueue(&mut self, index: ServerIndex, cost: Time, cx: &mut Context) -> Option<Time> {
+    pub(crate) fn enqueue(&mut self, index: ServerIndex, cost: Time, cx: &mut Context) -> Option<Time> {
         let (server, now) = (&mut self.servers[index], cx.now());
         if server.down {
             return Some(now);
@@ -122,11 +122,11 @@ impl Caches {
         })
     }
 
-    pub fn tag(&mut self, server: ServerIndex, key: Key, tag: Tag, now: Time) {
+    pub(crate) fn tag(&mut self, server: ServerIndex, key: Key, tag: Tag, now: Time) {
         self.servers[server].cache.tag(key, now, tag);
     }
 
-    pub fn count_tagged(&mut self, server: ServerIndex, now: Time) -> u32 {
+    pub(crate) fn count_tagged(&mut self, server: ServerIndex, now: Time) -> u32 {
         self.servers[server].cache.count_tagged(now)
     }
 
@@ -134,7 +134,7 @@ impl Caches {
         self.servers.iter().map(|server| &server.cache).chain(&self.markers)
     }
 
-    pub fn tidy(&mut self, now: Time) {
+    pub(crate) fn tidy(&mut self, now: Time) {
         self.servers
             .iter_mut()
             .map(|server| &mut server.cache)
@@ -142,13 +142,13 @@ impl Caches {
             .for_each(|it| it.tidy(now));
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.servers[..]) + self.all().map(Cache::bytes).sum::<usize>()
     }
 
     /// Reads the memory that these operations will need. In a loop with nothing else to do, the processor
     /// waits for all of its cache misses at once. No result depends on it.
-    pub fn prefetch(&self, arrivals: &[Arrival], placement: &Placement) {
+    pub(crate) fn prefetch(&self, arrivals: &[Arrival], placement: &Placement) {
         let mut words = 0;
         for &Arrival { key, home, cluster, .. } in arrivals {
             words ^= self.cache(placement.server(cluster, home.server)).prefetch(key);
@@ -157,7 +157,7 @@ impl Caches {
     }
 
     /// The same, for a write that is about to reach these clusters.
-    pub fn prefetch_copies(
+    pub(crate) fn prefetch_copies(
         &self,
         key: Key,
         home: Home,

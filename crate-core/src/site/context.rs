@@ -8,7 +8,7 @@ use crate::simulation::Clock;
 use crate::topology::RegionId;
 
 #[derive(Clone)]
-pub struct Context {
+pub(super) struct Context {
     pub clock: Clock<Event>,
     /// With every change made since the start.
     pub settings: SiteSettings,
@@ -16,7 +16,7 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn now(&self) -> Time {
+    pub(super) fn now(&self) -> Time {
         self.clock.now()
     }
 }

@@ -15,7 +15,7 @@ use crate::topology::RegionId;
 use crate::{Part, Time};
 
 #[derive(Clone)]
-pub struct Databases {
+pub(super) struct Databases {
     shards: Vec<Shard>,
     regions: Vec<Region>,
     rows: Rows,
@@ -48,13 +48,13 @@ struct Behind {
 
 /// How writes reach a region's replicas.
 #[derive(Clone, Copy)]
-pub struct Link {
+pub(super) struct Link {
     pub lag: Time,
     pub cut: bool,
 }
 
 impl Databases {
-    pub fn new(settings: &SiteSettings, seed: u64, placement: &Placement) -> Databases {
+    pub(super) fn new(settings: &SiteSettings, seed: u64, placement: &Placement) -> Databases {
         let shard = |index| Shard {
             region: placement.region_of(index),
             database: Database::new(settings.db.slots),
@@ -71,51 +71,51 @@ impl Databases {
         }
     }
 
-    pub fn region_of(&self, shard: ShardIndex) -> RegionId {
+    pub(crate) fn region_of(&self, shard: ShardIndex) -> RegionId {
         self.shards[shard].region
     }
 
-    pub fn is_down(&self, shard: ShardIndex) -> bool {
+    pub(crate) fn is_down(&self, shard: ShardIndex) -> bool {
         self.shards[shard].down
     }
 
-    pub fn set_down(&mut self, shard: ShardIndex, down: bool, cx: &mut Context) {
+    pub(crate) fn set_down(&mut self, shard: ShardIndex, down: bool, cx: &mut Context) {
         self.shards[shard].down = down;
         self.schedule_replication(shard, cx);
     }
 
-    pub fn admit(&mut self, shard: ShardIndex, query: u32, cx: &Context) -> Admission {
+    pub(crate) fn admit(&mut self, shard: ShardIndex, query: u32, cx: &Context) -> Admission {
         self.shards[shard].database.admit(query, cx.settings.db.queue)
     }
 
-    pub fn service_time(&mut self) -> Time {
+    pub(crate) fn service_time(&mut self) -> Time {
         self.service.next()
     }
 
     /// Ends a query, and gives the one that takes its slot.
-    pub fn finish(&mut self, shard: ShardIndex) -> Option<u32> {
+    pub(crate) fn finish(&mut self, shard: ShardIndex) -> Option<u32> {
         self.shards[shard].database.finish()
     }
 
     /// Cuts a queue down to `kept`, and gives the queries that it drops.
-    pub fn shed(&mut self, shard: ShardIndex, kept: u32) -> Vec<u32> {
+    pub(crate) fn shed(&mut self, shard: ShardIndex, kept: u32) -> Vec<u32> {
         self.shards[shard].database.shed(kept)
     }
 
-    pub fn latest(&self, key: Key) -> Version {
+    pub(crate) fn latest(&self, key: Key) -> Version {
         self.rows.latest(key)
     }
 
-    pub fn row(&self, region: RegionId, key: Key) -> Version {
+    pub(super) fn row(&self, region: RegionId, key: Key) -> Version {
         self.regions[region.index()].behind.get(&key).map_or_else(|| self.latest(key), |behind| behind.row)
     }
 
-    pub fn commit(&mut self, key: Key) -> Version {
+    pub(crate) fn commit(&mut self, key: Key) -> Version {
         self.rows.write(key)
     }
 
     /// Puts a write that has just committed in a replica's log.
-    pub fn replicate(&mut self, write: Write, replica: ShardIndex, cx: &mut Context) {
+    pub(crate) fn replicate(&mut self, write: Write, replica: ShardIndex, cx: &mut Context) {
         let shard = &mut self.shards[replica];
         shard.log.push_back((cx.now(), write));
         let before = Behind { row: Version(write.version.0 - 1), last_sent: write.version };
@@ -124,12 +124,12 @@ impl Databases {
         self.schedule_replication(replica, cx);
     }
 
-    pub fn link(&self, region: RegionId) -> Link {
+    pub(super) fn link(&self, region: RegionId) -> Link {
         self.regions[region.index()].link
     }
 
     /// It applies to the writes already in the logs too.
-    pub fn set_link(&mut self, region: RegionId, link: Link, cx: &mut Context) {
+    pub(crate) fn set_link(&mut self, region: RegionId, link: Link, cx: &mut Context) {
         self.regions[region.index()].link = link;
         for shard in cx.placement.shards_in(Part::Database(region)) {
             self.schedule_replication(shard, cx);
@@ -143,12 +143,12 @@ impl Databases {
         Some((committed + link.lag, write))
     }
 
-    pub fn write_due(&self, shard: ShardIndex, now: Time) -> Option<Write> {
+    pub(crate) fn write_due(&self, shard: ShardIndex, now: Time) -> Option<Write> {
         self.next_write(shard).filter(|&(due, _)| due <= now).map(|(_, write)| write)
     }
 
     /// Applies the first write of a replica's log.
-    pub fn apply(&mut self, shard: ShardIndex) {
+    pub(super) fn apply(&mut self, shard: ShardIndex) {
         let shard = &mut self.shards[shard];
         let Some((_, Write { key, version, .. })) = shard.log.pop_front() else { return };
         let behind = &mut self.regions[shard.region.index()].behind;
@@ -158,7 +158,7 @@ impl Databases {
     }
 
     /// Ends the handling of a `Replicate` event.
-    pub fn rest(&mut self, shard: ShardIndex, cx: &mut Context) {
+    pub(crate) fn rest(&mut self, shard: ShardIndex, cx: &mut Context) {
         self.shards[shard].alarm.take_if(|&mut set| set == cx.now());
         self.schedule_replication(shard, cx);
     }
@@ -173,7 +173,7 @@ impl Databases {
     }
 
     /// The keys that replicas will apply by then, each with its region.
-    pub fn keys_due_by(&self, until: Time) -> impl Iterator<Item = (RegionId, Key)> {
+    pub(crate) fn keys_due_by(&self, until: Time) -> impl Iterator<Item = (RegionId, Key)> {
         let due = self.shards.iter().filter(move |shard| shard.alarm.is_some_and(|due| due <= until));
         due.flat_map(move |shard| {
             let lag = self.link(shard.region).lag;
@@ -183,7 +183,7 @@ impl Databases {
     }
 
     /// A shard's present state, with no queries counted.
-    pub fn state(&self, shard: ShardIndex, cx: &Context) -> ShardFrame {
+    pub(crate) fn state(&self, shard: ShardIndex, cx: &Context) -> ShardFrame {
         let Shard { database, log, down, .. } = &self.shards[shard];
         ShardFrame {
             capacity: f64::from(cx.settings.db.slots) / cx.settings.db.service.as_secs(),
@@ -195,11 +195,11 @@ impl Databases {
         }
     }
 
-    pub fn bytes_of_rows(&self) -> usize {
+    pub(crate) fn bytes_of_rows(&self) -> usize {
         self.rows.bytes()
     }
 
-    pub fn bytes_of_logs(&self) -> usize {
+    pub(crate) fn bytes_of_logs(&self) -> usize {
         let behind = self.regions.iter().map(|region| 13 * region.behind.capacity());
         behind.chain(self.shards.iter().map(|shard| shard.log.len() * size_of::<(Time, Write)>())).sum()
     }

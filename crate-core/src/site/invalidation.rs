@@ -7,7 +7,7 @@ use crate::kernel::Slab;
 use crate::protocol::Notice;
 
 #[derive(Clone)]
-pub struct Invalidation {
+pub(super) struct Invalidation {
     pipelines: Vec<Pipeline>,
     travelling: Slab<Notice>,
     travelling_batches: Slab<Vec<Notice>>,
@@ -26,7 +26,7 @@ struct Pipeline {
 }
 
 impl Invalidation {
-    pub fn new(clusters: usize) -> Invalidation {
+    pub(super) fn new(clusters: usize) -> Invalidation {
         Invalidation {
             pipelines: vec![Pipeline::default(); clusters],
             travelling: Slab::new(),
@@ -34,33 +34,33 @@ impl Invalidation {
         }
     }
 
-    pub fn add_cluster(&mut self) {
+    pub(super) fn add_cluster(&mut self) {
         self.pipelines.push(Pipeline::default());
     }
 
-    pub fn is_cut(&self, cluster: ClusterIndex) -> bool {
+    pub(crate) fn is_cut(&self, cluster: ClusterIndex) -> bool {
         self.pipelines[cluster].cut
     }
 
-    pub fn set_cut(&mut self, cluster: ClusterIndex, cut: bool) {
+    pub(crate) fn set_cut(&mut self, cluster: ClusterIndex, cut: bool) {
         self.pipelines[cluster].cut = cut;
     }
 
-    pub fn send(&mut self, notice: Notice, server: ServerIndex, arrives: Time, cx: &mut Context) {
+    pub(super) fn send(&mut self, notice: Notice, server: ServerIndex, arrives: Time, cx: &mut Context) {
         cx.clock.schedule(arrives, Event::Notice { notice: self.travelling.insert(notice), server });
     }
 
-    pub fn receive(&mut self, notice: u32) -> Notice {
+    pub(super) fn receive(&mut self, notice: u32) -> Notice {
         self.travelling.free(notice);
         self.travelling[notice]
     }
 
-    pub fn add_to_batch(&mut self, notice: Notice, cluster: ClusterIndex) {
+    pub(crate) fn add_to_batch(&mut self, notice: Notice, cluster: ClusterIndex) {
         self.pipelines[cluster].batch.push(notice);
     }
 
     /// Gives the batches that are to go to a cluster's router now, and sets a time for one that is not.
-    pub fn take_batches(&mut self, cluster: ClusterIndex, cx: &mut Context) -> Vec<u32> {
+    pub(crate) fn take_batches(&mut self, cluster: ClusterIndex, cx: &mut Context) -> Vec<u32> {
         let (settings, pipeline, now) = (cx.settings.invalidation, &mut self.pipelines[cluster], cx.now());
         if pipeline.cut || pipeline.batch.is_empty() {
             return Vec::new();
@@ -80,23 +80,23 @@ impl Invalidation {
             .collect()
     }
 
-    pub fn unpack(&mut self, batch: u32) -> Vec<Notice> {
+    pub(crate) fn unpack(&mut self, batch: u32) -> Vec<Notice> {
         self.travelling_batches.free(batch);
         std::mem::take(&mut self.travelling_batches[batch])
     }
 
     /// A router keeps what it could not deliver.
-    pub fn hold(&mut self, notice: Notice, server: ServerIndex, cx: &Context) {
+    pub(crate) fn hold(&mut self, notice: Notice, server: ServerIndex, cx: &Context) {
         if cx.settings.invalidation.pipeline {
             self.pipelines[cx.placement.cluster_of(server)].held.push((notice, server));
         }
     }
 
-    pub fn take_held(&mut self) -> Vec<(Notice, ServerIndex)> {
+    pub(crate) fn take_held(&mut self) -> Vec<(Notice, ServerIndex)> {
         self.pipelines.iter_mut().flat_map(|pipeline| std::mem::take(&mut pipeline.held)).collect()
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         let waiting = self.pipelines.iter().map(|it| size_of_val(&it.batch[..]) + size_of_val(&it.held[..]));
         let batches =
             self.travelling_batches.places().iter().map(|it| size_of_val(it) + size_of_val(&it[..]));

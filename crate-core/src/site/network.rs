@@ -6,28 +6,28 @@ use crate::scenario::NetworkSettings;
 use crate::topology::RegionId;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Distance {
+pub(super) enum Distance {
     Near,
     BetweenRegions,
 }
 
 impl Distance {
-    pub fn between(one: RegionId, other: RegionId) -> Distance {
+    pub(crate) fn between(one: RegionId, other: RegionId) -> Distance {
         if one == other { Distance::Near } else { Distance::BetweenRegions }
     }
 }
 
 #[derive(Clone)]
-pub struct Network {
+pub(super) struct Network {
     jitter: Delays,
 }
 
 impl Network {
-    pub fn new(settings: &NetworkSettings, seed: u64) -> Network {
+    pub(super) fn new(settings: &NetworkSettings, seed: u64) -> Network {
         Network { jitter: Delays::new(settings.jitter, Random::new(seed, Purpose::Network)) }
     }
 
-    pub fn delay(&mut self, distance: Distance, settings: &NetworkSettings) -> Time {
+    pub(crate) fn delay(&mut self, distance: Distance, settings: &NetworkSettings) -> Time {
         let latency = match distance {
             Distance::Near => settings.latency,
             Distance::BetweenRegions => settings.between_regions,

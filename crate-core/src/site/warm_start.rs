@@ -10,7 +10,7 @@ use crate::scenario::SiteSettings;
 const SPARE_SHARE: usize = 16;
 
 /// A cache for each server, with its hottest keys, the hottest most recently used.
-pub fn first_contents(settings: &SiteSettings, placement: &Placement) -> Vec<Cache> {
+pub(crate) fn first_contents(settings: &SiteSettings, placement: &Placement) -> Vec<Cache> {
     let fill = |keys: Vec<Key>| {
         let mut cache = Cache::new(settings.cache.items);
         cache.reserve(keys.len() + keys.len() / SPARE_SHARE);

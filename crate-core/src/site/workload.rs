@@ -11,7 +11,7 @@ use crate::protocol::own_region;
 use crate::scenario::SiteSettings;
 
 #[derive(Clone)]
-pub struct Workload {
+pub(super) struct Workload {
     /// In microseconds, with the fraction that high rates need.
     next: f64,
     mean_gap: f64,
@@ -32,7 +32,7 @@ struct Popularity {
 }
 
 #[derive(Clone, Copy)]
-pub struct Arrival {
+pub(super) struct Arrival {
     pub at: Time,
     pub key: Key,
     pub home: Home,
@@ -41,7 +41,7 @@ pub struct Arrival {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Operation {
+pub(super) enum Operation {
     Read,
     Write,
     WriteThenRead,
@@ -57,13 +57,13 @@ impl Operation {
         }
     }
 
-    pub fn role(self) -> Role {
+    pub(crate) fn role(self) -> Role {
         if self == Operation::Read { Role::Read } else { Role::Write }
     }
 }
 
 impl Workload {
-    pub fn new(settings: &SiteSettings, seed: u64, serving: Vec<ClusterIndex>) -> Workload {
+    pub(super) fn new(settings: &SiteSettings, seed: u64, serving: Vec<ClusterIndex>) -> Workload {
         let (load, whole) = (settings.load, settings.families.iter().map(|family| family.share).sum::<f64>());
         let families = settings.families.iter().scan(0.0, |so_far, family| {
             *so_far += family.share;
@@ -87,30 +87,30 @@ impl Workload {
         workload
     }
 
-    pub fn set_rate(&mut self, rate: f64, now: Time) {
+    pub(crate) fn set_rate(&mut self, rate: f64, now: Time) {
         self.mean_gap = 1e6 / rate;
         self.next = now.0 as f64 + self.mean_gap * Random::exponential(self.timing.pair().0);
     }
 
-    pub fn set_hot(&mut self, key: Key, share: f64) {
+    pub(crate) fn set_hot(&mut self, key: Key, share: f64) {
         self.hot = (share > 0.0).then(|| (key, Chance::of(share)));
     }
 
-    pub fn steer_to(&mut self, clusters: Vec<ClusterIndex>) {
+    pub(crate) fn steer_to(&mut self, clusters: Vec<ClusterIndex>) {
         self.serving = clusters;
     }
 
-    pub fn hot_key(&self) -> Option<Key> {
+    pub(crate) fn hot_key(&self) -> Option<Key> {
         self.hot.map(|(key, _)| key)
     }
 
-    pub fn next_arrival(&self) -> Time {
+    pub(crate) fn next_arrival(&self) -> Time {
         Time(self.next as u64)
     }
 
     /// Replaces `arrivals` with those that come before `end`.
     #[inline(never)]
-    pub fn draw(
+    pub(super) fn draw(
         &mut self,
         end: Time,
         settings: &SiteSettings,
@@ -171,7 +171,7 @@ impl Workload {
     }
 
     /// The reads of the page that begins with `first`. They are all from one family and one web server.
-    pub fn draw_page(
+    pub(crate) fn draw_page(
         &mut self,
         first: &Arrival,
         settings: &SiteSettings,

@@ -9,7 +9,7 @@ use crate::topology::{ClusterId, RegionId};
 
 /// Who and what a diagram shows, each with what it starts with.
 #[derive(Clone, Debug)]
-pub struct Parties {
+pub(crate) struct Parties {
     pub clients: Vec<Participant>,
     pub stores: Vec<(Store, Held)>,
     /// Where the key is written.
@@ -20,7 +20,7 @@ pub struct Parties {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Participant {
+pub(crate) struct Participant {
     pub client: u32,
     pub cluster: ClusterId,
     pub writes: bool,
@@ -40,7 +40,7 @@ pub(super) struct Builder<'a> {
 
 impl Parties {
     /// Readers stand on the left, then the stores, then writers.
-    pub fn diagram(&self, steps: impl IntoIterator<Item = (Option<Time>, Step)>) -> Diagram {
+    pub(crate) fn diagram(&self, steps: impl IntoIterator<Item = (Option<Time>, Step)>) -> Diagram {
         let clients = |writes| {
             let side = self.clients.iter().filter(move |participant| participant.writes == writes);
             side.map(|participant| (Party::Client(participant.client), Value::UNSET.into()))
@@ -59,7 +59,7 @@ impl Parties {
     }
 
     /// `Reader`, or `Reader 2` where there are several.
-    pub fn role_name(&self, client: u32) -> String {
+    pub(crate) fn role_name(&self, client: u32) -> String {
         let writes =
             self.clients.iter().any(|participant| participant.client == client && participant.writes);
         let alike: Vec<_> = self.clients.iter().filter(|other| other.writes == writes).collect();
@@ -70,14 +70,14 @@ impl Parties {
         }
     }
 
-    pub fn client_name(&self, client: u32) -> String {
+    pub(crate) fn client_name(&self, client: u32) -> String {
         match self.clients.iter().find(|participant| participant.client == client && self.several_clusters) {
             Some(participant) => format!("{} in {}", self.role_name(client), participant.cluster),
             None => self.role_name(client),
         }
     }
 
-    pub fn store_name(&self, store: Store) -> String {
+    pub(crate) fn store_name(&self, store: Store) -> String {
         let (clusters, regions) = (self.several_clusters, self.several_regions);
         match store {
             Store::Cache(cluster) if clusters => format!("Cache {cluster}"),
@@ -99,20 +99,20 @@ impl Builder<'_> {
         self.lanes.iter().position(|lane| lane.0 == party)
     }
 
-    pub fn latest(&self) -> Version {
+    pub(crate) fn latest(&self) -> Version {
         self.lanes.iter().filter_map(|lane| lane.1.value.version()).max().unwrap_or_default()
     }
 
-    pub fn is_old(&self, value: Value) -> bool {
+    pub(crate) fn is_old(&self, value: Value) -> bool {
         value.version().is_some_and(|version| version < self.latest())
     }
 
-    pub fn parties(&self) -> &Parties {
+    pub(crate) fn parties(&self) -> &Parties {
         self.parties
     }
 
     /// The clients that have a version in hand.
-    pub fn clients_holding(&self) -> impl Iterator<Item = (u32, Value)> {
+    pub(crate) fn clients_holding(&self) -> impl Iterator<Item = (u32, Value)> {
         self.lanes.iter().filter_map(|&(party, held)| match party {
             Party::Client(client) => held.value.version().map(|_| (client, held.value)),
             Party::Store(_) => None,

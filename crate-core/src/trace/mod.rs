@@ -7,5 +7,6 @@ mod builder;
 mod step;
 mod wording;
 
-pub use builder::{Participant, Parties};
-pub use step::{Called, Held, Step, StepKind, Touch};
+pub(crate) use builder::{Participant, Parties};
+pub(crate) use step::{Called, Held};
+pub use step::{Step, StepKind, Touch};

@@ -95,7 +95,7 @@ impl Step {
         }
     }
 
-    pub fn store(&self) -> Option<Store> {
+    pub(crate) fn store(&self) -> Option<Store> {
         self.touched.map(|touched| touched.store)
     }
 

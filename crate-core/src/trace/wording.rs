@@ -7,14 +7,14 @@ use crate::node::{Condition, Value};
 use crate::path::{Place, Role, Verb};
 use crate::protocol::Store;
 
-pub struct Words {
+pub(super) struct Words {
     pub mover: String,
     pub label: (String, Mark),
     pub reply: Option<(String, Mark)>,
     pub caption: String,
 }
 
-pub fn describe(builder: &Builder, step: Step) -> Words {
+pub(super) fn describe(builder: &Builder, step: Step) -> Words {
     let blank = Held::from(Value::MISS);
     let (before, after) = step.touched.map_or((blank, blank), |touch| (touch.before, touch.after));
     let name = step.store().map(|store| builder.parties().store_name(store)).unwrap_or_default();
@@ -190,7 +190,7 @@ fn refusal(condition: Condition, operand: Value, held: Held) -> String {
 }
 
 /// What a client's last call adds to its caption.
-pub fn ending(builder: &Builder, client: u32, role: Role, value: Value) -> String {
+pub(super) fn ending(builder: &Builder, client: u32, role: Role, value: Value) -> String {
     let who = builder.parties().role_name(client);
     match (role, value.version()) {
         (Role::Write, _) => String::new(),

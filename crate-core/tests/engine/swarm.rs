@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
+use lookaside_core::KeyEvent;
 use lookaside_core::Measure::*;
 use lookaside_core::node::{Condition, Key, Value, Version};
 use lookaside_core::path::{Role, Verb};
@@ -10,7 +11,6 @@ use lookaside_core::protocol::Protocol;
 use lookaside_core::protocol::Store;
 use lookaside_core::scenario::SiteAction;
 use lookaside_core::scenario::{Change, Contents, Setting};
-use lookaside_core::site::KeyEvent;
 use lookaside_core::topology::{ClusterId, RegionId};
 use lookaside_core::trace::{StepKind, Touch};
 use lookaside_core::{Action, Frame, Part, Scenario, Simulation, Site, Time};

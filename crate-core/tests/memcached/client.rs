@@ -2,10 +2,10 @@
 //!
 //! A lease is the empty item that `mg … N` leaves on a miss, and its token is that item's CAS number.
 
-use lookaside_core::Time;
-use lookaside_core::node::{Condition, Value, Version};
+use crate::Time;
+use crate::node::{Condition, Value, Version};
 
-use crate::server::Memcached;
+use super::server::Memcached;
 
 /// Longer than any test, so that memcached's clock decides nothing.
 pub const LEASE: Time = Time::secs(600);

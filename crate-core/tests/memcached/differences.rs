@@ -1,9 +1,9 @@
 //! Where today's memcached is not the paper's server. `docs/testing.md` lists the same.
 
-use lookaside_core::Time;
-use lookaside_core::node::{Cache, Condition, Key, Op, Token, Value, Version};
+use crate::Time;
+use crate::node::{Cache, Condition, Key, Op, Token, Value, Version};
 
-use crate::server::Memcached;
+use super::server::Memcached;
 
 /// Our server's reply to an `add` that follows `first`.
 fn add_after(first: Op) -> Value {

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use lookaside_core::Time;
-use lookaside_core::node::{Cache, Condition, Key, Op, Token, Value, Version};
+use crate::Time;
+use crate::node::{Cache, Condition, Key, Op, Token, Value, Version};
 use lru::LruCache;
 use proptest::prelude::*;
 
@@ -11,7 +11,7 @@ use proptest::prelude::*;
 fn the_lru_agrees_with_the_crate_hit_for_hit() {
     let (hits, evictions) = (Cell::new(0), Cell::new(0));
     let trace = prop::collection::vec((0..1_000u32, 0..1_000u32, 0..10), 0..2_000);
-    let result = crate::runner(100).run(&(1..100u32, trace), |(room, trace)| {
+    let result = super::runner(100).run(&(1..100u32, trace), |(room, trace)| {
         let (mut ours, mut oracle) = (Cache::new(room), LruCache::new((room as usize).try_into().unwrap()));
         for (step, (a, b, choice)) in (0..).zip(trace) {
             // A product makes the low keys the popular ones.

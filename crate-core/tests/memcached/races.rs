@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use lookaside_core::diagram::{Diagram, Row};
-use lookaside_core::explore::{self, Explain, Schedule, moves_from};
-use lookaside_core::node::{Condition, Value, Version};
-use lookaside_core::scenario::{BuiltIn, RACES};
-use lookaside_core::{Scenario, Time};
+use crate::diagram::{Diagram, Row};
+use crate::explore::{self, Explain, Schedule, moves_from};
+use crate::node::{Condition, Value, Version};
+use crate::scenario::{BuiltIn, RACES};
+use crate::{Scenario, Time};
 
-use crate::client::NO_TOKEN;
-use crate::server::Memcached;
+use super::client::NO_TOKEN;
+use super::server::Memcached;
 
 /// Their anomalies are the Datastore's, and no cache takes part.
 const WITHOUT_CACHE: [&str; 6] =

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use lookaside_core::Time;
-use lookaside_core::node::{Cache, Condition, Key, LeaseTerms, Op, Reply, Token, Value, Version};
+use crate::Time;
+use crate::node::{Cache, Condition, Key, LeaseTerms, Op, Reply, Token, Value, Version};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::client::{LEASE, NO_TOKEN};
-use crate::server::Memcached;
+use super::client::{LEASE, NO_TOKEN};
+use super::server::Memcached;
 
 const NOW: Time = Time::ZERO;
 const TTL: Time = Time::secs(3_600);
@@ -114,7 +114,7 @@ fn version() -> impl Strategy<Value = Value> {
 /// Gives how many different pairs of a kind of request and a kind of reply came up.
 fn compare(request: impl Strategy<Value = Request>) -> usize {
     let (real, seen) = (RefCell::new(Memcached::start()), RefCell::new(HashSet::new()));
-    let result = crate::runner(300).run(&prop::collection::vec((0..KEYS, request), 1..80), |requests| {
+    let result = super::runner(300).run(&prop::collection::vec((0..KEYS, request), 1..80), |requests| {
         let mut both = Both {
             ours: Cache::new(100),
             real: &mut real.borrow_mut(),

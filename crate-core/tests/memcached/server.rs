@@ -3,7 +3,6 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpStream};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
@@ -26,7 +25,7 @@ impl Memcached {
     pub fn start() -> Memcached {
         static STARTED: AtomicU32 = AtomicU32::new(0);
         let name = format!("memcached-{}-{}", std::process::id(), STARTED.fetch_add(1, Ordering::Relaxed));
-        let port_file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let port_file = std::env::temp_dir().join(name);
         fs::write(&port_file, "").unwrap();
         let is_root = fs::metadata(&port_file).unwrap().uid() == 0;
 

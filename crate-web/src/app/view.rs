@@ -6,7 +6,6 @@ use crate::tools::{self, Tool};
 use crate::ui::{Icon, button, flag, icon_button};
 
 const STYLES: &str = concat!(
-    include_str!("../ui/tokens.css"),
     include_str!("../ui/controls.css"),
     include_str!("../ui/marks.css"),
     include_str!("app.css"),
@@ -49,7 +48,7 @@ impl App {
         let waits = guide.is_some_and(|guide| guide.awaits_prediction());
         html! {
             <div {class} data-theme={if dark { "dark" } else { "light" }} tabindex="-1">
-                <style>{STYLES}</style>
+                <style>{lookaside_draw::TOKENS}{STYLES}</style>
                 if options.is_page && !is_large { {self.top_bar(dark, &framing.tool)} }
                 <@{if options.is_page { "main" } else { "div" }} class={classes!("desk", guide.map(|_| "guided"))}>
                     if options.is_page && is_large { <h1 class="unseen">{"Lookaside"}</h1> }

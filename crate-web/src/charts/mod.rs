@@ -3,9 +3,9 @@
 mod picture;
 mod plot;
 
-use lookaside_core::chart::{Area, Chart, Line, Scale, Stroke, UNIT};
 use lookaside_core::measure::{self, Unit};
 use lookaside_core::{Figures, Measure, Simulation};
+use lookaside_draw::chart::{Area, Chart, Line, Scale, Stroke, UNIT};
 pub use picture::ThemedPicture;
 pub use plot::Plots;
 use plotters_canvas::CanvasBackend;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use lookaside_core::Time;
-use lookaside_core::chart::Picture;
+use lookaside_draw::chart::Picture;
 use web_sys::Element;
 use yew::prelude::*;
 

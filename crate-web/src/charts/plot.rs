@@ -1,9 +1,9 @@
 //! A chart's lines and words, from a recording, for both the page and a saved picture.
 
-use lookaside_core::chart::{Chart, Line, Stroke};
 use lookaside_core::lesson::Shown;
 use lookaside_core::recording::DETAIL;
 use lookaside_core::{Frame, Measure, Recording, Simulation, Time};
+use lookaside_draw::chart::{Chart, Line, Stroke};
 use yew::prelude::*;
 
 use super::{ChartSpec, LineSpec};

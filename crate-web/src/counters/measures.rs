@@ -1,11 +1,11 @@
 //! The four charts of the Counters view.
 
 use lookaside_core::Measure::*;
-use lookaside_core::chart::Stroke;
 use lookaside_core::measure::CounterFrame;
 use lookaside_core::scenario::{CachedTotal, CounterSettings};
 use lookaside_core::words::{compact, grouped};
 use lookaside_core::{Frame, measure};
+use lookaside_draw::chart::Stroke;
 use yew::prelude::*;
 
 use super::narration::gap_words;

@@ -1,6 +1,7 @@
-//! Shows the engine's drawing of a sequence diagram, laid out afresh for the width that it has.
+//! Shows the drawing of a sequence diagram, laid out afresh for the width that it has.
 
-use lookaside_core::diagram::{Diagram, Drawing, Highlight};
+use lookaside_core::diagram::Diagram;
+use lookaside_draw::sequence::{Drawing, Highlight};
 use yew::prelude::*;
 
 use crate::ui::{Tone, use_width};
@@ -88,7 +89,7 @@ mod tests {
                 svg.split("var(").skip(1).filter_map(|rest| rest.split(')').next()).collect();
             assert!(properties.len() > 10);
             for property in properties {
-                assert!(include_str!("../ui/tokens.css").contains(&format!("{property}:")), "{property}");
+                assert!(lookaside_draw::TOKENS.contains(&format!("{property}:")), "{property}");
             }
         }
     }

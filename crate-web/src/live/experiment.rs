@@ -1,10 +1,10 @@
 //! A scenario that asks one question: its choice, its sentence and its charts.
 
-use lookaside_core::chart::Stroke;
 use lookaside_core::measure::{Cause, Tone, Unit};
 use lookaside_core::scenario::Experiment;
 use lookaside_core::words::compact;
 use lookaside_core::{Figures, Frame, Measure};
+use lookaside_draw::chart::Stroke;
 use yew::prelude::*;
 
 use super::session::{Command, Session};

@@ -1,9 +1,9 @@
 //! The four charts of the Live view.
 
 use lookaside_core::Measure::*;
-use lookaside_core::chart::{Scale, Stroke};
 use lookaside_core::measure;
 use lookaside_core::words::{compact, duration, percent};
+use lookaside_draw::chart::{Scale, Stroke};
 use yew::prelude::*;
 
 use super::narration::busiest_region;

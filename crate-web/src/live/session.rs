@@ -1,10 +1,10 @@
 //! Everything that the Live view knows and can be told to do, with no DOM.
 
+use lookaside_core::SiteStatus;
 use lookaside_core::measure::{SiteFrame, StaleRead};
 use lookaside_core::node::Key;
 use lookaside_core::scenario::SiteAction;
 use lookaside_core::scenario::{BuiltIn, Change, Experiment, Setting, Settings, SiteSettings, System};
-use lookaside_core::site::SiteStatus;
 use lookaside_core::topology::{ClusterId, Shape};
 use lookaside_core::{Action, Inquiry, Moment, Part, Scenario, Site};
 

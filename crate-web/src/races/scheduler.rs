@@ -1,8 +1,8 @@
 //! The middle of the view: the diagram, how it ends, and the moves that the user can make.
 
-use lookaside_core::diagram::Highlight;
 use lookaside_core::diagram::{Mark, Row};
 use lookaside_core::explore::{Move, moves_from, scores_of};
+use lookaside_draw::sequence::Highlight;
 use yew::prelude::*;
 
 use super::workshop::{Command, Workshop};

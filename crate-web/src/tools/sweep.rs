@@ -87,7 +87,7 @@ impl Job {
                 if !self.is_done() {
                     <progress aria-label="Runs done" value={self.summaries.len().to_string()} max={self.sweep.runs().to_string()} />
                 }
-                <ThemedPicture picture={Rc::new(self.sweep.picture(&outcomes, &self.measures, room.into()))} />
+                <ThemedPicture picture={Rc::new(lookaside_draw::sweep::picture(&self.sweep, &outcomes, &self.measures, room.into()))} />
                 <ul class="unseen" aria-label="Outcomes">{for outcomes.iter().map(describe)}</ul>
                 <p class="quiet">{format!("Each point is the mean of {SEEDS} whole runs, and its bar the 95% confidence interval.")}</p>
                 <div class="row">{picture_buttons("sweep")}</div>

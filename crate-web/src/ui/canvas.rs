@@ -1,6 +1,5 @@
 use gloo::utils::window;
-use lookaside_core::chart::Colour;
-use lookaside_core::measure;
+use lookaside_draw::light_theme;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement};
 use yew::NodeRef;
@@ -59,39 +58,10 @@ impl Palette {
 }
 
 /// The colours for a chart in this element. The tokens are written as `#rrggbb`.
-pub fn chart_theme(element: &Element) -> impl Fn(Colour) -> u32 + use<> {
+pub fn chart_theme(element: &Element) -> impl Fn(&str) -> String + use<> {
     let style = window().get_computed_style(element).ok().flatten();
-    move |colour| {
-        let value = style.as_ref().and_then(|style| style.get_property_value(&property(colour)).ok());
-        value
-            .and_then(|value| u32::from_str_radix(value.strip_prefix('#')?, 16).ok())
-            .unwrap_or(colour.light())
-    }
-}
-
-fn property(colour: Colour) -> String {
-    match colour {
-        Colour::Mark(tone) | Colour::Text(tone @ measure::Tone::Ink) => Tone::from(tone).property(),
-        Colour::Text(measure::Tone::Wire) => "--ink-2".into(),
-        Colour::Text(tone) => Tone::from(tone).property() + "-text",
-        Colour::Grid => "--line".into(),
-        Colour::Overload => "--down-tint".into(),
-        Colour::Surface => "--surface".into(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_command_line_draws_in_the_light_theme() {
-        use measure::Tone::*;
-        let (light, _) = include_str!("tokens.css").split_once("color-scheme: dark").unwrap();
-        let toned =
-            [Hit, Miss, Stale, Write, Inval, Down, Ink, Wire].map(|it| [Colour::Mark(it), Colour::Text(it)]);
-        for &colour in toned.as_flattened().iter().chain(&[Colour::Grid, Colour::Overload, Colour::Surface]) {
-            assert!(light.contains(&format!("{}: #{:06x};", property(colour), colour.light())), "{colour:?}");
-        }
+    move |token| {
+        let value = style.as_ref().and_then(|style| style.get_property_value(&format!("--{token}")).ok());
+        value.filter(|value| !value.is_empty()).unwrap_or_else(|| light_theme(token))
     }
 }

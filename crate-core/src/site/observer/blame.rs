@@ -16,7 +16,7 @@ use crate::site::placement::{ClusterIndex, ServerIndex};
 use crate::site::web::{Request, Stage};
 
 #[derive(Clone)]
-pub struct Blame {
+pub(crate) struct Blame {
     ledger: Ledger,
     due_in_cluster: Vec<DeletesDue>,
     due_everywhere: DeletesDue,
@@ -25,7 +25,7 @@ pub struct Blame {
 
 /// What has been seen of one operation.
 #[derive(Clone, Copy, Default)]
-pub struct Evidence {
+pub(crate) struct Evidence {
     pub(super) asked_db: bool,
     asked_warm: bool,
     /// Why some reply held a version that may not be the latest.
@@ -40,7 +40,7 @@ impl Evidence {
     }
 }
 
-pub fn tag(cause: Cause) -> Tag {
+pub(super) fn tag(cause: Cause) -> Tag {
     const { assert!(Cause::ALL.len() <= Tag::COUNT) };
     Tag(cause as u8)
 }
@@ -82,7 +82,7 @@ impl DeletesDue {
 }
 
 impl Blame {
-    pub fn new(cx: &Context) -> Blame {
+    pub(crate) fn new(cx: &Context) -> Blame {
         Blame {
             ledger: Ledger::default(),
             due_in_cluster: vec![DeletesDue::new(); cx.placement.clusters().len()],
@@ -91,11 +91,11 @@ impl Blame {
         }
     }
 
-    pub fn grow(&mut self, cx: &Context) {
+    pub(crate) fn grow(&mut self, cx: &Context) {
         self.due_in_cluster.resize(cx.placement.clusters().len(), DeletesDue::new());
     }
 
-    pub fn has_seen_stand_ins(&self) -> bool {
+    pub(crate) fn has_seen_stand_ins(&self) -> bool {
         self.stand_ins_used
     }
 
@@ -108,7 +108,7 @@ impl Blame {
     }
 
     /// Every cached copy of the key is now old.
-    pub fn committed(
+    pub(crate) fn committed(
         &mut self,
         writer: &mut Request,
         version: Version,
@@ -139,16 +139,16 @@ impl Blame {
         }
     }
 
-    pub fn delete_sent(&mut self, key: Key, cluster: ClusterIndex, version: impl FnOnce() -> Version) {
+    pub(crate) fn delete_sent(&mut self, key: Key, cluster: ClusterIndex, version: impl FnOnce() -> Version) {
         self.due_in_cluster[cluster].add(key, version);
     }
 
-    pub fn delete_arrived(&mut self, key: Key, cluster: ClusterIndex) {
+    pub(crate) fn delete_arrived(&mut self, key: Key, cluster: ClusterIndex) {
         self.due_in_cluster[cluster].settle(key);
     }
 
     #[inline(always)]
-    pub fn call_arrived(&mut self, request: &mut Request, server: ServerIndex, cx: &Context) {
+    pub(crate) fn call_arrived(&mut self, request: &mut Request, server: ServerIndex, cx: &Context) {
         if request.call.place != Place::Cache {
             self.stand_ins_used |= request.call.place == Place::Fallback;
             request.evidence.asked_warm |= request.call.place == Place::Warm && request.call.is_get();
@@ -159,7 +159,7 @@ impl Blame {
     }
 
     /// The tag for an item that has just been stored, if it is old already.
-    pub fn tag_for_store(request: &Request, stored: Value, databases: &Databases) -> Option<Tag> {
+    pub(crate) fn tag_for_store(request: &Request, stored: Value, databases: &Databases) -> Option<Tag> {
         let stored = stored.version().filter(|&stored| stored < databases.latest(request.key))?;
         Some(tag(match request.call.place {
             Place::Gutter | Place::Fallback => Cause::Gutter,
@@ -172,7 +172,7 @@ impl Blame {
 
     /// Notes what a call found in a cache.
     #[inline(always)]
-    pub fn found(&self, request: &mut Request, server: ServerIndex, served: Served, stores: Stores) {
+    pub(crate) fn found(&self, request: &mut Request, server: ServerIndex, served: Served, stores: Stores) {
         let (key, place) = (request.key, request.call.place);
         let (Some(Tag(tagged)), Some(found)) = (served.tag, served.reply.value.version()) else { return };
         let due = [&self.due_in_cluster[stores.cx.placement.cluster_of(server)], &self.due_everywhere];
@@ -185,14 +185,14 @@ impl Blame {
     }
 
     /// A path that has ended sends no more deletes.
-    pub fn operation_ended(&mut self, request: &Request) {
+    pub(crate) fn operation_ended(&mut self, request: &Request) {
         if let Some(due) = self.owed_by(request) {
             due.settle(request.key);
         }
     }
 
     #[inline(always)]
-    pub fn judge(
+    pub(crate) fn judge(
         &mut self,
         read: &Request,
         returned: Option<Version>,
@@ -218,15 +218,15 @@ impl Blame {
         })
     }
 
-    pub fn tidy(&mut self, now: Time, oldest_read: impl FnOnce() -> Time) {
+    pub(crate) fn tidy(&mut self, now: Time, oldest_read: impl FnOnce() -> Time) {
         self.ledger.tidy(now, oldest_read);
     }
 
-    pub fn bytes_of_ledger(&self) -> usize {
+    pub(crate) fn bytes_of_ledger(&self) -> usize {
         self.ledger.bytes()
     }
 
-    pub fn bytes_of_deletes_due(&self) -> usize {
+    pub(crate) fn bytes_of_deletes_due(&self) -> usize {
         self.due_in_cluster.iter().chain([&self.due_everywhere]).map(|due| due.0.bytes()).sum()
     }
 }

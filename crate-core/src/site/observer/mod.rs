@@ -7,7 +7,7 @@ mod tallies;
 mod tracer;
 
 use self::blame::Blame;
-pub use self::blame::Evidence;
+pub(super) use self::blame::Evidence;
 use self::tallies::Tallies;
 pub use self::tracer::KeyEvent;
 use self::tracer::Tracer;
@@ -27,14 +27,14 @@ use crate::trace::{Held, StepKind};
 use crate::{Part, Time};
 
 #[derive(Clone)]
-pub struct Observations {
+pub(super) struct Observations {
     pub tallies: Tallies,
     pub blame: Blame,
     pub tracer: Tracer,
 }
 
 /// The observations, with what they are of. It has a method for each thing that can happen.
-pub struct Observer<'a> {
+pub(super) struct Observer<'a> {
     tallies: &'a mut Tallies,
     blame: &'a mut Blame,
     tracer: &'a mut Tracer,
@@ -45,14 +45,14 @@ pub struct Observer<'a> {
 
 /// A look at everything that can hold a key.
 #[derive(Clone, Copy)]
-pub struct Stores<'a> {
+pub(super) struct Stores<'a> {
     pub cx: &'a Context,
     pub caches: &'a Caches,
     pub databases: &'a Databases,
 }
 
 impl Stores<'_> {
-    pub fn held(self, store: Store, key: Key) -> Held {
+    pub(crate) fn held(self, store: Store, key: Key) -> Held {
         let (cx, caches) = (self.cx, self.caches);
         match (store, caches.server_of(store, cx.placement.home(key), cx)) {
             (Store::Database(region), _) => Value::of(self.databases.row(region, key)).into(),
@@ -68,11 +68,11 @@ impl Stores<'_> {
 }
 
 impl Observations {
-    pub fn new(cx: &Context) -> Observations {
+    pub(super) fn new(cx: &Context) -> Observations {
         Observations { tallies: Tallies::new(cx), blame: Blame::new(cx), tracer: Tracer::default() }
     }
 
-    pub fn observer<'a>(
+    pub(crate) fn observer<'a>(
         &'a mut self,
         cx: &'a mut Context,
         caches: &'a mut Caches,
@@ -99,7 +99,7 @@ impl Observer<'_> {
 
     /// Something is about to be done to a store.
     #[inline(always)]
-    pub fn reaching(&mut self, store: Store, key: Key) {
+    pub(crate) fn reaching(&mut self, store: Store, key: Key) {
         if self.tracer.follows(key) {
             self.tracer.note_before(store, self.stores().held(store, key));
         }
@@ -119,39 +119,39 @@ impl Observer<'_> {
         }
     }
 
-    pub fn cluster_added(&mut self) {
+    pub(crate) fn cluster_added(&mut self) {
         self.tallies.grow(self.cx);
         self.blame.grow(self.cx);
     }
 
-    pub fn message_sent(&mut self, distance: Distance) {
+    pub(crate) fn message_sent(&mut self, distance: Distance) {
         self.tallies.traffic.between_regions += u64::from(distance == Distance::BetweenRegions);
     }
 
-    pub fn call_left_cluster(&mut self, request: &Request) {
+    pub(crate) fn call_left_cluster(&mut self, request: &Request) {
         self.tallies.traffic.between_clusters += 2;
         self.tallies.count_message(request.cluster, Wire::Regional, request.home);
     }
 
-    pub fn broadcast_sent(&mut self, request: &Request, at: Time) {
+    pub(crate) fn broadcast_sent(&mut self, request: &Request, at: Time) {
         self.trace(request.key, at, Some(request), || tracer::call(request, Value::OK));
     }
 
-    pub fn work_offered(&mut self, server: ServerIndex, cost: Time) {
+    pub(crate) fn work_offered(&mut self, server: ServerIndex, cost: Time) {
         if !self.caches.is_down(server) {
             self.tallies.server(server).work += cost;
         }
     }
 
     #[inline(always)]
-    pub fn call_arrived(&mut self, request: &mut Request, server: ServerIndex) {
+    pub(crate) fn call_arrived(&mut self, request: &mut Request, server: ServerIndex) {
         self.blame.call_arrived(request, server, self.cx);
         self.reaching_server(server, request.key, request.call.place);
     }
 
     /// A server that is down has served nothing.
     #[inline(always)]
-    pub fn call_served(
+    pub(crate) fn call_served(
         &mut self,
         request: &mut Request,
         server: ServerIndex,
@@ -170,7 +170,7 @@ impl Observer<'_> {
         self.call_answered(request, reply);
     }
 
-    pub fn recent_served(&mut self, request: &mut Request, server: ServerIndex, value: Value) {
+    pub(crate) fn recent_served(&mut self, request: &mut Request, server: ServerIndex, value: Value) {
         if value.is_item() {
             request.evidence.suspect(Cause::StaleValue);
             self.tallies.count_message(request.cluster, Wire::CacheStale, request.home);
@@ -180,70 +180,70 @@ impl Observer<'_> {
     }
 
     #[inline(always)]
-    pub fn call_answered(&mut self, request: &Request, reply: Value) {
+    pub(crate) fn call_answered(&mut self, request: &Request, reply: Value) {
         match request.call.place {
             Place::Everywhere => self.trace(request.key, self.cx.now(), None, || StepKind::Broadcast),
             _ => self.trace(request.key, self.cx.now(), Some(request), || tracer::call(request, reply)),
         }
     }
 
-    pub fn call_ended(&mut self) {
+    pub(crate) fn call_ended(&mut self) {
         self.tallies.traffic.calls += 1;
     }
 
-    pub fn deleted(&mut self, value: Value) {
+    pub(crate) fn deleted(&mut self, value: Value) {
         self.tallies.traffic.deletes += 1;
         self.tallies.traffic.deletes_found += u64::from(value.is_item());
     }
 
-    pub fn query_sent(&mut self, request: &mut Request) {
+    pub(crate) fn query_sent(&mut self, request: &mut Request) {
         request.evidence.asked_db = true;
     }
 
-    pub fn query_arrived(&mut self, request: &Request, shard: ShardIndex) {
+    pub(crate) fn query_arrived(&mut self, request: &Request, shard: ShardIndex) {
         let distance = Distance::between(request.from.region, self.databases.region_of(shard));
         self.tallies.count_query(request, shard, distance);
     }
 
-    pub fn query_served(&mut self, request: &mut Request, region: RegionId, reply: Value) {
+    pub(crate) fn query_served(&mut self, request: &mut Request, region: RegionId, reply: Value) {
         if region != request.home.record.master {
             request.evidence.suspect(Cause::ReplicaLag);
         }
         self.call_answered(request, reply);
     }
 
-    pub fn committed(&mut self, writer: &mut Request, version: Version) {
+    pub(crate) fn committed(&mut self, writer: &mut Request, version: Version) {
         self.blame.committed(writer, version, self.caches, self.cx);
     }
 
-    pub fn applied(&mut self, key: Key) {
+    pub(crate) fn applied(&mut self, key: Key) {
         self.trace(key, self.cx.now(), None, || StepKind::Apply);
     }
 
-    pub fn cluster_notified(&mut self, home: Home, cluster: ClusterIndex) {
+    pub(crate) fn cluster_notified(&mut self, home: Home, cluster: ClusterIndex) {
         self.tallies.count_message(cluster, Wire::Invalidation, home);
     }
 
-    pub fn invalidation_packet_sent(&mut self) {
+    pub(crate) fn invalidation_packet_sent(&mut self) {
         self.tallies.traffic.invalidation_packets += 1;
     }
 
     /// A delete or a push sets out for a cluster, or for one of its servers.
-    pub fn delete_sent(&mut self, key: Key, cluster: ClusterIndex) {
+    pub(crate) fn delete_sent(&mut self, key: Key, cluster: ClusterIndex) {
         self.blame
             .delete_sent(key, cluster, || self.databases.row(self.cx.placement.id_of(cluster).region, key));
     }
 
-    pub fn delete_routed(&mut self, key: Key, cluster: ClusterIndex) {
+    pub(crate) fn delete_routed(&mut self, key: Key, cluster: ClusterIndex) {
         self.blame.delete_arrived(key, cluster);
     }
 
-    pub fn notice_arrived(&mut self, notice: Notice, server: ServerIndex) {
+    pub(crate) fn notice_arrived(&mut self, notice: Notice, server: ServerIndex) {
         self.blame.delete_arrived(notice.key, self.cx.placement.cluster_of(server));
         self.reaching_server(server, notice.key, Place::Cache);
     }
 
-    pub fn notice_served(&mut self, notice @ Notice { key, pushed }: Notice, server: ServerIndex) {
+    pub(crate) fn notice_served(&mut self, notice @ Notice { key, pushed }: Notice, server: ServerIndex) {
         let now = self.cx.now();
         if pushed.is_some()
             && self.caches.cache(server).peek(key, now).0.version() < Some(self.databases.latest(key))
@@ -253,12 +253,12 @@ impl Observer<'_> {
         self.trace(key, now, None, || notice.into());
     }
 
-    pub fn marker_cleared(&mut self, key: Key) {
+    pub(crate) fn marker_cleared(&mut self, key: Key) {
         self.trace(key, self.cx.now(), None, || StepKind::ClearMarker);
     }
 
     #[inline(always)]
-    pub fn operation_ended(&mut self, request: &Request, value: Value, at: Time) {
+    pub(crate) fn operation_ended(&mut self, request: &Request, value: Value, at: Time) {
         let (client, role) = (request.serial, request.operation.role());
         self.trace(request.key, at, Some(request), || StepKind::Return { client, role, value });
         self.tallies.count_operation(request, value.version(), at);
@@ -270,20 +270,20 @@ impl Observer<'_> {
         }
     }
 
-    pub fn page_began(&mut self, servers: usize) {
+    pub(crate) fn page_began(&mut self, servers: usize) {
         self.tallies.traffic.page_servers += servers as u64;
     }
 
-    pub fn packet_sent(&mut self) {
+    pub(crate) fn packet_sent(&mut self) {
         self.tallies.traffic.page_packets += 1;
     }
 
-    pub fn replies_lost(&mut self, first: &Request, count: usize) {
+    pub(crate) fn replies_lost(&mut self, first: &Request, count: usize) {
         self.tallies.traffic.lost_replies += count as u64;
         self.tallies.count_message(first.cluster, Wire::CacheDown, first.home);
     }
 
-    pub fn page_ended(&mut self, taken: Time) {
+    pub(crate) fn page_ended(&mut self, taken: Time) {
         self.tallies.traffic.pages += 1;
         self.tallies.traffic.page_latencies.record(taken);
     }

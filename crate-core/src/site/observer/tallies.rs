@@ -20,7 +20,7 @@ use crate::site::placement::{ClusterIndex, Home, ServerIndex, ShardIndex};
 use crate::site::web::{Request, WebTier};
 
 #[derive(Clone)]
-pub struct Tallies {
+pub(crate) struct Tallies {
     pub(super) traffic: Traffic,
     servers: Vec<ServerFrame>,
     wires: Vec<[Flow; Wire::ALL.len()]>,
@@ -35,7 +35,7 @@ fn no_traffic(cx: &Context) -> Traffic {
 }
 
 impl Tallies {
-    pub fn new(cx: &Context) -> Tallies {
+    pub(crate) fn new(cx: &Context) -> Tallies {
         let mut tallies = Tallies {
             traffic: no_traffic(cx),
             servers: Vec::new(),
@@ -48,12 +48,12 @@ impl Tallies {
         tallies
     }
 
-    pub fn grow(&mut self, cx: &Context) {
+    pub(crate) fn grow(&mut self, cx: &Context) {
         self.servers.resize(cx.placement.servers().len(), ServerFrame::default());
         self.wires.resize(cx.placement.clusters().len(), Default::default());
     }
 
-    pub fn digest(&self) -> u64 {
+    pub(crate) fn digest(&self) -> u64 {
         mix(self.digest)
     }
 
@@ -146,7 +146,7 @@ impl Tallies {
     }
 
     /// Takes the sums, and adds the present state of each part.
-    pub fn take_frame(
+    pub(crate) fn take_frame(
         &mut self,
         cx: &mut Context,
         web: &WebTier,

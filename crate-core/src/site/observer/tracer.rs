@@ -17,7 +17,7 @@ pub struct KeyEvent {
 }
 
 #[derive(Clone, Default)]
-pub struct Tracer {
+pub(crate) struct Tracer {
     key: Option<Key>,
     /// The store that the step under way has reached, and what it held then.
     before: Option<(Store, Held)>,
@@ -25,31 +25,31 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn follow(&mut self, key: Option<Key>) {
+    pub(crate) fn follow(&mut self, key: Option<Key>) {
         *self = Tracer { key, ..Tracer::default() };
     }
 
-    pub fn follows(&self, key: Key) -> bool {
+    pub(crate) fn follows(&self, key: Key) -> bool {
         self.key == Some(key)
     }
 
-    pub fn take_events(&mut self) -> Vec<KeyEvent> {
+    pub(crate) fn take_events(&mut self) -> Vec<KeyEvent> {
         std::mem::take(&mut self.events)
     }
 
-    pub fn note_before(&mut self, store: Store, held: Held) {
+    pub(crate) fn note_before(&mut self, store: Store, held: Held) {
         self.before = Some((store, held));
     }
 
     #[cold]
-    pub fn record(&mut self, kind: StepKind, at: Time, cluster: Option<ClusterId>, stores: Stores) {
+    pub(crate) fn record(&mut self, kind: StepKind, at: Time, cluster: Option<ClusterId>, stores: Stores) {
         let touch = |((store, before), key)| Touch { store, before, after: stores.held(store, key) };
         let touched = self.before.take().zip(self.key).map(touch);
         self.events.push(KeyEvent { at, step: Step { kind, touched }, cluster });
     }
 }
 
-pub fn call(request: &Request, reply: Value) -> StepKind {
+pub(super) fn call(request: &Request, reply: Value) -> StepKind {
     let operand = request.client.operand(&request.call);
     StepKind::Call(Called::new(request.serial, request.operation.role(), &request.call, operand, reply))
 }

@@ -55,7 +55,7 @@ impl From<ServerIndex> for u64 {
 
 /// A key's place within any cluster and any region.
 #[derive(Clone, Copy)]
-pub struct Home {
+pub(super) struct Home {
     /// Which of a cluster's cache servers.
     pub server: u16,
     pub record: Record,
@@ -66,7 +66,7 @@ pub struct Home {
 }
 
 #[derive(Clone)]
-pub struct Placement {
+pub(super) struct Placement {
     shape: Shape,
     ids: Vec<ClusterId>,
     indices: [[ClusterIndex; limits::CLUSTERS as usize]; limits::REGIONS as usize],
@@ -83,7 +83,7 @@ struct Tables {
 }
 
 impl Placement {
-    pub fn new(settings: &SiteSettings) -> Placement {
+    pub(super) fn new(settings: &SiteSettings) -> Placement {
         let topology = settings.topology;
         let mut placement = Placement {
             shape: Shape { topology, clusters: vec![0; topology.regions as usize] },
@@ -103,50 +103,50 @@ impl Placement {
         placement
     }
 
-    pub fn add_cluster(&mut self, region: RegionId) -> ClusterIndex {
+    pub(super) fn add_cluster(&mut self, region: RegionId) -> ClusterIndex {
         let (id, index) = (self.shape.add_cluster(region), ClusterIndex(self.ids.len() as u8));
         self.ids.push(id);
         self.indices[region.index()][usize::from(id.number)] = index;
         index
     }
 
-    pub fn shape(&self) -> &Shape {
+    pub(super) fn shape(&self) -> &Shape {
         &self.shape
     }
 
-    pub fn id_of(&self, cluster: ClusterIndex) -> ClusterId {
+    pub(crate) fn id_of(&self, cluster: ClusterIndex) -> ClusterId {
         self.ids[cluster]
     }
 
-    pub fn index_of(&self, cluster: ClusterId) -> ClusterIndex {
+    pub(crate) fn index_of(&self, cluster: ClusterId) -> ClusterIndex {
         self.indices[cluster.region.index()][usize::from(cluster.number)]
     }
 
-    pub fn clusters(&self) -> impl ExactSizeIterator<Item = ClusterIndex> + use<> {
+    pub(crate) fn clusters(&self) -> impl ExactSizeIterator<Item = ClusterIndex> + use<> {
         (0..self.ids.len() as u8).map(ClusterIndex)
     }
 
-    pub fn servers(&self) -> impl ExactSizeIterator<Item = ServerIndex> + use<> {
+    pub(crate) fn servers(&self) -> impl ExactSizeIterator<Item = ServerIndex> + use<> {
         (0..self.ids.len() as u16 * self.servers_each).map(ServerIndex)
     }
 
-    pub fn shards(&self) -> impl ExactSizeIterator<Item = ShardIndex> + use<> {
+    pub(crate) fn shards(&self) -> impl ExactSizeIterator<Item = ShardIndex> + use<> {
         (0..(self.shape.topology.regions * self.shape.topology.db_shards) as u16).map(ShardIndex)
     }
 
-    pub fn server(&self, cluster: ClusterIndex, number: u16) -> ServerIndex {
+    pub(crate) fn server(&self, cluster: ClusterIndex, number: u16) -> ServerIndex {
         ServerIndex(u16::from(cluster.0) * self.servers_each + number)
     }
 
-    pub fn cluster_of(&self, server: ServerIndex) -> ClusterIndex {
+    pub(crate) fn cluster_of(&self, server: ServerIndex) -> ClusterIndex {
         ClusterIndex((server.0 / self.servers_each) as u8)
     }
 
-    pub fn region_of(&self, shard: ShardIndex) -> RegionId {
+    pub(crate) fn region_of(&self, shard: ShardIndex) -> RegionId {
         RegionId((u32::from(shard.0) / self.shape.topology.db_shards) as u8)
     }
 
-    pub fn name_of(&self, server: ServerIndex) -> Part {
+    pub(super) fn name_of(&self, server: ServerIndex) -> Part {
         let (cluster, number) = (self.id_of(self.cluster_of(server)), server.0 % self.servers_each);
         match number.checked_sub(self.shape.topology.cache_servers as u16) {
             None => Part::Server(cluster, number),
@@ -154,23 +154,23 @@ impl Placement {
         }
     }
 
-    pub fn clusters_in(&self, part: Part) -> Vec<ClusterIndex> {
+    pub(super) fn clusters_in(&self, part: Part) -> Vec<ClusterIndex> {
         self.clusters().filter(|&cluster| part.contains(Part::Cluster(self.id_of(cluster)))).collect()
     }
 
-    pub fn servers_in(&self, part: Part) -> Vec<ServerIndex> {
+    pub(crate) fn servers_in(&self, part: Part) -> Vec<ServerIndex> {
         let all_of = |cluster| (0..self.servers_each).map(move |number| self.server(cluster, number));
         let clusters = self.clusters_in(part.cluster().map_or(part, Part::Cluster));
         clusters.into_iter().flat_map(all_of).filter(|&server| part.contains(self.name_of(server))).collect()
     }
 
-    pub fn shards_in(&self, part: Part) -> Vec<ShardIndex> {
+    pub(crate) fn shards_in(&self, part: Part) -> Vec<ShardIndex> {
         let name = |shard| Part::Shard(self.region_of(shard), shard.0 % self.shape.topology.db_shards as u16);
         self.shards().filter(|&shard| part.contains(name(shard))).collect()
     }
 
     #[inline(always)]
-    pub fn home(&self, key: Key) -> Home {
+    pub(crate) fn home(&self, key: Key) -> Home {
         let (hash, pool) = (mix(u64::from(key.0) + 1), self.pool_of(key));
         Home {
             server: pool.server_for(hash as u16),
@@ -181,13 +181,13 @@ impl Placement {
         }
     }
 
-    pub fn shard(&self, home: Home, region: RegionId) -> ShardIndex {
+    pub(super) fn shard(&self, home: Home, region: RegionId) -> ShardIndex {
         let first = u16::from(region.0) * self.shape.topology.db_shards as u16;
         ShardIndex(first + self.tables.shards.owner(home.shard_hash))
     }
 
     /// The cache server that is this store for a key, if there is one.
-    pub fn server_of(
+    pub(crate) fn server_of(
         &self,
         store: Store,
         home: Home,
@@ -207,7 +207,7 @@ impl Placement {
         }
     }
 
-    pub fn gutter_server(&self, home: Home, cluster: ClusterIndex) -> Option<ServerIndex> {
+    pub(crate) fn gutter_server(&self, home: Home, cluster: ClusterIndex) -> Option<ServerIndex> {
         let number = self.shape.topology.cache_servers as u16 + self.tables.gutter.owner(home.cache_hash);
         (number < self.servers_each).then(|| self.server(cluster, number))
     }

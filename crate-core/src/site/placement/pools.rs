@@ -14,7 +14,7 @@ use crate::topology::{ClusterId, RegionId};
 const MARKER: u32 = 1 << 31;
 
 /// The pool that holds one family of keys.
-pub struct Pool {
+pub(super) struct Pool {
     servers: Range<u16>,
     layout: Layout,
     slices: Slices,
@@ -23,7 +23,7 @@ pub struct Pool {
 
 impl Pool {
     /// One for each family. With no families, all keys share all servers.
-    pub fn all_of(settings: &SiteSettings) -> Vec<Pool> {
+    pub(crate) fn all_of(settings: &SiteSettings) -> Vec<Pool> {
         let pool = |(servers, layout): (Range<u32>, Layout), item_size: u32| Pool {
             slices: Slices::deal(servers.len() as u32),
             servers: servers.start as u16..servers.end as u16,
@@ -38,11 +38,11 @@ impl Pool {
         }
     }
 
-    pub fn server_for(&self, hash: u16) -> u16 {
+    pub(crate) fn server_for(&self, hash: u16) -> u16 {
         self.servers.start + self.slices.owner(hash)
     }
 
-    pub fn is_regional(&self) -> bool {
+    pub(crate) fn is_regional(&self) -> bool {
         self.layout == Layout::Regional
     }
 }
@@ -53,12 +53,12 @@ impl Placement {
     }
 
     /// The room that the key's item takes.
-    pub fn size_of(&self, key: Key) -> u16 {
+    pub(crate) fn size_of(&self, key: Key) -> u16 {
         self.pool_of(key).item_size
     }
 
     /// The key's home for a web server with this address, which always asks the same server of a replicated pool.
-    pub fn home_for(&self, key: Key, address: u32) -> Home {
+    pub(crate) fn home_for(&self, key: Key, address: u32) -> Home {
         let (mut home, Pool { servers, layout, .. }) = (self.home(key), self.pool_of(key));
         if *layout == Layout::Replicated {
             home.server = servers.start + Random::below(address, servers.len() as u32) as u16;
@@ -74,7 +74,7 @@ impl Placement {
     }
 
     /// The servers of a cluster that may hold a copy of a key.
-    pub fn holders(
+    pub(crate) fn holders(
         &self,
         key: Key,
         home: Home,
@@ -91,7 +91,7 @@ impl Placement {
     }
 
     /// The server and key of a remote marker, where a regional pool holds those among its other items.
-    pub fn marker_in_pool(&self, key: Key, region: RegionId) -> Option<(ServerIndex, Key)> {
+    pub(crate) fn marker_in_pool(&self, key: Key, region: RegionId) -> Option<(ServerIndex, Key)> {
         let pool = self.tables.pools.iter().find(|pool| pool.is_regional())?;
         let host = self.host(Home { regional: true, ..self.home(key) }, ClusterId { region, number: 0 });
         Some((self.server(host, pool.server_for(mix(key.0.into()) as u16)), Key(key.0 | MARKER)))

@@ -2,11 +2,11 @@
 const SLICES: usize = 1 << 14;
 
 /// A consistent hash that is even to within one slice and takes one look-up.
-pub struct Slices([u8; SLICES]);
+pub(super) struct Slices([u8; SLICES]);
 
 impl Slices {
     /// Each new owner takes its share from those that have most, so no slice moves between old owners.
-    pub fn deal(owners: u32) -> Slices {
+    pub(crate) fn deal(owners: u32) -> Slices {
         let mut table = [0; SLICES];
         let mut hands = vec![(0..SLICES).collect::<Vec<_>>()];
         for newcomer in 1..owners as usize {
@@ -20,7 +20,7 @@ impl Slices {
         Slices(table)
     }
 
-    pub fn owner(&self, hash: u16) -> u16 {
+    pub(crate) fn owner(&self, hash: u16) -> u16 {
         self.0[usize::from(hash) % SLICES].into()
     }
 }

@@ -4,9 +4,9 @@ mod pages;
 mod request;
 mod warm_up;
 
-pub use self::pages::{Packet, Pages};
+pub(super) use self::pages::{Packet, Pages};
 use self::request::Requests;
-pub use self::request::{Request, Stage};
+pub(super) use self::request::{Request, Stage};
 use self::warm_up::WarmUp;
 use super::context::{Context, Event};
 use super::placement::ClusterIndex;
@@ -22,7 +22,7 @@ const MOST_IN_FLIGHT: usize = 1_000_000;
 const PROGRAMS_REUSED: usize = 64;
 
 #[derive(Clone)]
-pub struct WebTier {
+pub(super) struct WebTier {
     clusters: Vec<Cluster>,
     /// Every program so far, because a request ends on the one that it began with.
     programs: Vec<Program>,
@@ -40,7 +40,7 @@ struct Cluster {
 }
 
 /// Where a client has got to.
-pub enum Progress {
+pub(super) enum Progress {
     /// It makes `request.call`.
     Calls,
     Returns(Value),
@@ -49,7 +49,7 @@ pub enum Progress {
 }
 
 impl WebTier {
-    pub fn new(cx: &Context) -> WebTier {
+    pub(super) fn new(cx: &Context) -> WebTier {
         let mut web = WebTier {
             clusters: vec![Cluster::default(); cx.placement.clusters().len()],
             programs: Vec::new(),
@@ -62,7 +62,7 @@ impl WebTier {
     }
 
     /// Points new requests at the paths that the protocol and the site's shape now call for.
-    pub fn write_paths(&mut self, cx: &Context) {
+    pub(crate) fn write_paths(&mut self, cx: &Context) {
         for role in [Role::Read, Role::Write] {
             let text = path_text(&cx.settings.protocol, Reach::of(cx.placement.shape()), role);
             let mut recent = self.programs.len().saturating_sub(PROGRAMS_REUSED)..self.programs.len();
@@ -75,58 +75,58 @@ impl WebTier {
         }
     }
 
-    pub fn path(&self, role: Role) -> &Program {
+    pub(super) fn path(&self, role: Role) -> &Program {
         &self.programs[self.paths[role as usize] as usize]
     }
 
-    pub fn add_cold_cluster(&mut self, cx: &Context) {
+    pub(crate) fn add_cold_cluster(&mut self, cx: &Context) {
         self.clusters.push(Cluster { warm_up: Some(WarmUp::new(cx.now())), down: false });
         self.write_paths(cx);
     }
 
-    pub fn is_cold(&self, cluster: ClusterIndex) -> bool {
+    pub(crate) fn is_cold(&self, cluster: ClusterIndex) -> bool {
         self.clusters[cluster].warm_up.is_some()
     }
 
-    pub fn begin_warm_up(&mut self, cluster: ClusterIndex, now: Time) {
+    pub(crate) fn begin_warm_up(&mut self, cluster: ClusterIndex, now: Time) {
         self.clusters[cluster].warm_up = Some(WarmUp::new(now));
     }
 
-    pub fn end_warm_up(&mut self, cluster: ClusterIndex) {
+    pub(crate) fn end_warm_up(&mut self, cluster: ClusterIndex) {
         self.clusters[cluster].warm_up = None;
     }
 
-    pub fn end_finished_warm_ups(&mut self, now: Time) {
+    pub(crate) fn end_finished_warm_ups(&mut self, now: Time) {
         for cluster in &mut self.clusters {
             cluster.warm_up.take_if(|warm_up| warm_up.has_levelled_off(now));
         }
     }
 
-    pub fn is_down(&self, cluster: ClusterIndex) -> bool {
+    pub(crate) fn is_down(&self, cluster: ClusterIndex) -> bool {
         self.clusters[cluster].down
     }
 
-    pub fn set_down(&mut self, cluster: ClusterIndex, down: bool) {
+    pub(crate) fn set_down(&mut self, cluster: ClusterIndex, down: bool) {
         self.clusters[cluster].down = down;
     }
 
     /// Users go to the clusters that are up. With none up, they try all of them in vain.
-    pub fn serving(&self, cx: &Context) -> Vec<ClusterIndex> {
+    pub(crate) fn serving(&self, cx: &Context) -> Vec<ClusterIndex> {
         let all_down = self.clusters.iter().all(|cluster| cluster.down);
         cx.placement.clusters().filter(|&cluster| all_down || !self.is_down(cluster)).collect()
     }
 
-    pub fn turns_away(&self, arrival: &Arrival) -> bool {
+    pub(crate) fn turns_away(&self, arrival: &Arrival) -> bool {
         self.is_down(arrival.cluster) || self.requests.len() > MOST_IN_FLIGHT
     }
 
     /// A path that broadcasts or times out leaves calls behind, and can do so thousands of times.
-    pub fn is_swamped(&self) -> bool {
+    pub(crate) fn is_swamped(&self) -> bool {
         self.requests.len() > 2 * MOST_IN_FLIGHT
     }
 
     #[inline(always)]
-    pub fn begin(&mut self, arrival: &Arrival, cx: &Context) -> Box<Request> {
+    pub(super) fn begin(&mut self, arrival: &Arrival, cx: &Context) -> Box<Request> {
         let program = self.paths[arrival.operation.role() as usize];
         self.requests.begin(arrival, &cx.placement, program)
     }
@@ -137,7 +137,7 @@ impl WebTier {
 
     /// Steps a client whose own clock says `at`, and moves that clock on by its sleeps.
     #[inline(always)]
-    pub fn step(&self, request: &mut Request, at: &mut Time, horizon: Time) -> Progress {
+    pub(super) fn step(&self, request: &mut Request, at: &mut Time, horizon: Time) -> Progress {
         let situation = self.situation(request);
         while *at < horizon {
             match request.client.step(&self.programs[request.program as usize], situation) {
@@ -153,7 +153,7 @@ impl WebTier {
     }
 
     /// Steps a client to its first call, if that is a get that can go in a page's packet.
-    pub fn step_to_get(&self, request: &mut Request) -> bool {
+    pub(crate) fn step_to_get(&self, request: &mut Request) -> bool {
         let mut client = request.client;
         match client.step(&self.programs[request.program as usize], self.situation(request)) {
             Next::Call(&call) if call.is_cache_get() => {
@@ -164,13 +164,13 @@ impl WebTier {
         }
     }
 
-    pub fn resume_at(&mut self, request: Box<Request>, at: Time, cx: &mut Context) {
+    pub(crate) fn resume_at(&mut self, request: Box<Request>, at: Time, cx: &mut Context) {
         cx.clock.schedule(at, Event::Resume { request: self.requests.park(request) });
     }
 
     /// Ends an operation at `at`. A writer that reads back then begins its read.
     #[inline(always)]
-    pub fn end(&mut self, request: Box<Request>, at: Time, cx: &mut Context) {
+    pub(super) fn end(&mut self, request: Box<Request>, at: Time, cx: &mut Context) {
         let Request { key, home, cluster, wrote, serial, .. } = *request;
         match (request.operation, &mut self.clusters[cluster].warm_up) {
             (Operation::Read, Some(warm_up)) => warm_up.count(request.is_hit()),

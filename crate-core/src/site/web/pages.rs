@@ -12,7 +12,7 @@ use crate::scenario::NetworkSettings;
 use crate::site::placement::ServerIndex;
 
 #[derive(Clone)]
-pub struct Pages {
+pub(crate) struct Pages {
     pages: Slab<Page>,
     packets: Slab<Option<Packet>>,
     /// For each server, the place of its batch in the latest page that asked it.
@@ -33,7 +33,7 @@ struct Page {
 }
 
 #[derive(Clone)]
-pub struct Packet {
+pub(crate) struct Packet {
     pub page: u32,
     pub server: ServerIndex,
     pub deadline: Time,
@@ -43,16 +43,16 @@ pub struct Packet {
 }
 
 impl Pages {
-    pub fn new() -> Pages {
+    pub(crate) fn new() -> Pages {
         Pages { pages: Slab::new(), packets: Slab::new(), batch_of: Vec::new() }
     }
 
-    pub fn begin(&mut self, at: Time, keys: usize, servers: usize) -> u32 {
+    pub(crate) fn begin(&mut self, at: Time, keys: usize, servers: usize) -> u32 {
         self.batch_of.resize(servers, 0);
         self.pages.insert(Page { began: at, running: keys as u32, ..Page::default() })
     }
 
-    pub fn add_get(&mut self, page: u32, server: ServerIndex, request: u32) {
+    pub(crate) fn add_get(&mut self, page: u32, server: ServerIndex, request: u32) {
         let (unsent, batch) = (&mut self.pages[page].unsent, &mut self.batch_of[server]);
         if unsent.get(*batch).is_none_or(|known| known.0 != server) {
             *batch = unsent.len();
@@ -61,12 +61,12 @@ impl Pages {
         unsent[*batch].1.push(request);
     }
 
-    pub fn servers_left(&self, page: u32) -> usize {
+    pub(crate) fn servers_left(&self, page: u32) -> usize {
         self.pages[page].unsent.len()
     }
 
     /// The page's next packet, if its window has room for one at `at`.
-    pub fn next_packet(&mut self, id: u32, at: Time, network: &NetworkSettings) -> Option<Packet> {
+    pub(crate) fn next_packet(&mut self, id: u32, at: Time, network: &NetworkSettings) -> Option<Packet> {
         let page = &mut self.pages[id];
         let room = (network.window - page.outstanding) as usize;
         let (server, waiting) = page.unsent.front_mut().filter(|_| room > 0)?;
@@ -77,17 +77,17 @@ impl Pages {
         Some(Packet { page: id, server, deadline: at + network.timeout, requests, replies: Vec::new() })
     }
 
-    pub fn park(&mut self, packet: Packet) -> u32 {
+    pub(crate) fn park(&mut self, packet: Packet) -> u32 {
         self.packets.insert(Some(packet))
     }
 
-    pub fn take(&mut self, packet: u32) -> Packet {
+    pub(crate) fn take(&mut self, packet: u32) -> Packet {
         self.packets.free(packet);
         self.packets[packet].take().expect("one event at a time names a packet")
     }
 
     /// Gives when the client will have read the packet's replies, unless its buffer has no room for them.
-    pub fn buffer(&mut self, packet: &Packet, now: Time, network: &NetworkSettings) -> Option<Time> {
+    pub(crate) fn buffer(&mut self, packet: &Packet, now: Time, network: &NetworkSettings) -> Option<Time> {
         let (page, keys) = (&mut self.pages[packet.page], packet.requests.len() as u64);
         let drained = page.drained.max(now) + network.packet_time + Time(network.reply_time.0 * keys);
         let room = Time(network.reply_time.0 * u64::from(network.buffer));
@@ -98,12 +98,12 @@ impl Pages {
     }
 
     /// Takes a packet's keys out of the window.
-    pub fn settle(&mut self, packet: &Packet) {
+    pub(crate) fn settle(&mut self, packet: &Packet) {
         self.pages[packet.page].outstanding -= packet.requests.len() as u32;
     }
 
     /// Ends one of a page's reads. After the last, it gives how long the page took.
-    pub fn end_read(&mut self, id: u32, at: Time) -> Option<Time> {
+    pub(crate) fn end_read(&mut self, id: u32, at: Time) -> Option<Time> {
         let page = &mut self.pages[id];
         (page.running, page.ended) = (page.running - 1, page.ended.max(at));
         let taken = (page.running == 0).then(|| page.ended - page.began)?;

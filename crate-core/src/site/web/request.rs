@@ -9,7 +9,7 @@ use crate::topology::ClusterId;
 
 /// One operation on one key, from its arrival to its end.
 #[derive(Clone)]
-pub struct Request {
+pub(crate) struct Request {
     id: u32,
     /// Its number in the run. A read-back has that of its write.
     pub serial: u32,
@@ -40,7 +40,7 @@ pub struct Request {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
+pub(crate) enum Stage {
     Running,
     /// A database has the call in its queue or in a slot.
     AtDatabase,
@@ -81,23 +81,23 @@ impl Request {
         }
     }
 
-    pub fn id(&self) -> u32 {
+    pub(crate) fn id(&self) -> u32 {
         self.id
     }
 
-    pub fn is_hit(&self) -> bool {
+    pub(crate) fn is_hit(&self) -> bool {
         self.first_get.version().is_some()
     }
 
     /// What its call asks of a cache.
     #[inline(always)]
-    pub fn cache_op(&self, default_ttl: Time) -> Op {
+    pub(crate) fn cache_op(&self, default_ttl: Time) -> Op {
         self.client.cache_op(&self.call, self.situation, default_ttl)
     }
 
     /// Ends the call that it is waiting on.
     #[inline(always)]
-    pub fn receive(&mut self, reply: Reply) {
+    pub(crate) fn receive(&mut self, reply: Reply) {
         if self.first_get == Value::UNSET && self.call.is_cache_get() {
             self.first_get = reply.value;
         }
@@ -108,7 +108,7 @@ impl Request {
         self.client.receive(&self.call, self.situation, reply);
     }
 
-    pub fn abandon(&mut self) {
+    pub(crate) fn abandon(&mut self) {
         // Any reply is then too late, which spares the common path a test of the stage.
         (self.stage, self.deadline) = (Stage::Abandoned, Time::ZERO);
     }
@@ -116,7 +116,7 @@ impl Request {
 
 /// Requests, parked by number between their events. Whoever takes one out must park it or end it.
 #[derive(Clone, Default)]
-pub struct Requests {
+pub(crate) struct Requests {
     parked: Vec<Option<Box<Request>>>,
     #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
     ended: Vec<Box<Request>>,
@@ -136,7 +136,7 @@ impl Requests {
     }
 
     #[inline(always)]
-    pub fn begin(&mut self, arrival: &Arrival, placement: &Placement, program: u32) -> Box<Request> {
+    pub(crate) fn begin(&mut self, arrival: &Arrival, placement: &Placement, program: u32) -> Box<Request> {
         let mut request = self.vacant(|| Request::new(0, arrival, placement, program));
         *request =
             Request { serial: self.next_serial, ..Request::new(request.id, arrival, placement, program) };
@@ -144,24 +144,24 @@ impl Requests {
         request
     }
 
-    pub fn copy(&mut self, original: &Request) -> Box<Request> {
+    pub(crate) fn copy(&mut self, original: &Request) -> Box<Request> {
         let mut request = self.vacant(|| original.clone());
         *request = Request { id: request.id, ..*original };
         request
     }
 
-    pub fn park(&mut self, request: Box<Request>) -> u32 {
+    pub(crate) fn park(&mut self, request: Box<Request>) -> u32 {
         let id = request.id;
         self.parked[id as usize] = Some(request);
         id
     }
 
-    pub fn take(&mut self, id: u32) -> Box<Request> {
+    pub(crate) fn take(&mut self, id: u32) -> Box<Request> {
         self.parked[id as usize].take().expect("one event at a time names a request")
     }
 
     /// Parks a request that a database may hold past its deadline.
-    pub fn park_with_deadline(&mut self, request: Box<Request>, cx: &mut Context) -> u32 {
+    pub(crate) fn park_with_deadline(&mut self, request: Box<Request>, cx: &mut Context) -> u32 {
         if request.stage == Stage::AtDatabase {
             cx.clock.schedule(request.deadline, Event::Deadline { request: request.id });
         }
@@ -170,25 +170,25 @@ impl Requests {
 
     /// Whether a database holds this call, and its client gives up at `at`. The number may be another
     /// request's by now, but only one that is due as well can match.
-    pub fn times_out(&self, id: u32, at: Time) -> bool {
+    pub(crate) fn times_out(&self, id: u32, at: Time) -> bool {
         self.parked[id as usize]
             .as_ref()
             .is_some_and(|call| call.stage == Stage::AtDatabase && call.deadline == at)
     }
 
-    pub fn end(&mut self, request: Box<Request>) {
+    pub(crate) fn end(&mut self, request: Box<Request>) {
         self.ended.push(request);
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.parked.len() - self.ended.len()
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.parked.len() * (size_of::<Request>() + 48)
     }
 
-    pub fn earliest_beginning(&self) -> Time {
+    pub(crate) fn earliest_beginning(&self) -> Time {
         self.parked.iter().flatten().map(|request| request.began).fold(Time::NEVER, Time::min)
     }
 }

@@ -7,7 +7,7 @@ const SHORTEST_WINDOW: Time = Time::secs(5);
 const FEWEST_READS: u64 = 2_000;
 
 #[derive(Clone, Default)]
-pub struct WarmUp {
+pub(super) struct WarmUp {
     window_began: Time,
     reads: u64,
     hits: u64,
@@ -15,17 +15,17 @@ pub struct WarmUp {
 }
 
 impl WarmUp {
-    pub fn new(now: Time) -> WarmUp {
+    pub(super) fn new(now: Time) -> WarmUp {
         WarmUp { window_began: now, ..WarmUp::default() }
     }
 
-    pub fn count(&mut self, hit: bool) {
+    pub(super) fn count(&mut self, hit: bool) {
         self.reads += 1;
         self.hits += u64::from(hit);
     }
 
     /// Whether a window has just ended that did no better than the one before.
-    pub fn has_levelled_off(&mut self, now: Time) -> bool {
+    pub(crate) fn has_levelled_off(&mut self, now: Time) -> bool {
         if now < self.window_began + SHORTEST_WINDOW || self.reads < FEWEST_READS {
             return false;
         }

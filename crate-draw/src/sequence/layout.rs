@@ -1,7 +1,7 @@
 //! Where each lane and row of a diagram goes, in pixels.
 
-use super::{Diagram, Row};
-use crate::words::duration;
+use lookaside_core::diagram::{Diagram, Row};
+use lookaside_core::words::duration;
 
 /// The bottom of the lanes' heads.
 pub const HEAD: f64 = 40.0;

@@ -1,12 +1,5 @@
-//! Sequence diagrams: what one holds, its layout, and its drawing as SVG or Mermaid.
-//!
-//! The page, its exported pictures and the command line all show the same [`Drawing`].
+//! What a sequence diagram holds.
 
-mod layout;
-mod mermaid;
-mod svg;
-
-pub use self::svg::{Drawing, Highlight, Theme};
 use crate::time::Time;
 
 /// A sequence diagram. It knows only lanes, arrows and line numbers, so any model can draw one.

@@ -1,5 +1,5 @@
-use crate::measure::Unit;
-use crate::words::{compact, duration, round_up};
+use lookaside_core::measure::Unit;
+use lookaside_core::words::{compact, duration, round_up};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {

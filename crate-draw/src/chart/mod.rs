@@ -7,12 +7,13 @@ mod draw;
 mod picture;
 mod scale;
 
-pub use draw::{Area, Colour, Theme, UNIT};
+use draw::Colour;
+pub use draw::{Area, Theme, UNIT};
 pub use picture::Picture;
 pub use scale::Scale;
 
 use self::scale::Ticks;
-use crate::measure::{Tone, Unit};
+use lookaside_core::measure::{Tone, Unit};
 
 /// A turn smaller than this share of the chart is about a pixel high.
 const FINEST: f64 = 0.01;

@@ -4,7 +4,7 @@ use plotters::element::{DashedPathElement, Drawable};
 use plotters::prelude::{Color, DrawingBackend, RGBColor};
 
 use super::{Chart, Line, Stroke};
-use crate::measure::Tone;
+use lookaside_core::measure::Tone;
 
 /// Plotters draws at whole coordinates, so a back end must have this many to a pixel, to keep slopes smooth.
 pub const UNIT: f64 = 8.0;
@@ -28,7 +28,7 @@ impl Area {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Colour {
+pub(super) enum Colour {
     Mark(Tone),
     Text(Tone),
     Grid,
@@ -36,33 +36,21 @@ pub enum Colour {
     Surface,
 }
 
-/// Gives each colour as `0xrrggbb`.
-pub type Theme<'a> = &'a dyn Fn(Colour) -> u32;
+/// Gives the `#rrggbb` of one of the stylesheet's tokens.
+pub type Theme<'a> = &'a dyn Fn(&str) -> String;
 
 impl Colour {
-    /// The page's light theme, for where there is no page to ask.
-    pub fn light(self) -> u32 {
-        let of_tone = |tone| match tone {
-            Tone::Hit => (0x009e73, 0x006f51),
-            Tone::Miss => (0xe69f00, 0x865a00),
-            Tone::Stale => (0xcc79a7, 0x9c3470),
-            Tone::Write => (0x0072b2, 0x00629a),
-            Tone::Inval => (0x56b4e9, 0x186f96),
-            Tone::Down => (0xd55e00, 0xad4300),
-            Tone::Ink => (0x16191f, 0x16191f),
-            Tone::Wire => (0x868d98, 0x515966),
-        };
-        match self {
-            Colour::Mark(tone) => of_tone(tone).0,
-            Colour::Text(tone) => of_tone(tone).1,
-            Colour::Grid => 0xdcdee2,
-            Colour::Overload => 0xfdece1,
-            Colour::Surface => 0xffffff,
-        }
-    }
-
     pub(super) fn rgb(self, theme: Theme) -> RGBColor {
-        let [_, red, green, blue] = theme(self).to_be_bytes();
+        let token = match self {
+            Colour::Mark(tone) | Colour::Text(tone @ Tone::Ink) => format!("{tone:?}").to_lowercase(),
+            Colour::Text(Tone::Wire) => "ink-2".into(),
+            Colour::Text(tone) => format!("{tone:?}-text").to_lowercase(),
+            Colour::Grid => "line".into(),
+            Colour::Overload => "down-tint".into(),
+            Colour::Surface => "surface".into(),
+        };
+        let hex = u32::from_str_radix(theme(&token).trim_start_matches('#'), 16);
+        let [_, red, green, blue] = hex.unwrap_or_default().to_be_bytes();
         RGBColor(red, green, blue)
     }
 }

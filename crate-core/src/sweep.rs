@@ -1,7 +1,5 @@
 //! Runs a scenario at many settings and seeds, and says how sure each mean is.
 
-mod plot;
-
 use crate::scenario::{Location, ScenarioError};
 use crate::words::grouped;
 use crate::{Figures, Measure, Report, Scenario};

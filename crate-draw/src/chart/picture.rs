@@ -5,7 +5,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::draw::units;
 use super::{Area, Chart, Colour, Theme, UNIT};
-use crate::measure::Tone;
+use lookaside_core::measure::Tone;
 
 const LEFT: f64 = 64.0;
 const HEIGHT: f64 = 110.0;

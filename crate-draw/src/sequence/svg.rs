@@ -1,7 +1,7 @@
 //! Draws a diagram as SVG. Styles are attributes, which every drawing program reads.
 
 use super::layout::{BAR_WIDTH, HEAD, LINE, Layout};
-use super::{Diagram, Holding, Mark};
+use lookaside_core::diagram::{Diagram, Holding, Mark};
 
 const BOLD: &str = r#"text-anchor="middle" font-weight="600""#;
 

@@ -1,0 +1,14 @@
+//! Charts and sequence diagrams. Each is laid out once, for the page, its exports and the command line.
+
+pub mod chart;
+pub mod sequence;
+pub mod sweep;
+
+/// The stylesheet that defines every colour, font and size, with the light theme first.
+pub const TOKENS: &str = include_str!("tokens.css");
+
+/// The value of a token such as `ink` or `mono`, for a file, which has no stylesheet.
+pub fn light_theme(token: &str) -> String {
+    let value = TOKENS.split_once(&format!("--{token}: ")).and_then(|(_, rest)| rest.split_once(';'));
+    value.expect("the stylesheet defines every token of a drawing").0.replace('"', "'")
+}

@@ -1,0 +1,8 @@
+//! A sequence diagram's layout, and its drawing as SVG or Mermaid.
+
+mod layout;
+mod mermaid;
+mod svg;
+
+pub use self::mermaid::mermaid;
+pub use self::svg::{Drawing, Highlight};

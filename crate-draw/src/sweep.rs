@@ -1,0 +1,51 @@
+//! A sweep as a picture: a chart for each measure, with a bar for each confidence interval.
+
+use crate::chart::{Chart, Line, Picture, Scale, Stroke};
+use lookaside_core::Measure;
+use lookaside_core::sweep::{Outcome, Sweep};
+
+/// The first column runs along the bottom, and each combination of the others is a line.
+pub fn picture(sweep: &Sweep, outcomes: &[Outcome], measures: &[(String, Measure)], width: f64) -> Picture {
+    let line_of = |values: &[String]| values[1..].join(", ");
+    let along = distinct(sweep.points.iter().map(|(values, _)| values[0].clone()));
+    let lines = distinct(sweep.points.iter().map(|(values, _)| line_of(values)));
+    let place = |name: &String| {
+        (along.iter().position(|it| it == name).unwrap_or(0) as f64 + 0.5) / along.len() as f64
+    };
+    // A line between named choices would suggest something between them, unless it tells series apart.
+    let is_numeric = along.iter().all(|name| name.starts_with(|first: char| first.is_ascii_digit()));
+    let stroke = if is_numeric || lines.len() > 1 { Stroke::Solid } else { Stroke::Unjoined };
+    let line = |name: &String, measure: Measure| {
+        let mut line = Line::new(measure.tone(), name, stroke, Vec::new());
+        for outcome in outcomes.iter().filter(|outcome| line_of(&outcome.values) == *name) {
+            let (mean, margin) = (outcome.mean[measure], outcome.margin[measure]);
+            line.points.push((place(&outcome.values[0]), mean));
+            line.intervals.push([mean - margin, mean + margin]);
+        }
+        line
+    };
+    let chart = |&(ref label, measure): &(String, Measure)| {
+        let lines = lines.iter().map(|name| line(name, measure)).collect();
+        (
+            format!("{label} · {}", sweep.columns[0]),
+            Chart::new(Scale::Fitted(measure.unit()), lines, Vec::new()),
+        )
+    };
+    Picture {
+        title: None,
+        width,
+        charts: measures.iter().map(chart).collect(),
+        along: along.iter().map(|name| (place(name), name.clone())).collect(),
+        notes: Vec::new(),
+    }
+}
+
+fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = Vec::new();
+    for name in names {
+        if !seen.contains(&name) {
+            seen.push(name);
+        }
+    }
+    seen
+}
