@@ -2,10 +2,10 @@ use super::*;
 use crate::Time;
 use crate::node::{Op, Reply, Token, Value, Version};
 
-pub const V1: Value = Value::of(Version(1));
+pub(crate) const V1: Value = Value::of(Version(1));
 
 /// Runs a read path against scripted replies, and tells what it did.
-pub fn story(text: &str, situation: Situation, replies: &[Value]) -> String {
+pub(crate) fn story(text: &str, situation: Situation, replies: &[Value]) -> String {
     let program = Program::compile(text, Role::Read).unwrap();
     let (mut client, mut replies, mut story) = (Client::default(), replies.iter(), String::new());
     loop {

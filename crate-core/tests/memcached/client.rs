@@ -8,11 +8,11 @@ use crate::node::{Condition, Value, Version};
 use super::server::Memcached;
 
 /// Longer than any test, so that memcached's clock decides nothing.
-pub const LEASE: Time = Time::secs(600);
+pub(crate) const LEASE: Time = Time::secs(600);
 /// The CAS number of a client that has been given none.
-pub const NO_TOKEN: u64 = u64::MAX;
+pub(crate) const NO_TOKEN: u64 = u64::MAX;
 
-pub struct Item {
+pub(crate) struct Item {
     /// `WAIT` for a lease.
     pub value: Value,
     pub token: u64,
@@ -57,17 +57,17 @@ impl Memcached {
     }
 
     /// The key's item or lease.
-    pub fn look(&mut self, key: &str) -> Option<Item> {
+    pub(crate) fn look(&mut self, key: &str) -> Option<Item> {
         self.meta_get(key, "")
     }
 
-    pub fn get(&mut self, key: &str) -> (Value, Option<u64>) {
+    pub(crate) fn get(&mut self, key: &str) -> (Value, Option<u64>) {
         let item = self.look(key).filter(|item| item.value.is_item());
         item.map_or((Value::MISS, None), |item| (item.value, Some(item.token)))
     }
 
     /// Gives the reply with its token, and the stale value that came with it or `MISS`.
-    pub fn lease_get(&mut self, key: &str) -> ((Value, Option<u64>), Value) {
+    pub(crate) fn lease_get(&mut self, key: &str) -> ((Value, Option<u64>), Value) {
         let item = self.meta_get(key, &format!("N{}", LEASE.as_secs())).unwrap();
         let stale = if item.stale && item.value.is_item() { item.value } else { Value::MISS };
         let reply = match item {
@@ -78,7 +78,14 @@ impl Memcached {
         (reply, stale)
     }
 
-    pub fn store(&mut self, key: &str, condition: Condition, value: Value, token: u64, ttl: Time) -> Value {
+    pub(crate) fn store(
+        &mut self,
+        key: &str,
+        condition: Condition,
+        value: Value,
+        token: u64,
+        ttl: Time,
+    ) -> Value {
         let (data, seconds) = (encode(value), if ttl.is_never() { 0.0 } else { ttl.as_secs() });
         let size = data.len();
         let command = match condition {
@@ -107,22 +114,22 @@ impl Memcached {
     }
 
     /// Gives whether there was an item or a lease.
-    pub fn delete(&mut self, key: &str) -> bool {
+    pub(crate) fn delete(&mut self, key: &str) -> bool {
         self.ask(&format!("delete {key}")) == "DELETED"
     }
 
-    pub fn mark_stale(&mut self, key: &str) {
+    pub(crate) fn mark_stale(&mut self, key: &str) {
         assert!(["HD", "NF"].contains(&&*self.ask(&format!("md {key} I"))));
     }
 
-    pub fn incr(&mut self, key: &str) -> Value {
+    pub(crate) fn incr(&mut self, key: &str) -> Value {
         match &*self.ask(&format!("incr {key} 1")) {
             "NOT_FOUND" | "CLIENT_ERROR cannot increment or decrement non-numeric value" => Value::MISS,
             number => decode(number),
         }
     }
 
-    pub fn flush(&mut self) {
+    pub(crate) fn flush(&mut self) {
         assert_eq!(self.ask("flush_all"), "OK");
     }
 }

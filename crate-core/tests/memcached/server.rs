@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 use std::{fs, thread};
 
-pub struct Memcached {
+pub(crate) struct Memcached {
     connection: BufReader<TcpStream>,
     _process: Process,
 }
@@ -22,7 +22,7 @@ impl Drop for Process {
 }
 
 impl Memcached {
-    pub fn start() -> Memcached {
+    pub(crate) fn start() -> Memcached {
         static STARTED: AtomicU32 = AtomicU32::new(0);
         let name = format!("memcached-{}-{}", std::process::id(), STARTED.fetch_add(1, Ordering::Relaxed));
         let port_file = std::env::temp_dir().join(name);
@@ -51,12 +51,12 @@ impl Memcached {
     }
 
     /// Sends a command, and gives the first line of the reply.
-    pub fn ask(&mut self, command: &str) -> String {
+    pub(crate) fn ask(&mut self, command: &str) -> String {
         self.connection.get_mut().write_all(format!("{command}\r\n").as_bytes()).unwrap();
         self.next_line()
     }
 
-    pub fn next_line(&mut self) -> String {
+    pub(crate) fn next_line(&mut self) -> String {
         let mut line = String::new();
         self.connection.read_line(&mut line).unwrap();
         line.trim_end().into()
