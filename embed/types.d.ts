@@ -13,8 +13,14 @@ export interface Report {
 export interface Verdict {
   /** `null` where an incomplete search has not found it. */
   possible: boolean | null;
+  /** The timers that end in its schedule, if any do. */
+  timer?: string;
   start?: string;
   steps?: string[];
+  /** What is wrong at the end, and which cache holds what. */
+  end?: string;
+  /** For an anomaly that is not possible, but would be if a long timer ended first. */
+  unless?: { timer: string; start: string; steps: string[]; end: string };
 }
 
 /** What `lookaside check --json` prints: a verdict for each anomaly, and a number for each count. */
@@ -33,6 +39,10 @@ export interface Marking {
     not_allowed: number | null;
     /** The anomalies that the steps reach. */
     reached: string[];
+    /** Those that they reach only after a long timer has ended. */
+    unless: string[];
+    /** Which cache holds what after the last step. */
+    end: string;
     /** The settings that the link changes. */
     changed: string[];
     /** The built-in that those are changes to, or null if the link carries a file of its own. */

@@ -168,6 +168,7 @@ fn run(arguments: &RunArguments) -> Result<String, String> {
 }
 
 fn check(arguments: &CheckArguments) -> Result<Output, String> {
+    arguments.source.read(Scenario::parse_race)?;
     let scenario = arguments.source.load(arguments.fixed)?;
     let model =
         explore::model_of(&scenario).map_err(|message| format!("{}: {message}", arguments.source.name()))?;
@@ -194,9 +195,9 @@ fn check(arguments: &CheckArguments) -> Result<Output, String> {
     } else if arguments.svg {
         verdicts::svg(&arguments.source.title(&scenario), &findings, &scenario.explore.shows)?
     } else if arguments.mermaid {
-        verdicts::mermaid(&findings)
+        verdicts::mermaid(&findings, &scenario.explore.shows)
     } else {
-        verdicts::write(&arguments.source.title(&scenario), &findings)
+        verdicts::write(&arguments.source.title(&scenario), &findings, &scenario.explore.shows)
     };
     Ok((text, verdicts::denial(&findings, &arguments.deny)))
 }

@@ -29,11 +29,22 @@ fn in_words(title: &str, marking: &Marking) -> String {
     if let Some(number) = marking.not_allowed {
         text += &format!("Step {number} is not allowed: nobody can make that move then.\n");
     }
-    let reached = marking.scores.iter().filter(|it| marking.reached.contains(&it.0.name));
-    match Vec::from_iter(
-        reached.map(|(question, _)| format!("{} ({})", question.title.to_lowercase(), question.name)),
-    ) {
-        none if none.is_empty() => text + "The schedule reaches no anomaly.\n",
-        reached => text + &format!("The schedule reaches: {}.\n", listed(&reached, "and")),
+    let in_words = |names: &[&str]| {
+        let questions =
+            marking.scores.iter().map(|score| score.0).filter(|question| names.contains(&question.name));
+        listed(
+            &Vec::from_iter(questions.map(|it| format!("{} ({})", it.title.to_lowercase(), it.name))),
+            "and",
+        )
+    };
+    text += &format!("{}\n", marking.end);
+    text += &match marking.reached.is_empty() {
+        true if marking.unless.is_empty() => "The schedule reaches no anomaly.\n".into(),
+        true => String::new(),
+        false => format!("The schedule reaches: {}.\n", in_words(&marking.reached)),
+    };
+    if !marking.unless.is_empty() {
+        text += &format!("Only because it ends a long timer, it reaches: {}.\n", in_words(&marking.unless));
     }
+    text
 }

@@ -1,66 +1,80 @@
 //! A search's findings as a person reads them.
 
 use lookaside_core::diagram::{Diagram, Row};
-use lookaside_core::explore::{Answer, Explain, Findings, Schedule};
+use lookaside_core::explore::{Answer, Explain, Findings, Schedule, Trace};
 use lookaside_core::words::grouped;
 use lookaside_draw::light_theme;
 use lookaside_draw::sequence::{self, Drawing};
 
 use crate::table;
 
-pub fn write(title: &str, findings: &Findings) -> String {
+pub fn write(title: &str, findings: &Findings, shows: &str) -> String {
     let states = grouped(findings.states as u64);
     let extent = match findings.complete {
         true => format!("Searched every schedule: {states} states."),
         false => format!("Incomplete: the search hit its limit at {states} states (see explore.max_states)."),
     };
-    let row = |answer: &Answer| vec![answer.question.title.into(), findings.verdict(answer)];
-    let verdicts = table::aligned(&findings.answers.iter().map(row).collect::<Vec<_>>(), 2);
-    let model = &findings.model;
+    let explained = |answer: &Answer| match answer.question {
+        question if !question.is_anomaly => format!("{}. {}", findings.verdict(answer), question.meaning),
+        question if question.is_routine && answer.score > 0 => {
+            format!(
+                "{}. Nearly any cache allows it, to a read that overlaps a write.",
+                findings.verdict(answer)
+            )
+        }
+        _ => findings.verdict(answer),
+    };
+    let rows: Vec<_> =
+        findings.answers.iter().map(|answer| vec![answer.question.title.into(), explained(answer)]).collect();
+    let (model, verdicts) = (&findings.model, table::aligned(&rows, 2));
     let mut text = format!("{title}\n{}\n{extent}\n\n{verdicts}\n{}\n", model.bounds(), model.assumptions());
-    for (answer, diagram) in diagrams(findings) {
+    for Trace { heading, diagram, ending } in findings.traces(shows) {
         let row =
             |(number, row): (usize, &Row)| vec![format!("{number:>3}"), row.summary(), row.caption.clone()];
         let steps = table::aligned(&(1..).zip(&diagram.rows).map(row).collect::<Vec<_>>(), 3);
-        text += &format!(
-            "\n{}. {}\nAt the start, {}\n{steps}",
-            answer.question.title,
-            answer.question.meaning,
-            diagram.start()
-        );
+        text += &format!("\n{heading}\nAt the start, {}\n{steps}{ending}\n", diagram.start());
     }
     text
 }
 
-/// A Markdown code block for each anomaly that is possible.
-pub fn mermaid(findings: &Findings) -> String {
-    let block = |(answer, diagram): (&Answer, Diagram)| {
-        format!("## {}\n\n```mermaid\n{}```\n", answer.question.title, sequence::mermaid(&diagram))
+/// A Markdown code block for each schedule that is news.
+pub fn mermaid(findings: &Findings, shows: &str) -> String {
+    let block = |Trace { heading, diagram, ending }: &Trace| {
+        format!("## {heading}\n\n```mermaid\n{}```\n\n{ending}\n", sequence::mermaid(diagram))
     };
-    let blocks: Vec<String> = diagrams(findings).map(block).collect();
-    match blocks.is_empty() {
-        true if findings.complete => "No anomaly is possible with these clients and faults.\n".into(),
-        true => "No anomaly was found before the search hit its limit.\n".into(),
-        false => blocks.join("\n"),
+    match to_draw(findings, shows) {
+        Ok(traces) => traces.iter().map(block).collect::<Vec<_>>().join("\n"),
+        Err(cause) => format!("There is nothing to draw: {cause}.\n"),
     }
 }
 
-/// The diagram of the verdict named `shows` if that has a schedule, or else of the first possible anomaly.
+/// The diagram of the verdict named `shows` if that has a schedule, or else of the worst anomaly.
 pub fn svg(title: &str, findings: &Findings, shows: &str) -> Result<String, String> {
-    let anomalies = findings.answers.iter().filter(|answer| answer.question.is_anomaly);
-    let mut candidates = findings.answer(shows).into_iter().chain(anomalies);
-    let Some((question, schedule)) = candidates.find_map(|it| Some((it.question, it.schedule.as_ref()?)))
-    else {
-        let cause = match findings.complete {
-            true => "no anomaly is possible with these clients and faults",
-            false => "no anomaly was found before the search hit its limit (see explore.max_states)",
-        };
-        return Err(format!("there is nothing to draw: {cause}"));
-    };
-    if !shows.is_empty() && question.name != shows {
-        eprintln!("note: the search found no schedule for `{shows}`, so this shows `{}`", question.name);
+    let traces = to_draw(findings, shows).map_err(|cause| format!("there is nothing to draw: {cause}"))?;
+    let shown = findings.answer(shows).and_then(|answer| findings.trace_of(answer));
+    if !shows.is_empty() && shown.is_none() {
+        eprintln!("note: the search found no schedule for `{shows}`, so this shows another");
     }
-    Ok(standalone(&findings.model.diagram(schedule), &format!("{title}: {}", question.title)))
+    let Trace { heading, diagram, ending } = shown.as_ref().unwrap_or(&traces[0]);
+    let mut diagram = diagram.clone();
+    if let Some(last) = diagram.rows.last_mut() {
+        last.caption += &format!(" {ending}");
+    }
+    Ok(standalone(&diagram, &format!("{title}: {heading}")))
+}
+
+/// The schedules that are news, or with none of those, that of any anomaly.
+fn to_draw(findings: &Findings, shows: &str) -> Result<Vec<Trace>, &'static str> {
+    let mut traces = findings.traces(shows);
+    if traces.is_empty() {
+        let anomalies = findings.answers.iter().filter(|answer| answer.question.is_anomaly);
+        traces.extend(anomalies.filter_map(|answer| findings.trace_of(answer)));
+    }
+    match (traces.is_empty(), findings.complete) {
+        (false, _) => Ok(traces),
+        (true, true) => Err("no anomaly is possible with these clients and faults"),
+        (true, false) => Err("no anomaly was found before the search hit its limit (see explore.max_states)"),
+    }
 }
 
 /// The diagram of a link's schedule, up to the first step that is not allowed.
@@ -77,17 +91,6 @@ fn standalone(diagram: &Diagram, title: &str) -> String {
     // The longest calls fit between two lanes, with the captions beside them.
     let width = 220.0 + 160.0 * diagram.lanes.len() as f64;
     Drawing::new(diagram, width, light_theme).file(title)
-}
-
-/// The schedules worth showing: each anomaly's, and the herd's where there is one.
-fn diagrams(findings: &Findings) -> impl Iterator<Item = (&Answer, Diagram)> {
-    let worth =
-        |answer: &&Answer| answer.question.is_anomaly || answer.question.name == "herd" && answer.score > 1;
-    findings
-        .answers
-        .iter()
-        .filter(worth)
-        .filter_map(|answer| Some((answer, findings.model.diagram(answer.schedule.as_ref()?))))
 }
 
 /// Why `--deny` fails, if it does.

@@ -23,7 +23,10 @@ fn median(mut runs: Vec<(f64, usize)>) -> (f64, usize) {
 fn main() {
     let scenario = Scenario::parse(include_str!("../tests/search/known/whole-protocol.toml")).unwrap();
     let round = |_| {
-        let ours = timed(|| explore::check(&scenario).unwrap().states);
+        let ours = timed(|| {
+            let findings = explore::check(&scenario).unwrap();
+            findings.states - findings.late_states
+        });
         (ours, timed(|| oracle::consult(explore::model_of(&scenario).unwrap()).0))
     };
     let (ours, theirs): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();

@@ -7,6 +7,8 @@ use crate::time::Time;
 pub struct Diagram {
     pub lanes: Vec<Lane>,
     pub rows: Vec<Row>,
+    /// What else is so from the start.
+    pub premise: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +74,7 @@ impl Diagram {
     /// What the stores start with: `Cache: v0, Database: v0`.
     pub fn start(&self) -> String {
         let stores = self.lanes.iter().filter(|lane| lane.is_store);
-        stores.map(|lane| format!("{}: {}", lane.name, lane.starts_with.text)).collect::<Vec<_>>().join(", ")
+        let stores = stores.map(|lane| format!("{}: {}", lane.name, lane.starts_with.text));
+        stores.chain(self.premise.map(String::from)).collect::<Vec<_>>().join(", ")
     }
 }

@@ -36,6 +36,18 @@ impl Time {
         self.0 as f64 / 1e3
     }
 
+    /// As in a sentence: `2 s`.
+    pub(crate) fn spaced(self) -> String {
+        let mut text = String::new();
+        for letter in self.to_string().chars() {
+            if text.chars().last().is_some_and(|last| last.is_alphabetic() != letter.is_alphabetic()) {
+                text.push(' ');
+            }
+            text.push(letter);
+        }
+        text
+    }
+
     pub fn as_secs(self) -> f64 {
         self.0 as f64 / 1e6
     }

@@ -305,7 +305,7 @@ impl Explain for CounterRace {
                 self.transitions(&world).into_iter().find(|&transition| Move::from(transition) == wanted)?;
             Some(self.row(&mut world, transition, &parties))
         };
-        Diagram { lanes, rows: schedule.moves.iter().map_while(row).collect() }
+        Diagram { lanes, rows: schedule.moves.iter().map_while(row).collect(), premise: None }
     }
 
     fn outcome(&self, state: &[u8], question: &Question) -> String {
@@ -317,6 +317,16 @@ impl Explain for CounterRace {
             _ if question.is_anomaly => question.meaning.into(),
             _ => counted(world.conflicts as usize, "commit") + " met a conflict.",
         }
+    }
+
+    fn contents(&self, state: &[u8]) -> String {
+        let (stores, ttl) = (&self.world(state).stores, self.settings.cache_ttl);
+        let cached = match stores.cached_total(Time::ZERO) {
+            None => String::new(),
+            Some(total) if ttl.is_never() => format!("the cache holds {total} with no TTL, and "),
+            Some(total) => format!("the cache holds {total} until its {} TTL runs out, and ", ttl.spaced()),
+        };
+        format!("At the end, {cached}the shards add up to {}.", stores.shard_sum())
     }
 
     fn bounds(&self) -> String {

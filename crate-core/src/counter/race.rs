@@ -305,7 +305,7 @@ impl Model for CounterRace {
         &COUNTER_QUESTIONS
     }
 
-    fn score(&self, state: &[u8], scores: &mut [u32]) {
+    fn score(&self, state: &[u8], _: &mut [u8], scores: &mut [u32]) {
         let world = self.world(state);
         let found = (0..7).map(|bit| u32::from(world.found >> bit & 1));
         scores

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Answer, Explain, Question, Search, model_of};
+use super::{Answer, BreadthFirst, Question, model_of};
 use crate::Scenario;
 use crate::path::Role;
 use crate::scenario::{Fault, System, Task, limits};
@@ -31,7 +31,7 @@ pub struct Breaker {
     /// The anomalies that the protocol keeps out so far.
     goals: Vec<&'static Question>,
     untried: VecDeque<Vec<Addition>>,
-    current: Option<(Vec<Addition>, Scenario, Search<dyn Explain>)>,
+    current: Option<(Vec<Addition>, Scenario, BreadthFirst)>,
     pub tried: usize,
     /// How many of those hit the limit on states, and so prove nothing.
     pub cut_short: usize,
@@ -67,7 +67,7 @@ impl Breaker {
         let Some((additions, scenario, search)) = &mut self.current else {
             let Some(additions) = self.untried.pop_front() else { return true };
             self.current = with(&self.base, &additions).and_then(|scenario| {
-                let search = Search::new(model_of(&scenario).ok()?, MOST_STATES_EACH);
+                let search = BreadthFirst::new(model_of(&scenario).ok()?, MOST_STATES_EACH);
                 Some((additions, scenario, search))
             });
             return false;

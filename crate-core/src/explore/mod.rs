@@ -12,14 +12,18 @@ use crate::race::Race;
 use crate::scenario::System;
 pub use crate::search::*;
 
+/// Between two looks at whether every answer is known.
+const STATES_AT_A_TIME: usize = 1_000;
+
 /// The model that a scenario's `[explore]` table describes.
 pub fn model_of(scenario: &Scenario) -> Result<Arc<dyn Explain>, String> {
+    scenario.check_search_limits().map_err(|(_, message)| message)?;
     let (explore, nothing) = (&scenario.explore, |needs| Err(format!("there is nothing to check: {needs}")));
     match (&scenario.system, explore.client_count()) {
         (System::Counter(_), 0) => nothing("a counter needs an [explore] table with `tasks`"),
         (System::Site(_), 0) => nothing("the scenario needs an [explore] table with `clients`"),
         (System::Counter(counter), _) => Ok(Arc::new(CounterRace::new(counter, explore))),
-        (System::Site(site), _) => Ok(Arc::new(Race::new(site, explore))),
+        (System::Site(site), _) => Ok(Arc::new(Race::new(site, explore)?)),
     }
 }
 
@@ -35,6 +39,6 @@ pub fn glance(scenario: &Scenario) -> Result<Findings, String> {
 
 fn search(scenario: &Scenario, max_states: u32) -> Result<Findings, String> {
     let mut search = Search::new(model_of(scenario)?, max_states);
-    while !search.work(usize::MAX) {}
+    while !search.work(STATES_AT_A_TIME) {}
     Ok(search.findings())
 }

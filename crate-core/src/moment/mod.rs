@@ -73,7 +73,11 @@ impl Moment {
     }
 
     pub fn from_file(text: &str) -> Result<Moment, ScenarioError> {
-        Ok(Moment::start(Source::Own(File::new(text)?.text().into()), Scenario::parse(text)?))
+        let moment = Moment::start(Source::Own(File::new(text)?.text().into()), Scenario::parse(text)?);
+        if moment.is_race() {
+            Scenario::parse_race(text, &[])?;
+        }
+        Ok(moment)
     }
 
     /// A link, the name of a built-in, or the text of a file.

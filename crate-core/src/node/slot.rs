@@ -14,7 +14,7 @@ impl LeaseTerms {
     pub(crate) const USUAL: LeaseTerms = LeaseTerms { lifetime: Time::secs(10), interval: Time::secs(10) };
 
     /// A lease is remembered for as long as either matters.
-    fn kept(self) -> Time {
+    pub(crate) fn kept(self) -> Time {
         self.lifetime.max(self.interval)
     }
 }
@@ -81,30 +81,15 @@ impl From<Value> for Reply {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Slot {
     /// The item, or `WAIT` for a lease, or `MISS`.
-    pub(super) holds: Value,
-    pub(super) token: Token,
-    pub(super) until: Time,
-    pub(super) hold_off_until: Time,
+    pub holds: Value,
+    pub token: Token,
+    pub until: Time,
+    pub hold_off_until: Time,
 }
 
 impl Slot {
     pub(crate) const EMPTY: Slot =
         Slot { holds: Value::MISS, token: Token::NONE, until: Time::NEVER, hold_off_until: Time::ZERO };
-
-    /// A slot for a driver whose time stands still at zero, so that nothing in it ends.
-    pub(crate) fn frozen(holds: Value, held_off: bool, token: Token) -> Slot {
-        Slot {
-            holds,
-            token,
-            until: Time::NEVER,
-            hold_off_until: if held_off { Time::NEVER } else { Time::ZERO },
-        }
-    }
-
-    /// The reverse of [`Slot::frozen`].
-    pub(crate) fn thaw(self) -> (Value, bool, Token) {
-        (self.holds, self.hold_off_until > Time::ZERO, self.token)
-    }
 
     /// The item, or `WAIT` for a lease, or `MISS`, and whether a hold-off runs.
     pub(crate) fn look(mut self, now: Time) -> (Value, bool) {
@@ -171,7 +156,7 @@ impl Slot {
         self.hold(Value::MISS, Token::NONE, Time::NEVER);
     }
 
-    fn expire(&mut self, now: Time) {
+    pub(crate) fn expire(&mut self, now: Time) {
         if now >= self.until {
             self.clear();
         }

@@ -61,7 +61,7 @@ impl Value {
     }
 
     /// For a search, whose versions are few.
-    pub(crate) fn to_byte(self) -> u8 {
+    pub(crate) const fn to_byte(self) -> u8 {
         self.0 as u8
     }
 

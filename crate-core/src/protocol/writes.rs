@@ -60,13 +60,17 @@ impl Protocol {
         (self.db_invalidation || self.db_pushes) && self.design == Design::LookAside
     }
 
+    pub(crate) fn notice(&self, key: Key, version: Version) -> Notice {
+        Notice { key, pushed: self.db_pushes.then_some(version) }
+    }
+
     /// The values of `derived_share` of the keys are computed from many rows, and no database can push those.
     pub(crate) fn announcement(&self, write: Write, region: RegionId, derived_share: f64) -> Announcement {
         let Write { key, version, marked_in } = write;
         let is_derived = || Chance::of(derived_share).comes_up(mix(!u64::from(key.0)) as u32);
         let sends = self.tells_caches() && !(self.db_pushes && is_derived());
         Announcement {
-            notice: sends.then_some(Notice { key, pushed: self.db_pushes.then_some(version) }),
+            notice: sends.then(|| self.notice(key, version)),
             clears_marker: self.tells_caches() && marked_in == Some(region),
         }
     }

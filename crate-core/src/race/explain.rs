@@ -1,74 +1,147 @@
 //! A race in words and diagrams.
 
 use super::Race;
+use super::moves::Ending;
+use super::state::head_of;
+use super::stuck::Stuck;
 use super::world::World;
 use crate::diagram::Diagram;
+use crate::node::Value;
 use crate::path::Role;
 use crate::protocol::Store;
 use crate::scenario::Fault;
-use crate::search::{Explain, Model, Move, Question, Schedule, scores_of};
+use crate::search::{Explain, Model, Question, Schedule, scores_of};
 use crate::topology::RegionId;
-use crate::trace::{Participant, Parties};
-use crate::words::counted;
+use crate::trace::{Participant, Parties, Step, StepKind};
+use crate::words::{counted, listed};
 
 impl Race {
-    fn parties(&self, start: &[u8]) -> Parties {
-        let mut start = start.to_vec();
-        let world = World::of(self, &mut start);
+    fn parties(&self, state: &[u8]) -> Parties {
+        let mut state = state.to_vec();
+        let world = World::of(self, &mut state);
         let mut stores: Vec<Store> = self.clusters.iter().map(|cluster| Store::Cache(cluster.id)).collect();
-        stores.extend((0..self.regions as u8).map(|region| Store::Database(RegionId(region))));
+        let regions = (0..self.sizes.regions as u8).map(RegionId);
+        stores.extend(regions.map(|region| Store::Database(self.record.database_for(region))));
         stores.extend(self.calls().filter_map(|(cluster, call)| Store::at(call.place, cluster, self.record)));
+        // Deletes and faults reach some stores that no client calls.
+        let is_reached = |store: &&Store| match store {
+            Store::Recent(_) => self.protocol.stale_values,
+            _ => matches!(store, Store::Gutter(_)) && self.explore.has(Fault::ServerDown),
+        };
+        stores.extend(self.stores.iter().filter(is_reached));
+        stores.sort();
+        stores.dedup();
         let participant = |(client, (cluster, does)): (u32, &(_, Vec<Role>))| Participant {
             client,
             cluster: *cluster,
             writes: does.contains(&Role::Write),
         };
-        let clients = (0..).zip(&self.explore.clients).map(participant).collect();
-        stores.sort();
-        stores.dedup();
-        let stores = stores.into_iter().map(|store| (store, world.held(store))).collect();
         Parties {
-            clients,
-            stores,
+            clients: (0..).zip(&self.explore.clients).map(participant).collect(),
+            stores: stores.into_iter().map(|store| (store, world.held(store))).collect(),
             primary: self.record.master,
             several_clusters: self.clusters.len() > 1,
-            several_regions: self.regions > 1,
+            several_regions: self.sizes.regions > 1,
+        }
+    }
+
+    /// The steps of a schedule from this start, up to any move that is not allowed.
+    fn steps(&self, mut state: Vec<u8>, schedule: &Schedule) -> Vec<Step> {
+        let mut world = World { log: Some(Vec::new()), ..World::of(self, &mut state) };
+        for &wanted in &schedule.moves {
+            let mut allowed = Vec::new();
+            world.transitions(|transition| allowed.push(transition));
+            world.timers(Ending::Late, |transition| allowed.push(transition));
+            match allowed.into_iter().find(|&transition| self.number(transition) == wanted) {
+                Some(transition) if !world.state.head.has_overflowed() => world.apply(transition),
+                _ => break,
+            }
+        }
+        world.log.unwrap_or_default()
+    }
+
+    fn in_words(&self, stuck: Stuck, parties: &Parties) -> String {
+        let place = |id| if self.clusters.len() > 1 { format!(" in {id}") } else { String::new() };
+        match stuck {
+            Stuck::OldCopy(id) => {
+                format!("{} is wrong, and no delete is on its way.", parties.store_name(Store::Cache(id)))
+            }
+            Stuck::OldRead(id, old) => format!("One more reader{} would return {old}.", place(id)),
+            Stuck::Lock(id) => format!("One more reader{} would find the lock, and leave it.", place(id)),
         }
     }
 }
 
 impl Explain for Race {
     fn diagram(&self, schedule: &Schedule) -> Diagram {
-        let Some(mut state) = self.starts().into_iter().nth(schedule.start) else {
-            return Diagram::default();
-        };
-        let (parties, mut log) = (self.parties(&state), Vec::new());
-        for &wanted in &schedule.moves {
-            let mut next = None;
-            self.transitions(&state, |transition| {
-                next = next.or((Move::from(transition) == wanted).then_some(transition))
-            });
-            let Some(transition) = next.filter(|_| !self.overflowed(&state)) else { break };
-            let mut world = World::of(self, &mut state);
-            world.log = Some(&mut log);
-            world.apply(transition);
+        let Some(start) = self.starts().into_iter().nth(schedule.start) else { return Diagram::default() };
+        let premise = (head_of(&start).derived != 0).then_some("a value that no database can push");
+        let diagram =
+            self.parties(&start).diagram(self.steps(start, schedule).into_iter().map(|step| (None, step)));
+        Diagram { premise, ..diagram }
+    }
+
+    fn timers(&self, schedule: &Schedule) -> Vec<String> {
+        let Some(start) = self.starts().into_iter().nth(schedule.start) else { return Vec::new() };
+        let ended = self.steps(start, schedule).into_iter().filter_map(|step| match step.kind {
+            StepKind::Expire { timer, .. } => Some(timer),
+            _ => None,
+        });
+        // Where a long one is needed, the short ones are beside the point.
+        let is_late = schedule.moves.iter().any(|step| step.is_late());
+        let mut names = Vec::new();
+        for name in
+            ended.filter(|&timer| !(is_late && self.timers.is_short(timer))).map(|timer| timer.to_string())
+        {
+            if !names.contains(&name) {
+                names.push(name);
+            }
         }
-        parties.diagram(log.into_iter().map(|step| (None, step)))
+        names
     }
 
     fn outcome(&self, state: &[u8], question: &Question) -> String {
-        let index = self.questions().iter().position(|known| known == question).unwrap_or(0);
-        match self.stuck_store(state) {
-            Some((store, value, latest)) if index == 0 => {
-                let name = self.parties(state).store_name(store);
-                format!("{name} holds {value}, the database holds {latest}, and no delete is on its way.")
+        let stuck = match question.name {
+            "stuck" => self.stuck(state),
+            "stuck_for_good" => self.stuck_for_good(state),
+            _ => None,
+        };
+        match stuck {
+            Some(stuck) => self.in_words(stuck, &self.parties(state)),
+            None if question.is_anomaly => question.meaning.into(),
+            None => {
+                let index = self.questions().iter().take_while(|known| *known != question).count();
+                format!(
+                    "{} went to the database for one key.",
+                    counted(scores_of(self, state)[index] as usize, "read")
+                )
             }
-            _ if question.is_anomaly => question.meaning.into(),
-            _ => format!(
-                "{} went to the database for one key.",
-                counted(scores_of(self, state)[index] as usize, "read")
-            ),
         }
+    }
+
+    fn contents(&self, state: &[u8]) -> String {
+        let (parties, mut state) = (self.parties(state), state.to_vec());
+        let world = World::of(self, &mut state);
+        let holding = |&(store, _): &(Store, _)| {
+            let (name, slot) = (parties.store_name(store), world.slot(store));
+            let until = match self.timers.of_contents(slot) {
+                Some((timer, _)) => format!("until its {timer} runs out"),
+                None => "with no TTL".into(),
+            };
+            Some(match (store, slot.value()) {
+                (Store::Database(_), _) => return None,
+                (Store::Cache(_), _) if slot.is_down() => format!("{name} is down"),
+                (Store::Cache(_), Value::MISS) => format!("{name} is empty"),
+                (_, Value::MISS) => return None,
+                (_, Value::WAIT) => format!("{name} has a lease out {until}"),
+                (_, Value::MARKER) => format!("{name} holds the marker"),
+                (_, value) if world.is_old(value) => format!("{name} holds the old {value} {until}"),
+                (_, value) => format!("{name} holds {value} {until}"),
+            })
+        };
+        let mut parts: Vec<String> = parties.stores.iter().filter_map(holding).collect();
+        parts.push(format!("the latest version is {}", world.latest()));
+        format!("At the end, {}.", listed(&parts, "and"))
     }
 
     fn bounds(&self) -> String {
@@ -84,13 +157,21 @@ impl Explain for Race {
     }
 
     fn assumptions(&self) -> String {
-        let expires = self.explore.has(Fault::Expire);
-        let ending = if expires {
-            "a lease or hold-off ends only as a fault"
-        } else {
-            "no lease or hold-off ends early"
+        let longest = self.timers.longest_short;
+        let timers = match (self.timers.has_long(), self.has_short_timers) {
+            (false, false) => String::new(),
+            (false, true) => " Each TTL, lease and hold-off may end at any step.".into(),
+            (true, _) => format!(
+                " A TTL, lease or hold-off of up to {}, the file's own delays, may end at any step. \
+                 A verdict that needs a longer one to end says so.",
+                longest.spaced()
+            ),
         };
-        format!("Time does not pass: {ending}, and a stuck value lasts only until its TTL.")
+        let failure =
+            if self.explore.has(Fault::ServerDown) { "No database fails." } else { "No call times out." };
+        let pools =
+            if self.ignores_pools { " Each cluster has one copy of the key, whatever its pool." } else { "" };
+        format!("{failure}{timers}{pools}")
     }
 
     fn listings(&self) -> Vec<(&'static str, String)> {

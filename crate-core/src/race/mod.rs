@@ -1,34 +1,55 @@
-//! Clients racing for one key: where they can start, what can happen next, and what counts as wrong.
+//! Clients racing for one key: who they are, where they can start, and what counts as wrong.
 
 mod explain;
+mod moves;
 mod state;
+mod stuck;
+mod timers;
 mod world;
 
-use self::state::{ClusterState, Travelling};
-use self::world::{FaultStep, Transition, World};
-use crate::node::{Key, Value, Version};
+use std::sync::Arc;
+
+use self::moves::{Ending, Transition};
+use self::state::{Sizes, SlotState, head_of};
+use self::timers::Timers;
+use self::world::World;
+use crate::Time;
+use crate::node::{Condition, Key, Op, Value, Version};
 use crate::path::{Call, Client, Place, Program, Role, Situation, Verb};
 use crate::protocol::{Protocol, Record, Store, path_text};
-use crate::scenario::{Contents, Explore, Fault, SiteSettings, Start};
-use crate::search::{Model, Move, Question, SITE_QUESTIONS};
+use crate::scenario::{Explore, Fault, Layout, SiteSettings, Start};
+use crate::search::{Explain, Model, Move, Question, SITE_QUESTIONS};
 use crate::topology::{ClusterId, Shape};
-use crate::trace::Held;
 
 /// The key that the clients race for.
 const KEY: Key = Key(0);
+/// A move's number has room for this many.
+const MOST_MESSAGE_KINDS: usize = 18;
 
+#[derive(Clone)]
 pub(crate) struct Race {
     explore: Explore,
-    regions: usize,
-    clusters: Vec<Cluster>,
-    clients: Vec<RaceClient>,
-    programs: [Program; 2],
-    path_width: usize,
     protocol: Protocol,
     record: Record,
     derived_share: f64,
-    has_gutter: bool,
+    ttl: Time,
+    has_pipeline: bool,
+    /// Whether a pool has more copies of a key than clusters, or fewer.
+    ignores_pools: bool,
+    clusters: Vec<Cluster>,
     clusters_each: usize,
+    clients: Vec<RaceClient>,
+    programs: [Program; 2],
+    /// Every cluster's cache, and whatever else the paths use. Each has a slot in a state.
+    stores: Vec<Store>,
+    messages: Vec<Message>,
+    timers: Timers,
+    has_short_timers: bool,
+    sizes: Sizes,
+    /// Whether long timers end as freely as short ones. Nothing is counted then.
+    is_relaxed: bool,
+    /// The anomalies that a state keeps track of, as in `Head::found`.
+    sought: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -37,49 +58,138 @@ struct Cluster {
     situation: Situation,
 }
 
+#[derive(Clone)]
 struct RaceClient {
     cluster: usize,
     does: Vec<Role>,
 }
 
-const KINDS: [Travelling; 3] =
-    [Travelling::Invalidation, Travelling::Broadcast, Travelling::BroadcastWithHoldOff];
+/// A kind of message that travels to a cluster's cache.
+#[derive(Clone, Copy, PartialEq)]
+enum Message {
+    /// The database's delete or push.
+    Notice,
+    Broadcast {
+        hold_off: Time,
+    },
+}
+
+impl Message {
+    fn sent_by(broadcast: &Call) -> Message {
+        Message::Broadcast { hold_off: broadcast.duration.unwrap_or_default() }
+    }
+}
+
+/// For each question that one move can show, its bit in `Head::found`.
+const SHOWN_BY_A_MOVE: [(&str, u8); 4] = [
+    ("missed_own_write", state::MISSED_OWN_WRITE),
+    ("stale_after_write", state::STALE_AFTER_WRITE),
+    ("failed_read", state::FAILED_READ),
+    ("stale_read", state::STALE_READ),
+];
 
 impl Race {
-    pub(crate) fn new(site: &SiteSettings, explore: &Explore) -> Race {
-        let (protocol, topology) = (&site.protocol, site.topology);
+    pub(crate) fn new(site: &SiteSettings, explore: &Explore) -> Result<Race, String> {
+        let (protocol, topology, shape) = (&site.protocol, site.topology, Shape::new(site.topology));
         let record = site.db.masters.record(KEY, topology.regions);
         let cluster = |id| Cluster { id, situation: record.situation(id, explore.cold.contains(&id)) };
+        let clusters: Vec<Cluster> = shape.all_clusters().map(cluster).collect();
         let programs = [Role::Read, Role::Write].map(|role| {
             let text = path_text(protocol, explore.reach(topology), role);
             Program::compile(&text, role).expect("paths are checked when a scenario is read")
         });
-        let mut race = Race {
+
+        let mut stores: Vec<Store> = clusters.iter().map(|cluster| Store::Cache(cluster.id)).collect();
+        let mut messages = vec![Message::Notice, Message::Broadcast { hold_off: Time::ZERO }];
+        let mut lengths = vec![site.cache.ttl];
+        lengths.extend((!explore.cold.is_empty()).then_some(protocol.hold_off));
+        for Cluster { id, situation } in clusters.iter().copied() {
+            for call in programs.iter().flat_map(|program| program.calls_in(situation)) {
+                let exists = |store: &Store| match store {
+                    Store::Gutter(_) => topology.gutter_servers > 0,
+                    Store::Fallback(_) => topology.cache_servers > 1,
+                    Store::Recent(_) | Store::Markers(_) => true,
+                    Store::Cache(_) | Store::Database(_) => false,
+                };
+                stores.extend(
+                    Store::at(call.place, id, record).filter(|it| exists(it) && !stores.contains(it)),
+                );
+                if call.place == Place::Everywhere && !messages.contains(&Message::sent_by(&call)) {
+                    messages.push(Message::sent_by(&call));
+                }
+                lengths.extend(call.duration);
+                lengths.extend(
+                    (call.place == Place::Recent && protocol.stale_values).then_some(protocol.stale_ttl),
+                );
+                if call.verb == Verb::LeaseGet {
+                    let (lifetime, interval) = (site.cache.lease_lifetime, site.cache.lease_interval);
+                    lengths.extend([lifetime.max(interval), lifetime.max(interval) - lifetime.min(interval)]);
+                }
+            }
+        }
+        let has_replica = shape.regions().any(|region| record.has_replica_in(region));
+        let timers = Timers::new(lengths.into_iter(), site, has_replica)
+            .filter(|_| messages.len() <= MOST_MESSAGE_KINDS);
+        let timers = timers
+            .ok_or("these paths have more different TTLs and hold-offs than a search can tell apart")?;
+
+        let client = |(id, does): &(ClusterId, Vec<Role>)| RaceClient {
+            cluster: clusters.iter().take_while(|cluster| cluster.id != *id).count(),
+            does: does.clone(),
+        };
+        Ok(Race {
             explore: Explore {
                 start: if protocol.uses_caches() { explore.start } else { Start::Empty },
                 ..explore.clone()
             },
-            regions: topology.regions as usize,
-            clusters: Shape::new(topology).all_clusters().map(cluster).collect(),
-            clients: Vec::new(),
-            path_width: programs.iter().map(Client::packed_width).fold(0, usize::max),
-            programs,
             protocol: protocol.clone(),
             record,
-            derived_share: site.load.derived_share,
-            has_gutter: topology.gutter_servers > 0,
+            derived_share: if protocol.tells_caches() && protocol.db_pushes {
+                site.load.derived_share
+            } else {
+                0.0
+            },
+            ttl: site.cache.ttl,
+            has_pipeline: site.invalidation.pipeline,
+            ignores_pools: site
+                .families
+                .iter()
+                .any(|family| site.servers_of(family).1 != Layout::Partitioned),
+            clients: explore.clients.iter().map(client).collect(),
             clusters_each: topology.clusters as usize,
-        };
-        let client = |(cluster, does): &(ClusterId, Vec<Role>)| RaceClient {
-            cluster: race.index_of(*cluster),
-            does: does.clone(),
-        };
-        race.clients = explore.clients.iter().map(client).collect();
-        race
+            sizes: Sizes {
+                regions: topology.regions as usize,
+                slots: stores.len(),
+                inboxes: clusters.len() * messages.len(),
+                clients: explore.clients.len(),
+                path_width: programs.iter().map(Client::packed_width).fold(0, usize::max),
+            },
+            has_short_timers: timers.has_short(),
+            is_relaxed: false,
+            sought: u8::MAX,
+            clusters,
+            programs,
+            stores,
+            messages,
+            timers,
+        })
     }
 
     fn index_of(&self, cluster: ClusterId) -> usize {
         cluster.region.index() * self.clusters_each + usize::from(cluster.number)
+    }
+
+    fn slot_of(&self, store: Store) -> Option<usize> {
+        match store {
+            Store::Cache(id) => Some(self.index_of(id)),
+            _ => self.stores.iter().position(|&known| known == store),
+        }
+    }
+
+    /// The slot of the recent values, for that of a cache that has any.
+    fn recent_of(&self, slot: usize) -> Option<usize> {
+        let Store::Cache(id) = self.stores[slot] else { return None };
+        self.slot_of(Store::Recent(id))
     }
 
     /// Whether some client might make a call to this cluster's cache whose reply depends on what it holds.
@@ -95,142 +205,47 @@ impl Race {
     fn calls(&self) -> impl Iterator<Item = (ClusterId, Call)> {
         self.clients.iter().flat_map(move |client| {
             let Cluster { id, situation } = self.clusters[client.cluster];
-            client
-                .does
-                .iter()
-                .flat_map(move |&role| self.programs[role as usize].calls_in(situation))
-                .map(move |call| (id, call))
+            let calls =
+                client.does.iter().flat_map(move |&role| self.programs[role as usize].calls_in(situation));
+            calls.map(move |call| (id, call))
         })
     }
 
-    fn counts(&self) -> [usize; 3] {
-        [self.regions, self.clusters.len(), self.clients.len()]
+    /// A start in which the clusters for which `cached` holds have version 0.
+    fn start(&self, derived: bool, cached: impl Fn(usize) -> bool) -> Vec<u8> {
+        let mut state = vec![0; self.sizes.width()];
+        let mut world = World::of(self, &mut state);
+        world.state.head.derived = derived.into();
+        world.state.slots.fill(SlotState::EMPTY);
+        for cluster in (0..self.clusters.len()).filter(|&cluster| cached(cluster)) {
+            world.serve(
+                self.stores[cluster],
+                Op::store(Condition::Always, Value::of(Version(0)), self.ttl),
+                0,
+            );
+        }
+        (0..self.clients.len()).for_each(|client| world.go_on(client, Client::default()));
+        state
     }
 
-    /// Visits all that can happen next. A fault that would change nothing is left out.
-    fn transitions(&self, state: &[u8], mut visit: impl FnMut(Transition)) {
-        let (head, regions, clusters, clients, paths) = state::parts(state, self.counts());
-        let role = |client: usize| self.clients[client].does.get(usize::from(clients[client].done));
-        let running = || (0..clients.len()).filter(|&client| role(client).is_some());
-        let travelling =
-            |cluster: ClusterState| KINDS.into_iter().filter(move |&kind| cluster.deletes[kind as usize] > 0);
-
-        running().for_each(|client| visit(Transition::Call(client)));
-        for (index, cluster) in clusters.iter().enumerate() {
-            travelling(*cluster).for_each(|kind| visit(Transition::Deliver(index, kind)));
-            if cluster.cache.held().down {
-                visit(Transition::ComeBack(index, Contents::Empty));
-                if self.explore.comes_back == Contents::Old
-                    && cluster.cache.held() != (Held { down: true, ..Value::MISS.into() })
-                {
-                    visit(Transition::ComeBack(index, Contents::Old));
-                }
-            }
+    /// Makes each of the transitions that `list` gives, from `state`.
+    fn visit_each(
+        &self,
+        state: &[u8],
+        scratch: &mut [u8],
+        visit: &mut dyn FnMut(Move, &[u8]),
+        list: impl FnOnce(&World, &mut Vec<Transition>),
+    ) {
+        let mut transitions = Vec::with_capacity(32);
+        scratch.copy_from_slice(state);
+        if !self.overflowed(state) {
+            list(&World::of(self, scratch), &mut transitions);
         }
-        for (index, region) in regions.iter().enumerate() {
-            if region.row < regions[0].row {
-                visit(Transition::Apply(index));
-            }
-            if region.clearings > 0 {
-                visit(Transition::ClearMarker(index));
-            }
+        for transition in transitions {
+            scratch.copy_from_slice(state);
+            World::of(self, scratch).apply(transition);
+            visit(self.number(transition), scratch);
         }
-        if u32::from(head.faults) >= self.explore.max_faults {
-            return;
-        }
-
-        let mut offer = |possible: bool, fault| {
-            if possible {
-                visit(Transition::Fault(fault));
-            }
-        };
-        let caches =
-            || clusters.iter().map(|cluster| cluster.cache.held()).enumerate().filter(|cache| !cache.1.down);
-        for fault in &self.explore.faults {
-            match fault {
-                Fault::Evict => {
-                    caches().for_each(|(index, held)| {
-                        offer(
-                            held != Value::MISS.into(),
-                            FaultStep::Evict(Store::Cache(self.clusters[index].id)),
-                        )
-                    });
-                    for (id, region) in (0..).map(crate::topology::RegionId).zip(regions) {
-                        offer(region.marker.held().value.is_item(), FaultStep::Evict(Store::Markers(id)));
-                    }
-                }
-                Fault::Crash => running().for_each(|client| offer(true, FaultStep::Crash(client))),
-                Fault::LoseDelete => {
-                    for (index, cluster) in clusters.iter().enumerate() {
-                        travelling(*cluster)
-                            .for_each(|kind| offer(true, FaultStep::LoseTravelling(index, kind)));
-                    }
-                    for (client, &role) in
-                        (0..clients.len()).filter_map(|client| Some((client, role(client)?)))
-                    {
-                        let program = &self.programs[role as usize];
-                        let call = Client::unpack(program, &paths[client * self.path_width..]).call(program);
-                        offer(
-                            (call.place, call.verb) == (Place::Cache, Verb::Delete),
-                            FaultStep::LoseOwnDelete(client),
-                        );
-                    }
-                }
-                Fault::Expire => {
-                    for (index, held) in caches() {
-                        offer(held.value == Value::WAIT, FaultStep::EndLease(index));
-                        offer(held.held_off, FaultStep::EndHoldOff(index));
-                    }
-                }
-                Fault::FalseError => {}
-                Fault::ServerDown => caches().for_each(|(index, _)| offer(true, FaultStep::GoDown(index))),
-            }
-        }
-    }
-
-    /// Where a reader would find something wrong, once every client has ended and nothing is on its way.
-    fn stuck_store(&self, state: &[u8]) -> Option<(Store, Value, Version)> {
-        let (_, regions, clusters, clients, _) = state::parts(state, self.counts());
-        let latest = Version(regions[0].row.into());
-        let quiet = clients
-            .iter()
-            .zip(&self.clients)
-            .all(|(state, client)| usize::from(state.done) == client.does.len())
-            && regions.iter().all(|region| region.row == regions[0].row && region.clearings == 0)
-            && clusters.iter().all(|cluster| cluster.deletes == [0; 3]);
-        let wrong = |(state, cluster): (&ClusterState, &Cluster)| {
-            let (store, slot) = match state.cache.held().down {
-                false => (Store::Cache(cluster.id), state.cache),
-                true => (Store::Gutter(cluster.id), state.gutter),
-            };
-            let value = slot.held().value;
-            (value.is_item() && value != Value::of(latest)).then_some((store, value, latest))
-        };
-        quiet.then(|| clusters.iter().zip(&self.clusters).find_map(wrong)).flatten()
-    }
-}
-
-/// A move keeps its number when the protocol changes, so that a schedule can be tried on another.
-impl From<Transition> for Move {
-    fn from(transition: Transition) -> Move {
-        let (kind, index) = match transition {
-            Transition::Call(client) => (0, client),
-            Transition::Deliver(cluster, kind) => (1 + kind as usize, cluster),
-            Transition::Apply(region) => (4, region),
-            Transition::ClearMarker(region) => (5, region),
-            Transition::ComeBack(cluster, contents) => (6 + contents as usize, cluster),
-            Transition::Fault(FaultStep::Evict(Store::Cache(id))) => {
-                (8, id.region.index() * 16 + usize::from(id.number))
-            }
-            Transition::Fault(FaultStep::Evict(marker)) => (9, marker.region().index()),
-            Transition::Fault(FaultStep::Crash(client)) => (10, client),
-            Transition::Fault(FaultStep::LoseTravelling(cluster, kind)) => (11 + kind as usize, cluster),
-            Transition::Fault(FaultStep::LoseOwnDelete(client)) => (14, client),
-            Transition::Fault(FaultStep::EndLease(cluster)) => (15, cluster),
-            Transition::Fault(FaultStep::EndHoldOff(cluster)) => (16, cluster),
-            Transition::Fault(FaultStep::GoDown(cluster)) => (17, cluster),
-        };
-        Move((kind << 8 | index) as u16)
     }
 }
 
@@ -241,48 +256,66 @@ impl Model for Race {
         let free: Vec<usize> = (0..self.clusters.len())
             .filter(|&index| !self.clusters[index].situation.cold && seen(index))
             .collect();
-        let start = |choice: u32| {
-            let cached = |cluster: usize| match free.iter().position(|&index| index == cluster) {
+        let start = |derived: bool, choice: u32| {
+            self.start(derived, |cluster| match free.iter().position(|&index| index == cluster) {
                 Some(bit) => choice >> bit & 1 != 0,
                 None => self.explore.start != Start::Empty && !self.clusters[cluster].situation.cold,
-            };
-            let mut state = vec![0; World::width(self)];
-            World::of(self, &mut state).start(cached);
-            state
+            })
         };
-        (0..1 << free.len()).map(start).collect()
+        // Where only some keys are derived, this one may be either kind.
+        let kinds = (self.derived_share < 1.0)
+            .then_some(false)
+            .into_iter()
+            .chain((self.derived_share > 0.0).then_some(true));
+        kinds.flat_map(|derived| (0..1 << free.len()).map(move |choice| start(derived, choice))).collect()
     }
 
     fn successors(&self, state: &[u8], scratch: &mut [u8], visit: &mut dyn FnMut(Move, &[u8])) {
-        if self.overflowed(state) {
-            return;
-        }
-        self.transitions(state, |transition| {
-            scratch.copy_from_slice(state);
-            World::of(self, scratch).apply(transition);
-            visit(transition.into(), scratch);
+        self.visit_each(state, scratch, visit, |world, list| {
+            world.transitions(|transition| list.push(transition));
+            if self.is_relaxed {
+                world.timers(Ending::Late, |transition| list.push(transition));
+            }
         });
+    }
+
+    fn late_successors(&self, state: &[u8], scratch: &mut [u8], visit: &mut dyn FnMut(Move, &[u8])) {
+        self.visit_each(state, scratch, visit, |world, list| world.timers(Ending::Late, |it| list.push(it)));
+    }
+
+    fn relaxed(&self, open: &[&Question]) -> Option<Arc<dyn Explain>> {
+        let is_open = |name: &str| open.iter().any(|question| question.name == name);
+        let sought = SHOWN_BY_A_MOVE.iter().filter(|(name, _)| is_open(name)).map(|(_, bit)| bit).sum();
+        let mut relaxed = Race { is_relaxed: true, sought, ..self.clone() };
+        relaxed.explore.allow(Fault::Expire, false);
+        self.timers.has_long().then(|| Arc::new(relaxed) as _)
     }
 
     fn questions(&self) -> &'static [Question] {
         &SITE_QUESTIONS
     }
 
-    fn score(&self, state: &[u8], scores: &mut [u32]) {
-        let head = state::parts(state, self.counts()).0;
-        let found = |anomaly: u8| u32::from(head.found & anomaly != 0);
+    fn score(&self, state: &[u8], scratch: &mut [u8], scores: &mut [u32]) {
+        scratch.copy_from_slice(state);
+        let (head, stuck) =
+            (head_of(state), World::of(self, scratch).may_be_stuck() && self.stuck(state).is_some());
+        let [missed, after_write, failed, stale] =
+            SHOWN_BY_A_MOVE.map(|(_, bit)| u32::from(head.found & bit != 0));
+        let for_good = stuck && self.stuck_for_good(state).is_some();
+        let (herd, db_reads) = (head.herd.into(), head.db_reads.into());
         scores.copy_from_slice(&[
-            self.stuck_store(state).is_some().into(),
-            found(state::STALE_READ),
-            found(state::STALE_AFTER_WRITE),
-            found(state::MISSED_OWN_WRITE),
-            found(state::FAILED_READ),
-            head.herd.into(),
-            head.db_reads.into(),
+            stuck.into(),
+            for_good.into(),
+            missed,
+            after_write,
+            failed,
+            stale,
+            herd,
+            db_reads,
         ]);
     }
 
     fn overflowed(&self, state: &[u8]) -> bool {
-        state::parts(state, self.counts()).0.found & state::OVERFLOWED != 0
+        head_of(state).has_overflowed()
     }
 }

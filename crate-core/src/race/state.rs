@@ -3,15 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::node::Value;
-use crate::trace::Held;
 
-pub(crate) const STALE_READ: u8 = 1;
-pub(crate) const STALE_AFTER_WRITE: u8 = 2;
-pub(crate) const MISSED_OWN_WRITE: u8 = 4;
-pub(crate) const FAILED_READ: u8 = 8;
-pub(crate) const OVERFLOWED: u8 = 16;
+pub(super) const STALE_READ: u8 = 1;
+pub(super) const STALE_AFTER_WRITE: u8 = 2;
+pub(super) const MISSED_OWN_WRITE: u8 = 4;
+pub(super) const FAILED_READ: u8 = 8;
+pub(super) const OVERFLOWED: u8 = 16;
 /// Counts stop well short of 255, so that a version still fits in a byte once it is a value.
-pub(crate) const MOST_COUNTED: u8 = 240;
+pub(super) const MOST_COUNTED: u8 = 240;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -23,6 +22,14 @@ pub(super) struct Head {
     pub faults: u8,
     pub db_reads: u8,
     pub herd: u8,
+    /// 1 if the key is one of those whose value no database can push.
+    pub derived: u8,
+}
+
+impl Head {
+    pub(super) fn has_overflowed(&self) -> bool {
+        self.found & OVERFLOWED != 0
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -32,35 +39,47 @@ pub(super) struct RegionState {
     /// A bit for each write not yet applied here, the next lowest: whether it clears the marker.
     pub marked_writes: u8,
     pub clearings: u8,
-    pub marker: SlotState,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct ClusterState {
-    pub cache: SlotState,
-    pub gutter: SlotState,
-    /// The value last deleted from `cache`, where those are kept.
-    pub recent: u8,
-    /// Deletes on their way, by [`Travelling`] kind.
-    pub deletes: [u8; 3],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Travelling {
-    Invalidation,
-    Broadcast,
-    BroadcastWithHoldOff,
-}
-
+/// What one store holds. Times are places in the race's list of timers.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct SlotState {
-    value: u8,
-    /// Held off, and down.
-    flags: u8,
+    pub value: u8,
+    /// For how long the item or the lease lasts.
+    pub lasts: u8,
+    pub hold_off: u8,
+    pub down: u8,
+    /// A bit for each client that holds the token of the item or the lease.
     pub token_holders: u8,
 }
+
+impl SlotState {
+    pub(super) const EMPTY: SlotState = SlotState {
+        value: Value::MISS.to_byte(),
+        lasts: NEVER,
+        hold_off: NO_TIME,
+        down: 0,
+        token_holders: 0,
+    };
+
+    pub(super) fn value(self) -> Value {
+        Value::from_byte(self.value)
+    }
+
+    pub(super) fn is_down(self) -> bool {
+        self.down != 0
+    }
+
+    /// Drops the item or the lease.
+    pub(super) fn clear(&mut self) {
+        *self = SlotState { hold_off: self.hold_off, down: self.down, ..SlotState::EMPTY };
+    }
+}
+
+/// The first two of any list of timers.
+pub(super) const NO_TIME: u8 = 0;
+pub(super) const NEVER: u8 = 1;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -73,34 +92,60 @@ pub(super) struct ClientState {
     pub own_write: u8,
 }
 
-pub(crate) const BEGUN: u8 = 1;
-pub(crate) const TOLD_TO_WAIT: u8 = 2;
-pub(crate) const SET_MARKER: u8 = 4;
+pub(super) const BEGUN: u8 = 1;
+pub(super) const TOLD_TO_WAIT: u8 = 2;
+pub(super) const SET_MARKER: u8 = 4;
 
-impl SlotState {
-    pub(crate) fn held(self) -> Held {
-        Held { value: Value::from_byte(self.value), held_off: self.flags & 1 != 0, down: self.flags & 2 != 0 }
+/// How many of each part a state has.
+#[derive(Clone, Copy)]
+pub(super) struct Sizes {
+    pub regions: usize,
+    pub slots: usize,
+    pub inboxes: usize,
+    pub clients: usize,
+    pub path_width: usize,
+}
+
+/// A state's bytes, seen as its parts.
+pub(super) struct State<'a> {
+    pub head: &'a mut Head,
+    pub regions: &'a mut [RegionState],
+    pub slots: &'a mut [SlotState],
+    /// For each cluster and each kind of message, how many are on their way. Pushes differ, so they have a
+    /// bit each, the latest version's lowest.
+    pub inboxes: &'a mut [u8],
+    pub clients: &'a mut [ClientState],
+    /// Each client's place in its path, packed.
+    pub paths: &'a mut [u8],
+}
+
+fn carve<'a, T: Pod>(bytes: &mut &'a mut [u8], count: usize) -> &'a mut [T] {
+    let (part, rest) = std::mem::take(bytes).split_at_mut(count * size_of::<T>());
+    *bytes = rest;
+    bytemuck::cast_slice_mut(part)
+}
+
+impl Sizes {
+    pub(super) fn width(self) -> usize {
+        size_of::<Head>()
+            + self.regions * size_of::<RegionState>()
+            + self.slots * size_of::<SlotState>()
+            + self.inboxes
+            + self.clients * (size_of::<ClientState>() + self.path_width)
     }
 
-    pub(crate) fn hold(&mut self, held: Held) {
-        (self.value, self.flags) = (held.value.to_byte(), u8::from(held.held_off) | u8::from(held.down) << 1);
+    pub(super) fn split(self, mut bytes: &mut [u8]) -> State<'_> {
+        State {
+            head: &mut carve(&mut bytes, 1)[0],
+            regions: carve(&mut bytes, self.regions),
+            slots: carve(&mut bytes, self.slots),
+            inboxes: carve(&mut bytes, self.inboxes),
+            clients: carve(&mut bytes, self.clients),
+            paths: bytes,
+        }
     }
 }
 
-/// Splits a state into its head, regions, clusters, clients and their packed places in their paths.
-pub(super) fn parts(
-    state: &[u8],
-    [regions, clusters, clients]: [usize; 3],
-) -> (&Head, &[RegionState], &[ClusterState], &[ClientState], &[u8]) {
-    let (head, rest) = state.split_at(size_of::<Head>());
-    let (regions, rest) = rest.split_at(regions * size_of::<RegionState>());
-    let (clusters, rest) = rest.split_at(clusters * size_of::<ClusterState>());
-    let (clients, paths) = rest.split_at(clients * size_of::<ClientState>());
-    (
-        bytemuck::from_bytes(head),
-        bytemuck::cast_slice(regions),
-        bytemuck::cast_slice(clusters),
-        bytemuck::cast_slice(clients),
-        paths,
-    )
+pub(super) fn head_of(state: &[u8]) -> &Head {
+    bytemuck::from_bytes(&state[..size_of::<Head>()])
 }

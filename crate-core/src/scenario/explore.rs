@@ -1,9 +1,9 @@
 //! The `[explore]` table: who races for the key, and what may go wrong.
 
 use super::field::{Field, Parsed};
-use super::{Contents, Scenario, SiteSettings, System, SystemKind, Task, limits};
+use super::{Contents, Scenario, System, SystemKind, Task, limits};
 use crate::path::Role;
-use crate::protocol::{Masters, Reach};
+use crate::protocol::Reach;
 use crate::search::{COUNTER_QUESTIONS, SITE_QUESTIONS};
 use crate::suggest;
 use crate::topology::{ClusterId, Part, Shape, Topology};
@@ -126,50 +126,53 @@ impl Explore {
             return Err(("shows", format!("{system} has no verdict `{}`: {hint}", self.shows)));
         }
         match &scenario.system {
-            System::Site(site) => self.check_site(site),
-            System::Counter(counter) => self.check_counter(counter.shards),
+            System::Site(_) if !self.tasks.is_empty() => {
+                Err(("tasks", "`tasks` needs a [counter] table".into()))
+            }
+            System::Site(site) => {
+                let (shape, clients) =
+                    (Shape::new(site.topology), self.clients.iter().map(|client| ("clients", client.0)));
+                let mut named = clients.chain(self.cold.iter().map(|&id| ("cold", id)));
+                named.try_for_each(|(key, id)| {
+                    shape.check(Part::Cluster(id)).map_err(|message| (key, message))
+                })
+            }
+            System::Counter(_) if !self.clients.is_empty() => {
+                let example = r#"[["increment"], ["total"]]"#;
+                Err(("clients", format!("a counter's clients are listed as `tasks`, such as {example}")))
+            }
+            System::Counter(_) => Ok(()),
         }
     }
+}
 
-    fn check_counter(&self, shards: u32) -> Result<(), (&'static str, String)> {
-        let (least, most) = (self.fewest_shards(), limits::SEARCHED_SHARDS);
-        if !self.clients.is_empty() {
-            let example = r#"[["increment"], ["total"]]"#;
-            return Err(("clients", format!("a counter's clients are listed as `tasks`, such as {example}")));
+impl Scenario {
+    /// Checks the limits that only a search has, and gives the key of `[explore]` at fault.
+    pub(crate) fn check_search_limits(&self) -> Result<(), (&'static str, String)> {
+        let explore = &self.explore;
+        let key = if explore.tasks.is_empty() { "clients" } else { "tasks" };
+        let at_most = |key, count: usize, most: usize, what| match count <= most {
+            true => Ok(()),
+            false => Err((key, format!("a search covers at most {most} {what}, not {count}"))),
+        };
+        let operations =
+            explore.clients.iter().map(|(_, does)| does.len()).chain(explore.tasks.iter().map(Vec::len));
+        at_most(key, explore.client_count(), limits::CLIENTS, "clients")?;
+        at_most(key, operations.max().unwrap_or(0), limits::OPERATIONS, "operations of a client")?;
+        at_most("max_faults", explore.max_faults as usize, limits::FAULTS as usize, "faults")?;
+        match &self.system {
+            _ if explore.client_count() == 0 => Ok(()),
+            System::Site(site) => at_most(
+                key,
+                Shape::new(site.topology).all_clusters().count(),
+                limits::SEARCHED_CLUSTERS,
+                "clusters",
+            ),
+            System::Counter(counter) => match (explore.fewest_shards(), limits::SEARCHED_SHARDS) {
+                (least, most) if (least..=most).contains(&counter.shards) => Ok(()),
+                (least, most) => Err((key, format!("these tasks are searched on {least} to {most} shards"))),
+            },
         }
-        if !self.tasks.is_empty() && !(least..=most).contains(&shards) {
-            return Err(("tasks", format!("these tasks are searched on {least} to {most} shards")));
-        }
-        Ok(())
-    }
-
-    fn check_site(&self, site: &SiteSettings) -> Result<(), (&'static str, String)> {
-        if !self.clients.is_empty() && site.db.masters == Masters::Partitioned {
-            let message = "a search needs a database in each region: `db.masters` cannot be \"partitioned\"";
-            return Err(("clients", message.into()));
-        }
-        if site.invalidation.pipeline && self.faults.contains(&Fault::ServerDown) {
-            let message =
-                "a search does not replay deletes: `server-down` cannot go with `invalidation.pipeline`";
-            return Err(("faults", message.into()));
-        }
-        if !self.tasks.is_empty() {
-            return Err(("tasks", "`tasks` needs a [counter] table".into()));
-        }
-        let shape = Shape::new(site.topology);
-        let clusters = shape.all_clusters().count();
-        if !self.clients.is_empty() && clusters > limits::SEARCHED_CLUSTERS {
-            return Err((
-                "clients",
-                format!("a search covers at most {} clusters, not {clusters}", limits::SEARCHED_CLUSTERS),
-            ));
-        }
-        let mut named = self
-            .clients
-            .iter()
-            .map(|client| ("clients", client.0))
-            .chain(self.cold.iter().map(|&id| ("cold", id)));
-        named.try_for_each(|(key, id)| shape.check(Part::Cluster(id)).map_err(|message| (key, message)))
     }
 }
 
@@ -192,7 +195,7 @@ pub(super) fn read_clients(list: &Field) -> Parsed<Vec<(ClusterId, Vec<Role>)>> 
             match field.name {
                 "in" => cluster = Some(field.cluster()?),
                 "does" => {
-                    does = Some(field.each(1..=limits::OPERATIONS, |role| {
+                    does = Some(field.each(1..=limits::LIST, |role| {
                         role.choice(&[("read", Role::Read), ("write", Role::Write)])
                     })?)
                 }
@@ -208,7 +211,7 @@ pub(super) fn read_clients(list: &Field) -> Parsed<Vec<(ClusterId, Vec<Role>)>> 
             client.flaw("a client needs `in` and `does`, as in { in = \"A1\", does = [\"read\"] }")
         })
     };
-    list.each(1..=limits::CLIENTS, client)
+    list.each(1..=limits::LIST, client)
 }
 
 pub(super) fn read_faults(list: &Field) -> Parsed<Vec<Fault>> {

@@ -26,6 +26,8 @@ pub(crate) const SHARDS: u32 = 1_000;
 pub(crate) const COUNTER_RATE: f64 = 4_000.0;
 pub(crate) const ATTEMPTS: u32 = 10;
 pub const BURST: u32 = 1_000;
+/// In any list of `[explore]`. The limits after this one hold only when it is searched.
+pub(crate) const LIST: usize = 10_000;
 pub(crate) const SEARCHED_SHARDS: u32 = 8;
 pub const CLIENTS: usize = 8;
 /// For each client.

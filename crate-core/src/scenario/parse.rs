@@ -18,6 +18,14 @@ impl Scenario {
         Scenario::read(text, overrides, true)
     }
 
+    /// The same, for a file that is to be searched, and so must be within the search's limits.
+    pub fn parse_race(text: &str, overrides: &[&str]) -> Result<Scenario, ScenarioError> {
+        let scenario = Scenario::parse_with(text, overrides)?;
+        let Err(refusal) = scenario.check_search_limits() else { return Ok(scenario) };
+        let file = File::new(text)?;
+        Err(file.error(flaw_in_explore(&file.fields(&file.document()?)?, refusal)))
+    }
+
     pub(crate) fn read(text: &str, overrides: &[&str], with_events: bool) -> Result<Scenario, ScenarioError> {
         let file = File::new(text)?;
         let document = file.document()?;
@@ -82,10 +90,7 @@ impl Scenario {
                 table.map_or(blame(named(list), message.clone()), |table| table.flaw(message))
             })?;
         }
-        self.explore.check(self).map_err(|(key, message)| {
-            let table = named("explore").and_then(|table| table.table().ok()).unwrap_or_default();
-            blame(table.iter().find(|field| field.name == key), message)
-        })?;
+        self.explore.check(self).map_err(|refusal| flaw_in_explore(fields, refusal))?;
         self.events =
             named("event").map_or(Ok(Vec::new()), |list| events::read_all(list, self, Vec::new()))?;
         Ok(())
@@ -143,4 +148,10 @@ impl Scenario {
         };
         settings::set(owner, table, &field).map_err(|flaw| flaw.message)
     }
+}
+
+fn flaw_in_explore(fields: &[Field], (key, message): (&str, String)) -> Flaw {
+    let table = fields.iter().find(|field| field.name == "explore").and_then(|table| table.table().ok());
+    let field = table.into_iter().flatten().find(|field| field.name == key);
+    Flaw { offset: field.map_or(0, |field| field.name_offset), message }
 }

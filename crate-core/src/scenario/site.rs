@@ -48,6 +48,10 @@ pub struct CacheSettings {
 }
 
 impl CacheSettings {
+    pub(crate) fn lease_terms(&self) -> LeaseTerms {
+        LeaseTerms { lifetime: self.lease_lifetime, interval: self.lease_interval }
+    }
+
     /// A server's time for a packet of this many keys.
     pub(crate) fn cost_of(&self, keys: usize) -> Time {
         self.packet_cost + Time(self.key_cost.0 * keys as u64)

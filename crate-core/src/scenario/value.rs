@@ -93,11 +93,11 @@ values! {
     Option<String>: |field, form| field.path(if form == Form::Path(Role::Read) { Role::Read } else { Role::Write })?,
         |path| quoted(path.as_deref().unwrap_or_default());
     Vec<(ClusterId, Vec<Role>)>: |field, _| explore::read_clients(field)?, |clients| unless_empty(clients.iter().map(client).collect());
-    Vec<ClusterId>: |field, _| field.each(0..=limits::SEARCHED_CLUSTERS, |cluster| cluster.cluster())?,
+    Vec<ClusterId>: |field, _| field.each(0..=limits::LIST, |cluster| cluster.cluster())?,
         |clusters| list(clusters.iter().map(|cluster| quoted(&cluster.to_string())));
     Vec<String>: |field, _| field.each(0..=16, |text| Ok(text.text()?.into()))?, |texts| list(texts.iter().map(|text| quoted(text)));
     Vec<Fault>: |field, _| explore::read_faults(field)?, |faults| list(faults.iter().map(|fault| quoted(fault.name())));
-    Vec<Vec<Task>>: |field, _| field.each(1..=limits::CLIENTS, |client| client.each(1..=limits::OPERATIONS, |task| task.choice(&Task::NAMES)))?,
+    Vec<Vec<Task>>: |field, _| field.each(1..=limits::LIST, |client| client.each(1..=limits::LIST, |task| task.choice(&Task::NAMES)))?,
         |clients| unless_empty(clients.iter().map(|tasks| list(tasks.iter().map(|task| quoted(task.name())))).collect());
 }
 

@@ -5,15 +5,15 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 
-use super::{Answer, Findings, Model, Move, Schedule};
+use super::{Answer, Explain, Move, Schedule};
 
 /// Whatever its limit on states, a search keeps at most this many bytes of them.
 const MOST_BYTES: usize = 1 << 29;
 const NO_PARENT: u32 = u32::MAX;
 
 /// A breadth-first search that can stop and resume. It keeps and compares whole states.
-pub struct Search<M: Model + ?Sized> {
-    model: Arc<M>,
+pub(crate) struct BreadthFirst {
+    model: Arc<dyn Explain>,
     seen: Seen,
     /// States before this one have had their successors found. The rest are the queue.
     expanded: u32,
@@ -56,8 +56,8 @@ impl Seen {
     }
 }
 
-impl<M: Model + ?Sized> Search<M> {
-    pub fn new(model: Arc<M>, most_states: u32) -> Self {
+impl BreadthFirst {
+    pub(crate) fn new(model: Arc<dyn Explain>, most_states: u32) -> Self {
         let starts = model.starts();
         let width = starts[0].len();
         let limit = (MOST_BYTES / width).min(most_states as usize);
@@ -72,11 +72,17 @@ impl<M: Model + ?Sized> Search<M> {
         for (number, start) in starts.iter().enumerate() {
             seen.add(start, (NO_PARENT, Move(number as u16)));
         }
-        Search { best: vec![(0, 0); model.questions().len()], model, seen, expanded: 0, overflowed: false }
+        BreadthFirst {
+            best: vec![(0, 0); model.questions().len()],
+            model,
+            seen,
+            expanded: 0,
+            overflowed: false,
+        }
     }
 
     /// Looks at up to this many more states, and gives whether the search has ended.
-    pub fn work(&mut self, states: usize) -> bool {
+    pub(crate) fn work(&mut self, states: usize) -> bool {
         let (mut state, mut scratch) = (vec![0; self.seen.width], vec![0; self.seen.width]);
         let mut scores = vec![0; self.best.len()];
         for _ in 0..states {
@@ -90,7 +96,7 @@ impl<M: Model + ?Sized> Search<M> {
                 self.overflowed = true;
                 continue;
             }
-            self.model.score(&state, &mut scores);
+            self.model.score(&state, &mut scratch, &mut scores);
             for (best, &score) in self.best.iter_mut().zip(&scores).filter(|(best, score)| **score > best.0) {
                 *best = (score, number);
             }
@@ -102,7 +108,7 @@ impl<M: Model + ?Sized> Search<M> {
         false
     }
 
-    pub fn states(&self) -> usize {
+    pub(crate) fn states(&self) -> usize {
         self.seen.parents.len()
     }
 
@@ -117,6 +123,7 @@ impl<M: Model + ?Sized> Search<M> {
             question,
             score,
             schedule: (score > 0).then(|| self.schedule_to(state)),
+            unless: None,
         };
         self.model.questions().iter().zip(&self.best).map(answer).collect()
     }
@@ -134,17 +141,6 @@ impl<M: Model + ?Sized> Search<M> {
                     state = parent;
                 }
             }
-        }
-    }
-}
-
-impl Search<dyn super::Explain> {
-    pub fn findings(&self) -> Findings {
-        Findings {
-            model: self.model.clone(),
-            complete: self.is_complete(),
-            states: self.states(),
-            answers: self.answers(),
         }
     }
 }

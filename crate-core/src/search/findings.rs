@@ -3,9 +3,9 @@ use std::sync::Arc;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::{Explain, Question, Schedule};
-use crate::diagram::Row;
-use crate::words::counted;
+use super::{Explain, Marking, Question, Schedule};
+use crate::diagram::{Diagram, Row};
+use crate::words::{counted, listed};
 
 /// What a search found.
 #[derive(Clone)]
@@ -13,6 +13,8 @@ pub struct Findings {
     pub model: Arc<dyn Explain>,
     pub complete: bool,
     pub states: usize,
+    /// How many of those were seen by the second search, in which long timers end.
+    pub late_states: usize,
     pub answers: Vec<Answer>,
 }
 
@@ -22,6 +24,23 @@ pub struct Answer {
     pub score: u32,
     /// A shortest schedule with that score, unless it is 0.
     pub schedule: Option<Schedule>,
+    /// For an anomaly that is not possible, a shortest schedule that reaches it once a long timer has ended.
+    pub unless: Option<Schedule>,
+}
+
+impl Answer {
+    pub fn any_schedule(&self) -> Option<&Schedule> {
+        self.schedule.as_ref().or(self.unless.as_ref())
+    }
+}
+
+/// A schedule as it is shown to a person.
+pub struct Trace {
+    /// What it shows, and when.
+    pub heading: String,
+    pub diagram: Diagram,
+    /// What is wrong at its end, and which cache holds what.
+    pub ending: String,
 }
 
 impl Findings {
@@ -29,15 +48,71 @@ impl Findings {
         self.answers.iter().find(|answer| answer.question.name == name)
     }
 
+    /// "the 2 s hold-off", or several such.
+    fn timers(&self, schedule: &Schedule) -> Option<(String, &'static str)> {
+        let timers: Vec<String> =
+            self.model.timers(schedule).iter().map(|timer| format!("the {timer}")).collect();
+        (!timers.is_empty())
+            .then(|| (listed(&timers, "and"), if timers.len() == 1 { "runs out" } else { "run out" }))
+    }
+
+    /// The timers that an answer depends on, if any: "only if the 2 s hold-off runs out first".
+    pub fn condition(&self, answer: &Answer) -> Option<String> {
+        let (timers, run_out) = self.timers(answer.any_schedule().filter(|_| answer.question.is_anomaly)?)?;
+        Some(match answer.unless {
+            Some(_) => format!("only if {timers} {run_out} first"),
+            None => format!("as {timers} {run_out}"),
+        })
+    }
+
     /// An answer in a few words, none of which is a bare "safe".
     pub fn verdict(&self, answer: &Answer) -> String {
-        match (answer.question.is_anomaly, &answer.schedule, self.complete) {
-            (true, Some(schedule), _) => format!("possible, in {}", counted(schedule.moves.len(), "step")),
-            (true, None, true) => "not with these clients and faults".into(),
-            (true, None, false) => "not found before the search stopped".into(),
-            (false, _, true) => answer.score.to_string(),
-            (false, _, false) => format!("at least {}", answer.score),
+        match (answer.question.is_anomaly, &answer.schedule, self.condition(answer), self.complete) {
+            (true, Some(schedule), condition, _) => {
+                let condition = condition.map(|condition| format!(", {condition}")).unwrap_or_default();
+                format!("possible, in {}{condition}", counted(schedule.moves.len(), "step"))
+            }
+            (true, None, Some(condition), _) => condition,
+            (true, None, None, true) => "not with these clients and faults".into(),
+            (true, None, None, false) => "not found before the search stopped".into(),
+            (false, .., true) => answer.score.to_string(),
+            (false, .., false) => format!("at least {}", answer.score),
         }
+    }
+
+    /// The answers that are news, with their schedules: the one named `shows`, then what is possible, and then
+    /// what needs a long timer to end. An anomaly that an earlier schedule reaches too is told with that.
+    pub fn traces(&self, shows: &str) -> Vec<Trace> {
+        let is_news = |answer: &&Answer| answer.question.is_anomaly && !answer.question.is_routine;
+        let mut answers: Vec<&Answer> =
+            self.answers.iter().filter(|it| is_news(it) || it.question.name == shows).collect();
+        answers.retain(|answer| answer.any_schedule().is_some());
+        answers.sort_by_key(|answer| (answer.schedule.is_none(), answer.question.name != shows));
+        let mut traces = Vec::new();
+        while let Some(&first) = answers.first() {
+            let Some(schedule) = first.any_schedule() else { break };
+            let marking = Marking::of(&*self.model, schedule);
+            let reached = if first.unless.is_some() { marking.unless } else { marking.reached };
+            let told =
+                answers.extract_if(.., |answer| *answer == first || reached.contains(&answer.question.name));
+            let titles: Vec<String> = told.map(|answer| answer.question.title.to_lowercase()).collect();
+            traces.push(self.trace(first, &titles, schedule));
+        }
+        traces
+    }
+
+    /// The trace of one answer alone, if it has a schedule.
+    pub fn trace_of(&self, answer: &Answer) -> Option<Trace> {
+        Some(self.trace(answer, &[answer.question.title.to_lowercase()], answer.any_schedule()?))
+    }
+
+    fn trace(&self, answer: &Answer, titles: &[String], schedule: &Schedule) -> Trace {
+        let mut heading = listed(titles, "and");
+        heading[..1].make_ascii_uppercase();
+        heading.extend(self.condition(answer).map(|condition| format!(", {condition}")));
+        let end = schedule.states(&*self.model).pop().unwrap_or_default();
+        let ending = format!("{} {}", self.model.outcome(&end, answer.question), self.model.contents(&end));
+        Trace { heading, diagram: self.model.diagram(schedule), ending }
     }
 
     pub fn to_json(&self) -> String {
@@ -49,10 +124,19 @@ impl Findings {
 struct Anomaly {
     /// Nothing where an incomplete search has not found it.
     possible: Option<bool>,
+    #[serde(flatten)]
+    schedule: Option<Steps>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    start: Option<String>,
+    unless: Option<Steps>,
+}
+
+#[derive(Serialize)]
+struct Steps {
     #[serde(skip_serializing_if = "Option::is_none")]
-    steps: Option<Vec<String>>,
+    timer: Option<String>,
+    start: String,
+    steps: Vec<String>,
+    end: String,
 }
 
 impl Serialize for Findings {
@@ -60,16 +144,23 @@ impl Serialize for Findings {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("complete", &self.complete)?;
         map.serialize_entry("states", &self.states)?;
-        for Answer { question, score, schedule } in &self.answers {
+        for answer @ Answer { question, score, schedule, unless } in &self.answers {
             if !question.is_anomaly {
                 map.serialize_entry(question.name, score)?;
                 continue;
             }
-            let diagram = schedule.as_ref().map(|schedule| self.model.diagram(schedule));
+            let steps = |schedule: &Schedule| {
+                let Trace { diagram, ending, .. } = self.trace_of(answer)?;
+                let (timer, steps) = (
+                    self.timers(schedule).map(|(timers, _)| timers),
+                    diagram.rows.iter().map(Row::summary).collect(),
+                );
+                Some(Steps { timer, start: diagram.start(), steps, end: ending })
+            };
             let anomaly = Anomaly {
-                possible: (diagram.is_some() || self.complete).then_some(diagram.is_some()),
-                start: diagram.as_ref().map(|diagram| diagram.start()),
-                steps: diagram.map(|diagram| diagram.rows.iter().map(Row::summary).collect()),
+                possible: (schedule.is_some() || self.complete).then_some(schedule.is_some()),
+                schedule: schedule.as_ref().and_then(steps),
+                unless: unless.as_ref().and_then(steps),
             };
             map.serialize_entry(question.name, &anomaly)?;
         }

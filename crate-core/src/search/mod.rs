@@ -3,19 +3,36 @@
 mod breadth_first;
 mod findings;
 mod marking;
+mod phases;
 mod questions;
 
-pub use breadth_first::Search;
-pub use findings::{Answer, Findings};
+pub(crate) use breadth_first::BreadthFirst;
+pub use findings::{Answer, Findings, Trace};
 pub use marking::Marking;
+pub use phases::Search;
 pub(crate) use questions::COUNTER_QUESTIONS;
 pub use questions::{Question, SITE_QUESTIONS};
+
+use std::sync::Arc;
 
 use crate::diagram::Diagram;
 
 /// One of the things that can happen next. What the number means is the model's business.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Move(pub u16);
+
+impl Move {
+    const LATE: u16 = 1 << 15;
+
+    pub(crate) fn late(self) -> Move {
+        Move(self.0 | Move::LATE)
+    }
+
+    /// Whether it ends a long timer that nothing allows to end. What follows holds only unless that happens.
+    pub fn is_late(self) -> bool {
+        self.0 & Move::LATE != 0
+    }
+}
 
 /// A system whose schedules can be searched. Its states are strings of bytes, all of one length, that are
 /// equal whenever the same things can follow from them.
@@ -25,10 +42,18 @@ pub trait Model: Send + Sync {
     /// Visits each move that `state` allows, with the state that it leads to. `scratch` is as long as a state.
     fn successors(&self, state: &[u8], scratch: &mut [u8], visit: &mut dyn FnMut(Move, &[u8]));
 
+    /// The same, for the late moves.
+    fn late_successors(&self, _state: &[u8], _scratch: &mut [u8], _visit: &mut dyn FnMut(Move, &[u8])) {}
+
+    /// The same system with its late moves allowed, if it has any. It need answer only the `open` questions.
+    fn relaxed(&self, _open: &[&Question]) -> Option<Arc<dyn Explain>> {
+        None
+    }
+
     fn questions(&self) -> &'static [Question];
 
     /// Scores a state for each question. The search finds the highest score of each.
-    fn score(&self, state: &[u8], scores: &mut [u32]);
+    fn score(&self, state: &[u8], scratch: &mut [u8], scores: &mut [u32]);
 
     /// Whether the state is past what its bytes can count. It has no successors, and the search is incomplete.
     fn overflowed(&self, state: &[u8]) -> bool;
@@ -40,6 +65,14 @@ pub trait Explain: Model {
 
     /// What has gone wrong in this state, for a question on which it scores.
     fn outcome(&self, state: &[u8], question: &Question) -> String;
+
+    /// Which cache holds what in this state, and for how long.
+    fn contents(&self, state: &[u8]) -> String;
+
+    /// The timers whose ends a schedule depends on, such as "2 s hold-off".
+    fn timers(&self, _schedule: &Schedule) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The clients and faults, in words.
     fn bounds(&self) -> String;
@@ -63,10 +96,16 @@ impl Schedule {
     pub fn states(&self, model: &dyn Model) -> Vec<Vec<u8>> {
         let mut states = Vec::from_iter(model.starts().into_iter().nth(self.start));
         for wanted in &self.moves {
-            let next = states
-                .last()
-                .and_then(|state| moves_from(model, state).into_iter().find(|next| next.0 == *wanted));
-            let Some((_, state)) = next else { break };
+            let mut next = None;
+            if let Some(state) = states.last() {
+                let mut visit =
+                    |step, state: &[u8]| next = next.take().or((step == *wanted).then(|| state.to_vec()));
+                match wanted.is_late() {
+                    true => model.late_successors(state, &mut state.clone(), &mut visit),
+                    false => model.successors(state, &mut state.clone(), &mut visit),
+                }
+            }
+            let Some(state) = next else { break };
             states.push(state);
         }
         states
@@ -81,6 +120,6 @@ pub fn moves_from(model: &dyn Model, state: &[u8]) -> Vec<(Move, Vec<u8>)> {
 
 pub fn scores_of(model: &dyn Model, state: &[u8]) -> Vec<u32> {
     let mut scores = vec![0; model.questions().len()];
-    model.score(state, &mut scores);
+    model.score(state, &mut state.to_vec(), &mut scores);
     scores
 }

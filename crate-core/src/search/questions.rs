@@ -7,30 +7,53 @@ pub struct Question {
     pub meaning: &'static str,
     /// An anomaly scores 0 or 1. Anything else is a count.
     pub is_anomaly: bool,
+    /// Nearly every correct protocol has it, so it is no news.
+    pub is_routine: bool,
 }
 
 impl Question {
     const fn anomaly(name: &'static str, title: &'static str, meaning: &'static str) -> Question {
-        Question { name, title, meaning, is_anomaly: true }
+        Question { name, title, meaning, is_anomaly: true, is_routine: false }
     }
 
     const fn count(name: &'static str, title: &'static str, meaning: &'static str) -> Question {
-        Question { name, title, meaning, is_anomaly: false }
+        Question { name, title, meaning, is_anomaly: false, is_routine: false }
     }
 }
 
-pub const SITE_QUESTIONS: [Question; 7] = [
+/// The worst come first.
+pub const SITE_QUESTIONS: [Question; 8] = [
     Question::anomaly("stuck", "Stuck stale value", "A cache is still wrong after all is quiet."),
-    Question::anomaly("stale_read", "Stale read", "A read returns a version overwritten before it began."),
+    Question::anomaly(
+        "stuck_for_good",
+        "Stuck for good",
+        "A cache is still wrong after all is quiet, and no TTL will end that.",
+    ),
+    Question::anomaly("missed_own_write", "Missed own write", "A writer reads back an older version."),
     Question::anomaly(
         "stale_after_write",
         "Stale after a write",
         "A read is stale though the write had returned before it began.",
     ),
-    Question::anomaly("missed_own_write", "Missed own write", "A writer reads back an older version."),
     Question::anomaly("failed_read", "Failed read", "A read returns no value."),
-    Question::count("herd", "Herd", "Most database reads, less those of readers that gave up waiting."),
-    Question::count("most_db_reads", "Most database reads", "In any one schedule."),
+    Question {
+        is_routine: true,
+        ..Question::anomaly(
+            "stale_read",
+            "Stale read",
+            "A read returns a version overwritten before it began.",
+        )
+    },
+    Question::count(
+        "herd",
+        "Herd",
+        "The most database reads in one schedule, by all clients together, less those of readers that gave up waiting.",
+    ),
+    Question::count(
+        "most_db_reads",
+        "Most database reads",
+        "The most in one schedule, by all clients together.",
+    ),
 ];
 
 pub(crate) const COUNTER_QUESTIONS: [Question; 9] = [

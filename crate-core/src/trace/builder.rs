@@ -52,8 +52,10 @@ impl Parties {
             Party::Client(client) => Lane { name: self.client_name(client), is_store: false, starts_with },
             Party::Store(store) => Lane { name: self.store_name(store), is_store: true, starts_with },
         };
-        let mut diagram =
-            Diagram { lanes: builder.lanes.iter().zip(builder.holdings()).map(lane).collect(), rows: vec![] };
+        let mut diagram = Diagram {
+            lanes: builder.lanes.iter().zip(builder.holdings()).map(lane).collect(),
+            ..Diagram::default()
+        };
         steps.into_iter().for_each(|(at, step)| builder.add(&mut diagram.rows, at, step));
         diagram
     }
@@ -82,8 +84,10 @@ impl Parties {
         match store {
             Store::Cache(cluster) if clusters => format!("Cache {cluster}"),
             Store::Cache(_) => "Cache".into(),
-            Store::Gutter(cluster) | Store::Fallback(cluster) if clusters => format!("Gutter {cluster}"),
-            Store::Gutter(_) | Store::Fallback(_) => "Gutter".into(),
+            Store::Fallback(cluster) if clusters => format!("Stand-in {cluster}"),
+            Store::Fallback(_) => "Stand-in".into(),
+            Store::Gutter(cluster) if clusters => format!("Gutter {cluster}"),
+            Store::Gutter(_) => "Gutter".into(),
             Store::Recent(cluster) if clusters => format!("Recent {cluster}"),
             Store::Recent(_) => "Recent".into(),
             Store::Markers(region) => format!("Markers {region}"),
@@ -157,7 +161,7 @@ impl Builder<'_> {
             && let Some(recent) = self.lane(Party::Store(Store::Recent(cluster)))
             && before.value.version().is_some()
             && !after.value.is_item()
-            && !matches!(step.kind, StepKind::Evict | StepKind::ComeBack)
+            && !matches!(step.kind, StepKind::Evict | StepKind::ComeBack | StepKind::Expire { .. })
         {
             self.lanes[recent].1 = before.value.into();
         }
@@ -169,10 +173,11 @@ impl Builder<'_> {
             (None, Some(lane)) => self.lanes[lane].1 = Value::UNSET.into(),
             _ => {}
         }
+        let primary = self.lane(Party::Store(Store::Database(self.parties.primary)));
         let sender = match (step.kind, step.store()) {
-            (StepKind::Apply, _) => self.lane(Party::Store(Store::Database(self.parties.primary))),
+            (StepKind::Apply, _) => primary,
             (StepKind::Invalidate | StepKind::Push | StepKind::ClearMarker, Some(store)) => {
-                self.lane(Party::Store(Store::Database(store.region())))
+                self.lane(Party::Store(Store::Database(store.region()))).or(primary)
             }
             _ => client,
         };

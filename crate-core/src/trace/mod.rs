@@ -10,3 +10,4 @@ mod wording;
 pub(crate) use builder::{Participant, Parties};
 pub(crate) use step::{Called, Held};
 pub use step::{Step, StepKind, Touch};
+pub(crate) use step::{Timer, TimerKind};

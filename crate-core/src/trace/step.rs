@@ -1,5 +1,8 @@
+use std::fmt;
+
+use crate::Time;
 use crate::node::Value;
-use crate::path::{Call, Place, Role, Verb};
+use crate::path::{Call, Client, Place, Role, Verb};
 use crate::protocol::{Notice, Store};
 
 /// What a store has for the key.
@@ -50,7 +53,10 @@ pub enum StepKind {
     ClearMarker,
     LoseDelete,
     Evict,
-    Expire,
+    Expire {
+        timer: Timer,
+        is_fault: bool,
+    },
     Crash {
         client: u32,
     },
@@ -70,6 +76,8 @@ pub struct Called {
     pub verb: Verb,
     /// What a store was asked to hold.
     pub operand: Value,
+    /// A store's TTL or a delete's hold-off, if it has one.
+    pub duration: Option<Time>,
     pub reply: Value,
 }
 
@@ -80,8 +88,52 @@ impl From<Notice> for StepKind {
 }
 
 impl Called {
-    pub(crate) fn new(client: u32, role: Role, call: &Call, operand: Value, reply: Value) -> Called {
-        Called { client, role, line: call.line, place: call.place, verb: call.verb, operand, reply }
+    /// `ttl` is that of a store for which the path gives none.
+    pub(crate) fn new(id: u32, role: Role, call: &Call, client: &Client, ttl: Time, reply: Value) -> Called {
+        let (Call { line, place, verb, .. }, operand) = (*call, client.operand(call));
+        let has_ttl = matches!(verb, Verb::Store(_)) && place != Place::Markers && !ttl.is_never();
+        Called {
+            client: id,
+            role,
+            line,
+            place,
+            verb,
+            operand,
+            duration: call.duration.or(has_ttl.then_some(ttl)),
+            reply,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timer {
+    pub kind: TimerKind,
+    pub length: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimerKind {
+    Ttl,
+    Lease,
+    /// The time for which others wait for a lease's holder, where that is not the lease's own.
+    LeaseInterval,
+    HoldOff,
+}
+
+impl TimerKind {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            TimerKind::Ttl => "TTL",
+            TimerKind::Lease => "lease",
+            TimerKind::LeaseInterval => "lease interval",
+            TimerKind::HoldOff => "hold-off",
+        }
+    }
+}
+
+impl fmt::Display for Timer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.length.spaced(), self.kind.name())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The words for each kind of step.
 
 use super::builder::Builder;
-use super::{Called, Held, Step, StepKind};
+use super::{Called, Held, Step, StepKind, TimerKind};
 use crate::diagram::Mark;
 use crate::node::{Condition, Value};
 use crate::path::{Place, Role, Verb};
@@ -46,8 +46,12 @@ pub(super) fn describe(builder: &Builder, step: Step) -> Words {
             format!("{name} catches up to {}.", after.value),
         ),
         StepKind::Push => {
-            let effect =
-                if before == after { "changes nothing".into() } else { format!("stores {}", after.value) };
+            let effect = match before {
+                Held { down: true, .. } => format!("is lost, because {name} is down"),
+                _ if before == after => "changes nothing".into(),
+                _ if builder.is_old(after.value) => format!("stores {}, which is old by now", after.value),
+                _ => format!("stores {}", after.value),
+            };
             words("Push", format!("push to {name}"), Mark::Write, format!("The database's push {effect}."))
         }
         StepKind::ClearMarker => {
@@ -58,11 +62,16 @@ pub(super) fn describe(builder: &Builder, step: Step) -> Words {
             fault(format!("delete to {name} lost"), format!("A delete on its way to {name} vanishes."))
         }
         StepKind::Evict => fault(format!("{name} evicts"), format!("{name} forgets all about the key.")),
-        StepKind::Expire if before.value != after.value => {
-            fault(format!("lease ends at {name}"), "The lease runs out.".into())
-        }
-        StepKind::Expire => {
-            fault(format!("hold-off ends at {name}"), "The hold-off runs out, so adds work again.".into())
+        StepKind::Expire { timer, is_fault } => {
+            let effect = match timer.kind {
+                TimerKind::Ttl => format!(", and {} is gone", before.value),
+                TimerKind::Lease => String::new(),
+                TimerKind::LeaseInterval => ", so another reader can get the lease".into(),
+                TimerKind::HoldOff => ", so adds work again".into(),
+            };
+            let (mover, label) =
+                (if is_fault { "Fault" } else { "Timer" }, format!("{} ends at {name}", timer.kind.name()));
+            words(mover, label, Mark::Fault, format!("The {timer} runs out{effect}."))
         }
         StepKind::Crash { client } => {
             let name = builder.parties().client_name(client);
@@ -101,7 +110,7 @@ fn describe_call(
     before: Held,
     after: Held,
 ) -> Words {
-    let Called { place, verb, operand, reply, .. } = call;
+    let Called { place, verb, operand, duration, reply, .. } = call;
     let who = builder.parties().role_name(call.client);
     let age = |value| {
         if builder.is_old(value) {
@@ -156,8 +165,10 @@ fn describe_call(
         _ if matches!(verb, Verb::Get | Verb::LeaseGet) => Mark::Hit,
         _ => Mark::Plain,
     };
-    let argument =
-        if operand.is_item() && operand != Value::MARKER { operand.to_string() } else { String::new() };
+    let value = (operand.is_item() && operand != Value::MARKER).then(|| operand.to_string());
+    let option =
+        duration.map(|time| format!("{} = {time}", if verb == Verb::Delete { "hold_off" } else { "ttl" }));
+    let argument = value.into_iter().chain(option).collect::<Vec<_>>().join(", ");
     Words {
         mover: builder.parties().client_name(call.client),
         label: (format!("{}({argument})", place.spelling(verb)), mark),

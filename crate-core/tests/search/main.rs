@@ -15,7 +15,7 @@ fn shortest(findings: &Findings, name: &str) -> Option<usize> {
 fn assert_stateright_agrees(findings: &Findings) {
     let anomalies = findings.answers.iter().filter(|answer| answer.question.is_anomaly);
     let possible = anomalies.map(|answer| answer.score > 0).collect();
-    assert_eq!(oracle::consult(findings.model.clone()), (findings.states, possible));
+    assert_eq!(oracle::consult(findings.model.clone()), (findings.states - findings.late_states, possible));
 }
 
 /// Each file states its answers in lines such as `# expect stuck is 5`: a shortest schedule has five steps.

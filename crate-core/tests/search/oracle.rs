@@ -27,7 +27,7 @@ impl stateright::Model for Oracle {
     fn properties(&self) -> Vec<Property<Self>> {
         fn scores<const QUESTION: usize>(oracle: &Oracle, state: &[u8]) -> bool {
             let mut scores = [0; 16];
-            oracle.0.score(state, &mut scores[..oracle.0.questions().len()]);
+            oracle.0.score(state, &mut state.to_vec(), &mut scores[..oracle.0.questions().len()]);
             scores[QUESTION] > 0
         }
         let conditions: [fn(&Oracle, &Vec<u8>) -> bool; 8] = [

@@ -1,7 +1,7 @@
 //! The middle of the view: the diagram, how it ends, and the moves that the user can make.
 
 use lookaside_core::diagram::{Mark, Row};
-use lookaside_core::explore::{Move, moves_from, scores_of};
+use lookaside_core::explore::{Marking, Move, moves_from, scores_of};
 use lookaside_draw::sequence::Highlight;
 use yew::prelude::*;
 
@@ -13,26 +13,35 @@ use crate::ui::{Icon, Tone, select};
 pub fn choices(workshop: &Workshop) -> Vec<(Move, Row)> {
     let (model, shown) = (&*workshop.model, workshop.shown());
     let state = shown.states(model).pop().unwrap_or_default();
-    let choice = |(step, _)| {
+    let choice = |step| {
         let mut longer = shown.clone();
         longer.moves.push(step);
         Some((step, model.diagram(&longer).rows.pop()?))
     };
-    moves_from(model, &state).into_iter().filter_map(choice).collect()
+    // A long timer ends only where the schedule on show has it end.
+    let late = workshop.schedule.moves.get(workshop.position).copied().filter(|step| step.is_late());
+    moves_from(model, &state).into_iter().map(|(step, _)| step).chain(late).filter_map(choice).collect()
 }
 
 /// What has gone wrong in the steps shown, the race's own question first.
 pub fn ending(workshop: &Workshop) -> Option<Outcome> {
     let (model, own) = (&*workshop.model, workshop.own_question());
     let states = workshop.shown().states(model);
+    let marking = Marking::of(model, &workshop.shown());
     let questions = || model.questions().iter().enumerate();
     let mut in_order = questions().filter(|it| it.1 == own).chain(questions().filter(|it| it.1.is_anomaly));
     let wrong = in_order.find_map(|(index, question)| {
         let is_wrong = |state: &&Vec<u8>| scores_of(model, state)[index] > u32::from(!question.is_anomaly);
+        let condition =
+            if marking.unless.contains(&question.name) { ", only because a long timer ran out" } else { "" };
         Some(Outcome {
             tone: Tone::Stale,
-            headline: format!("{}.", question.title),
-            detail: model.outcome(states.iter().rfind(is_wrong)?, question),
+            headline: format!("{}{condition}.", question.title),
+            detail: format!(
+                "{} {}",
+                model.outcome(states.iter().rfind(is_wrong)?, question),
+                model.contents(states.last()?)
+            ),
         })
     });
     let over = choices(workshop).iter().all(|choice| choice.1.label.1 == Mark::Fault);

@@ -11,6 +11,9 @@ fn chip(findings: &Findings, answer: &Answer) -> Html {
     match (answer.question.is_anomaly, answer.score > 0) {
         (false, _) => html! { <b class="count">{findings.verdict(answer)}</b> },
         (true, true) => html! { <b class="chip toned tone-stale">{Tone::Stale.mark()}{"Possible"}</b> },
+        (true, false) if answer.unless.is_some() => {
+            html! { <b class="chip toned tone-miss">{Tone::Miss.mark()}{"Only if"}</b> }
+        }
         (true, false) => {
             html! { <b class="chip tone-ink">{if findings.complete { "Not here" } else { "Not found" }}</b> }
         }
@@ -78,7 +81,9 @@ fn verdict(workshop: &Workshop, findings: &Findings, answer: &Answer, send: &Cal
         <li aria-label={format!("{}: {}", question.title, findings.verdict(answer))} title={question.meaning}>
             <b>{question.title}</b>
             {chip(findings, answer)}
-            if let Some(schedule) = answer.schedule.as_ref().filter(|_| question.is_anomaly || answer.score > 1) {
+            if let Some(condition) = findings.condition(answer) { <p>{condition}</p> }
+            if !question.is_anomaly && answer.score > 1 { <p class="quiet">{question.meaning}</p> }
+            if let Some(schedule) = answer.any_schedule().filter(|_| question.is_anomaly || answer.score > 1) {
                 <p class="quiet">
                     <button class="link" onclick={Command::Show(question).on_click(send)}>{"Show shortest"}</button>
                     {format!(" {}{}", counted(schedule.moves.len(), "step"), if shown(schedule) { ", on screen now" } else { "" })}
@@ -132,7 +137,7 @@ pub fn fix(workshop: &Workshop, send: &Callback<Command>) -> Html {
         return Html::default();
     };
     let own = workshop.findings.as_ref().zip(workshop.with_fix.as_ref());
-    let row = |findings: &Findings, answer: &Answer| html! { <li><span>{answer.question.title}</span>{chip(findings, answer)}</li> };
+    let row = |findings: &Findings, answer: &Answer| html! { <li><span>{answer.question.title}</span>{chip(findings, answer)}if let Some(condition) = findings.condition(answer) { <p>{condition}</p> }</li> };
     html! {
         <section class="panel fix" role="group" aria-label="The fix">
             {fix_switch(workshop, send)}

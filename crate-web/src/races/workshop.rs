@@ -54,7 +54,7 @@ pub enum Variant {
 }
 
 pub enum Job {
-    Check(Search<dyn Explain>),
+    Check(Box<Search>),
     Break(Box<Breaker>),
 }
 
@@ -231,7 +231,10 @@ impl Workshop {
             }
             Command::Show(question) => self.show(question),
             Command::Check => {
-                self.job = Some(Job::Check(Search::new(self.model.clone(), self.scenario.explore.max_states)))
+                self.job = Some(Job::Check(Box::new(Search::new(
+                    self.model.clone(),
+                    self.scenario.explore.max_states,
+                ))))
             }
             Command::Break => {
                 self.attack = None;
@@ -254,7 +257,7 @@ impl Workshop {
         let kept_out = answers
             .filter(|answer| answer.question.is_anomaly && answer.score == 0)
             .map(|answer| answer.question);
-        let goals: Vec<_> = kept_out.filter(|question| question.name != "stale_read").collect();
+        let goals: Vec<_> = kept_out.filter(|question| !question.is_routine).collect();
         if goals.contains(&self.own_question()) { vec![self.own_question()] } else { goals }
     }
 
@@ -290,7 +293,9 @@ impl Workshop {
 
     fn show(&mut self, question: &Question) {
         self.follow(
-            self.findings.as_ref().and_then(|findings| findings.answer(question.name)?.schedule.clone()),
+            self.findings
+                .as_ref()
+                .and_then(|findings| findings.answer(question.name)?.any_schedule().cloned()),
         );
     }
 

@@ -134,7 +134,8 @@ impl Observer<'_> {
     }
 
     pub(crate) fn broadcast_sent(&mut self, request: &Request, at: Time) {
-        self.trace(request.key, at, Some(request), || tracer::call(request, Value::OK));
+        let ttl = self.cx.settings.cache.ttl;
+        self.trace(request.key, at, Some(request), || tracer::call(request, ttl, Value::OK));
     }
 
     pub(crate) fn work_offered(&mut self, server: ServerIndex, cost: Time) {
@@ -181,9 +182,10 @@ impl Observer<'_> {
 
     #[inline(always)]
     pub(crate) fn call_answered(&mut self, request: &Request, reply: Value) {
+        let ttl = self.cx.settings.cache.ttl;
         match request.call.place {
             Place::Everywhere => self.trace(request.key, self.cx.now(), None, || StepKind::Broadcast),
-            _ => self.trace(request.key, self.cx.now(), Some(request), || tracer::call(request, reply)),
+            _ => self.trace(request.key, self.cx.now(), Some(request), || tracer::call(request, ttl, reply)),
         }
     }
 

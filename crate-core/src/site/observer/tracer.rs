@@ -49,7 +49,13 @@ impl Tracer {
     }
 }
 
-pub(super) fn call(request: &Request, reply: Value) -> StepKind {
-    let operand = request.client.operand(&request.call);
-    StepKind::Call(Called::new(request.serial, request.operation.role(), &request.call, operand, reply))
+pub(super) fn call(request: &Request, ttl: Time, reply: Value) -> StepKind {
+    StepKind::Call(Called::new(
+        request.serial,
+        request.operation.role(),
+        &request.call,
+        &request.client,
+        ttl,
+        reply,
+    ))
 }

@@ -1,0 +1,185 @@
+//! What can happen next in a race, and the number of each such move.
+
+use super::world::World;
+use super::{Message, Race};
+use crate::node::Value;
+use crate::path::{Place, Verb};
+use crate::protocol::Store;
+use crate::scenario::{Contents, Fault};
+use crate::search::Move;
+use crate::trace::{Timer, TimerKind};
+
+use super::state::SlotState;
+
+/// Indices are the race's own, of clients, regions and slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Transition {
+    Call(usize),
+    Deliver(Delivery),
+    Apply(usize),
+    ClearMarker(usize),
+    ComeBack(usize, Contents),
+    EndTimer(usize, Timer, Ending),
+    Fault(FaultStep),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum FaultStep {
+    Evict(usize),
+    Crash(usize),
+    LoseTravelling(Delivery),
+    LoseOwnDelete(usize),
+    GoDown(usize),
+}
+
+/// One message on its way to a cluster's cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Delivery {
+    pub cluster: usize,
+    /// Which of the race's kinds of message.
+    pub kind: usize,
+    /// For a push, how many older ones it overtakes.
+    pub overtakes: u32,
+}
+
+/// What lets a timer end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ending {
+    Short,
+    Fault,
+    /// Nothing does. Whatever follows holds only unless this happens.
+    Late,
+}
+
+impl World<'_> {
+    /// Visits all that can happen next. A fault that would change nothing is left out.
+    pub(super) fn transitions(&self, mut visit: impl FnMut(Transition)) {
+        let (race, state) = (self.race, &self.state);
+        let running = || (0..state.clients.len()).filter(|&client| self.role(client).is_some());
+        let slots = || state.slots.iter().copied().enumerate();
+
+        running().for_each(|client| visit(Transition::Call(client)));
+        self.deliveries(|delivery| visit(Transition::Deliver(delivery)));
+        for (index, slot) in slots().filter(|(_, slot)| slot.is_down()) {
+            visit(Transition::ComeBack(index, Contents::Empty));
+            if race.explore.comes_back == Contents::Old && self.has_contents(index, slot) {
+                visit(Transition::ComeBack(index, Contents::Old));
+            }
+        }
+        for (index, region) in state.regions.iter().enumerate() {
+            if self.is_behind(index) {
+                visit(Transition::Apply(index));
+            }
+            if region.clearings > 0 {
+                visit(Transition::ClearMarker(index));
+            }
+        }
+        if race.has_short_timers {
+            self.timers(Ending::Short, &mut visit);
+        }
+        if u32::from(state.head.faults) >= race.explore.max_faults {
+            return;
+        }
+        let up = || slots().filter(|(_, slot)| !slot.is_down());
+        for fault in &race.explore.faults {
+            let mut offer = |fault| visit(Transition::Fault(fault));
+            match fault {
+                Fault::Evict => up()
+                    .filter(|&(_, slot)| slot != SlotState::EMPTY)
+                    .for_each(|(index, _)| offer(FaultStep::Evict(index))),
+                Fault::Crash => running().for_each(|client| offer(FaultStep::Crash(client))),
+                Fault::LoseDelete => {
+                    self.deliveries(|delivery| offer(FaultStep::LoseTravelling(delivery)));
+                    let deletes = |&client: &usize| {
+                        self.next_call(client)
+                            .is_some_and(|(_, _, it)| (it.place, it.verb) == (Place::Cache, Verb::Delete))
+                    };
+                    running().filter(deletes).for_each(|client| offer(FaultStep::LoseOwnDelete(client)));
+                }
+                Fault::ServerDown => {
+                    let can_fail =
+                        |index: usize| matches!(race.stores[index], Store::Cache(_) | Store::Gutter(_));
+                    up().filter(|&(index, _)| can_fail(index))
+                        .for_each(|(index, _)| offer(FaultStep::GoDown(index)));
+                }
+                Fault::Expire => self.timers(Ending::Fault, &mut visit),
+                Fault::FalseError => {}
+            }
+        }
+    }
+
+    /// Visits the end of each timer that may end in this way.
+    pub(super) fn timers(&self, ending: Ending, mut visit: impl FnMut(Transition)) {
+        let timers = &self.race.timers;
+        for (index, &slot) in self.state.slots.iter().enumerate() {
+            let running =
+                timers.of_contents(slot).map(|(timer, _)| timer).into_iter().chain(timers.of_hold_off(slot));
+            for timer in running.filter(|&timer| timers.is_short(timer) == (ending == Ending::Short)) {
+                visit(Transition::EndTimer(index, timer, ending));
+            }
+        }
+    }
+
+    /// Visits each message that can arrive now. The pipeline keeps those for a server that is down.
+    pub(super) fn deliveries(&self, mut visit: impl FnMut(Delivery)) {
+        let race = self.race;
+        for (index, &waiting) in self.state.inboxes.iter().enumerate().filter(|(_, waiting)| **waiting > 0) {
+            let (cluster, kind) = (index / race.messages.len(), index % race.messages.len());
+            let is_notice = race.messages[kind] == Message::Notice;
+            if is_notice && race.has_pipeline && self.slot(Store::Cache(race.clusters[cluster].id)).is_down()
+            {
+                continue;
+            }
+            let different = if is_notice && race.protocol.db_pushes { waiting.count_ones() } else { 1 };
+            (0..different).for_each(|overtakes| visit(Delivery { cluster, kind, overtakes }));
+        }
+    }
+
+    /// Whether a server that is down would be any different for coming back as it was.
+    fn has_contents(&self, index: usize, slot: SlotState) -> bool {
+        let recent =
+            self.race.recent_of(index).is_some_and(|recent| self.state.slots[recent].value() != Value::MISS);
+        recent || SlotState { down: 0, ..slot } != SlotState::EMPTY
+    }
+}
+
+impl Race {
+    /// A move keeps its number when the protocol changes, so that a schedule can be tried on another, and in
+    /// later releases, since links hold them. Its high byte is the kind, and its low byte says whose or where.
+    pub(super) fn number(&self, transition: Transition) -> Move {
+        let place = |slot: usize| match self.stores[slot] {
+            Store::Cache(id) => self.index_of(id),
+            Store::Recent(id) => 16 + self.index_of(id),
+            Store::Gutter(id) => 32 + self.index_of(id),
+            Store::Fallback(id) => 48 + self.index_of(id),
+            Store::Markers(id) | Store::Database(id) => 64 + id.index(),
+        };
+        let message = |first: usize, Delivery { cluster, kind, overtakes }: Delivery| match kind {
+            0..=2 => (first + kind, 16 * overtakes as usize + cluster),
+            later => (first + 2, 16 * (later - 2) + cluster),
+        };
+        let (kind, index) = match transition {
+            Transition::Call(client) => (0, client),
+            Transition::Deliver(delivery) => message(1, delivery),
+            Transition::Apply(region) => (4, region),
+            Transition::ClearMarker(region) => (5, region),
+            Transition::ComeBack(slot, contents) => (6 + contents as usize, place(slot)),
+            Transition::Fault(FaultStep::Evict(slot)) => match self.stores[slot] {
+                Store::Cache(id) => (8, id.region.index() * 16 + usize::from(id.number)),
+                Store::Markers(region) | Store::Database(region) => (9, region.index()),
+                Store::Recent(_) | Store::Gutter(_) | Store::Fallback(_) => (18, place(slot)),
+            },
+            Transition::Fault(FaultStep::Crash(client)) => (10, client),
+            Transition::Fault(FaultStep::LoseTravelling(delivery)) => message(11, delivery),
+            Transition::Fault(FaultStep::LoseOwnDelete(client)) => (14, client),
+            Transition::EndTimer(slot, timer, _) => match timer.kind {
+                TimerKind::Lease | TimerKind::LeaseInterval => (15, place(slot)),
+                TimerKind::HoldOff => (16, place(slot)),
+                TimerKind::Ttl => (19, place(slot)),
+            },
+            Transition::Fault(FaultStep::GoDown(slot)) => (17, place(slot)),
+        };
+        let step = Move((kind << 8 | index) as u16);
+        if matches!(transition, Transition::EndTimer(.., Ending::Late)) { step.late() } else { step }
+    }
+}

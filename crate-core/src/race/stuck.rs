@@ -1,0 +1,103 @@
+//! What is still wrong once every client has ended and nothing is on its way.
+
+use bytemuck::Zeroable;
+
+use super::moves::Transition;
+use super::state::{NEVER, NO_TIME};
+use super::world::World;
+use super::{Race, RaceClient};
+use crate::node::{Condition, Value, Version};
+use crate::path::{Client, Role, Verb};
+use crate::protocol::Store;
+use crate::topology::ClusterId;
+use crate::trace::{Step, StepKind};
+
+#[derive(Clone, Copy)]
+pub(super) enum Stuck {
+    OldCopy(ClusterId),
+    /// One more reader there would return this.
+    OldRead(ClusterId, Version),
+    /// One more reader there would find `pending`, and leave it.
+    Lock(ClusterId),
+}
+
+impl World<'_> {
+    pub(super) fn is_old(&self, value: Value) -> bool {
+        value.version().is_some_and(|version| version < self.latest())
+    }
+
+    /// Anything that can still happen of itself, but for a timer's end or a server's return.
+    fn next_message(&self) -> Option<Transition> {
+        let mut next = None;
+        self.deliveries(|delivery| next = next.or(Some(Transition::Deliver(delivery))));
+        let mut regions = 0..self.state.regions.len();
+        let cleared = regions.clone().find(|&region| self.state.regions[region].clearings > 0);
+        next.or(regions.find(|&region| self.is_behind(region)).map(Transition::Apply))
+            .or(cleared.map(Transition::ClearMarker))
+    }
+
+    /// Whether all is quiet, and some store holds what could make a reader go wrong.
+    pub(super) fn may_be_stuck(&self) -> bool {
+        (0..self.clients.len()).all(|client| self.role(client).is_none())
+            && self.state.slots.iter().any(|slot| slot.value() == Value::PENDING || self.is_old(slot.value()))
+            && self.next_message().is_none()
+    }
+}
+
+impl Race {
+    pub(super) fn stuck(&self, state: &[u8]) -> Option<Stuck> {
+        let mut copy = state.to_vec();
+        let world = Some(World::of(self, &mut copy)).filter(World::may_be_stuck)?;
+        let holds_old = |id: &ClusterId| {
+            let held = world.held(Store::Cache(*id));
+            !held.down && world.is_old(held.value)
+        };
+        let old_copy = self.clusters.iter().map(|cluster| cluster.id).find(holds_old).map(Stuck::OldCopy);
+        old_copy.or_else(|| (0..self.clusters.len()).find_map(|cluster| self.try_reader(state, cluster)))
+    }
+
+    /// What is still stuck once every timer has ended.
+    pub(super) fn stuck_for_good(&self, state: &[u8]) -> Option<Stuck> {
+        let mut later = state.to_vec();
+        for slot in World::of(self, &mut later).state.slots {
+            if slot.lasts != NEVER {
+                slot.clear();
+            }
+            if slot.hold_off != NEVER {
+                slot.hold_off = NO_TIME;
+            }
+        }
+        self.stuck(&later)
+    }
+
+    /// Runs one more reader, alone in a cluster.
+    fn try_reader(&self, state: &[u8], cluster: usize) -> Option<Stuck> {
+        let (mut copy, reader) = (state.to_vec(), [RaceClient { cluster, does: vec![Role::Read] }]);
+        let mut world = World { clients: &reader, log: Some(Vec::new()), ..World::of(self, &mut copy) };
+        let (id, latest) = (self.clusters[cluster].id, world.latest());
+        world.state.clients[0] = Zeroable::zeroed();
+        world.go_on(0, Client::default());
+        while let Some(next) = world.role(0).map(|_| Transition::Call(0)).or_else(|| world.next_message()) {
+            world.apply(next);
+        }
+        let steps = world.log.take().unwrap_or_default();
+        let returned = steps.iter().find_map(|step| match step.kind {
+            StepKind::Return { value, .. } => value.version(),
+            _ => None,
+        });
+        let finds_lock = |step: &Step| {
+            let looks = step.call().is_some_and(|call| {
+                matches!(call.verb, Verb::Get | Verb::LeaseGet | Verb::Store(Condition::Absent))
+            });
+            looks
+                && step.touched.is_some_and(|it| {
+                    it.store == Store::Cache(id) && it.before.value == Value::PENDING && !it.before.down
+                })
+        };
+        match returned {
+            Some(version) if version < latest => Some(Stuck::OldRead(id, version)),
+            _ => (steps.iter().any(finds_lock) && world.held(Store::Cache(id)).value == Value::PENDING)
+                .then_some(Stuck::Lock(id)),
+        }
+    }
+}
