@@ -59,7 +59,7 @@ impl Cache {
         self.sweep_above = self.sweep_above.max(self.entries.len() + items * 3 / 2);
     }
 
-    /// Serves `op`. An item that it stores takes `weight` of the room, which is at most 8,191.
+    /// Serves `op`. A version that it stores takes `weight` of the room, which is at most 8,191.
     #[inline(always)]
     pub(crate) fn serve(&mut self, key: Key, weight: u16, op: Op, now: Time) -> Served {
         let place = match self.entries.find(key.0) {
@@ -85,6 +85,12 @@ impl Cache {
             self.release(place);
             self.forget_if_blank(place, now);
         } else if reply.value == Value::OK {
+            let weight = if slot.holds == Value::PENDING { 1 } else { weight };
+            if u32::from(weight) > self.room {
+                // What it would have replaced goes too, or readers would wait on a lease that nobody can fill.
+                self.evict(place, now);
+                return Served { reply: Value::REFUSED.into(), tag: None };
+            }
             self.release(place);
             self.admit(place, weight, now);
         }
@@ -297,6 +303,26 @@ mod tests {
             while list.iter().map(|item| item.1).sum::<u16>() > 40 {
                 list.remove(0);
             }
+        }
+    }
+
+    #[test]
+    fn an_item_too_large_is_refused_evicts_nothing_and_frees_its_key() {
+        for room in [0, 10] {
+            let mut cache = Cache::new(room);
+            let mut ask = |key, weight, op| cache.serve(Key(key), weight, op, Time::ZERO).reply;
+            ask(1, 5, store(Condition::Always, Token::NONE, Time::NEVER));
+            let lease = ask(2, 11, Op::LeaseGet).token;
+            assert_eq!(ask(2, 11, store(Condition::Leased, Token::NONE, Time::NEVER)).value, Value::REFUSED);
+            assert_eq!(ask(2, 11, Op::LeaseGet).value, Value::WAIT, "only its holder gives a lease back");
+            assert_eq!(ask(2, 11, store(Condition::Leased, lease, Time::NEVER)).value, Value::REFUSED);
+            assert_eq!(ask(2, 11, Op::LeaseGet).value, Value::MISS);
+
+            let lock = ask(2, 11, Op::store(Condition::Absent, Value::PENDING, Time::NEVER));
+            assert_eq!(lock.value == Value::OK, room > 0);
+            assert_eq!(ask(2, 11, store(Condition::Always, Token::NONE, Time::NEVER)).value, Value::REFUSED);
+            assert_eq!(ask(2, 11, Op::Get).value, Value::MISS);
+            assert_eq!(cache.used(), room / 2);
         }
     }
 
