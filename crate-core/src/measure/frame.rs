@@ -182,6 +182,7 @@ impl SiteFrame {
 impl Frame for SiteFrame {
     fn merge(&mut self, later: &SiteFrame) {
         self.span += later.span;
+        self.rows = later.rows;
         self.traffic.merge(&later.traffic);
         self.stale_reads.iter_mut().zip(later.stale_reads).for_each(|(read, later)| *read = later.or(*read));
         self.regions.iter_mut().zip(&later.regions).for_each(|(region, later)| region.merge(later));

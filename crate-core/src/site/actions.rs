@@ -6,7 +6,7 @@ use super::network::Distance;
 use super::workload::{Arrival, Operation};
 use crate::Part;
 use crate::node::Key;
-use crate::scenario::{Change, Contents, Setting, Settings, SiteAction};
+use crate::scenario::{Change, Contents, Settings, SiteAction};
 use crate::topology::{ClusterId, RegionId};
 
 impl Site {
@@ -40,7 +40,7 @@ impl Site {
             SiteAction::HealInvalidation(cluster) => {
                 let cluster = self.cx.placement.index_of(cluster);
                 self.invalidation.set_cut(cluster, false);
-                self.send_batches(cluster);
+                self.cx.placement.shards().for_each(|shard| self.send_batches(shard, cluster));
             }
         }
     }
@@ -54,9 +54,10 @@ impl Site {
 
     /// The parts read most settings afresh at each use. This does what the others need.
     pub(super) fn change(&mut self, change: Change) {
+        let rate = self.cx.settings.load.rate;
         self.cx.settings.apply(change);
         self.web.write_paths(&self.cx);
-        if change.setting == Setting::Rate {
+        if self.cx.settings.load.rate != rate {
             self.workload.set_rate(change.number, self.cx.now());
         }
         for shard in self.cx.placement.shards() {

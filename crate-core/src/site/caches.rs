@@ -21,6 +21,7 @@ pub(super) struct Caches {
     /// For each region, unless a regional pool holds them.
     markers: Vec<Cache>,
     have_queues: bool,
+    are_direct: bool,
 }
 
 #[derive(Clone)]
@@ -41,10 +42,12 @@ impl Server {
 impl Caches {
     pub(super) fn new(settings: &SiteSettings, placement: &Placement) -> Caches {
         let contents = first_contents(settings, placement);
+        let have_queues = settings.cache.cost_of(1) > Time::ZERO;
         Caches {
             servers: contents.into_iter().map(|cache| Server::new(cache, settings)).collect(),
             markers: vec![Cache::new(settings.cache.items); settings.topology.regions as usize],
-            have_queues: !settings.pools.is_empty() || settings.cache.cost_of(1) > Time::ZERO,
+            have_queues,
+            are_direct: !have_queues && placement.is_partitioned(),
         }
     }
 
@@ -101,6 +104,11 @@ impl Caches {
 
     pub(crate) fn have_queues(&self) -> bool {
         self.have_queues
+    }
+
+    /// Whether a call to `cache` is served by the key's server in the caller's cluster, as soon as it arrives.
+    pub(crate) fn are_direct(&self) -> bool {
+        self.are_direct
     }
 
     /// Queues work that takes `cost`, and gives when it will have been done, unless it is dropped.

@@ -65,7 +65,7 @@ impl Site {
     #[inline(always)]
     fn send(&mut self, request: Box<Request>, at: Time) {
         // Nearly every call goes this way, so it is worth its own few lines.
-        if request.call.place == Place::Cache && !self.caches.have_queues() {
+        if request.call.place == Place::Cache && self.caches.are_direct() {
             let server = request.home_server;
             return self.dispatch(request, at, Distance::Near, |request| Event::AtCache { request, server });
         }
@@ -99,19 +99,8 @@ impl Site {
         }
     }
 
-    fn send_to_cache(&mut self, request: Box<Request>, server: ServerIndex, at: Time) {
-        if request.call.place == Place::Recent {
-            self.dispatch(request, at, Distance::Near, |request| Event::AtRecent { request, server })
-        } else if self.caches.have_queues() {
-            self.send_through_queue(request, server, at)
-        } else {
-            self.dispatch(request, at, Distance::Near, |request| Event::AtCache { request, server })
-        }
-    }
-
     /// Here a key may have several servers, or one in another cluster.
-    #[inline(never)]
-    fn send_through_queue(&mut self, request: Box<Request>, server: ServerIndex, mut at: Time) {
+    fn send_to_cache(&mut self, request: Box<Request>, server: ServerIndex, mut at: Time) {
         let place = request.call.place;
         let cluster = self.cx.placement.cluster_of(server);
         if place == Place::Cache && request.call.verb == Verb::Delete {
@@ -125,7 +114,12 @@ impl Site {
             self.observer().call_left_cluster(&request);
             at += self.cx.settings.network.between_clusters + self.cx.settings.network.between_clusters;
         }
-        self.dispatch(request, at, Distance::Near, |request| Event::InQueue { request, server });
+        let have_queues = self.caches.have_queues();
+        self.dispatch(request, at, Distance::Near, |request| match place {
+            Place::Recent => Event::AtRecent { request, server },
+            _ if have_queues => Event::InQueue { request, server },
+            _ => Event::AtCache { request, server },
+        });
     }
 
     #[inline(never)]

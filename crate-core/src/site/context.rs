@@ -68,6 +68,7 @@ pub enum Event {
         shard: ShardIndex,
     },
     BatchDue {
+        shard: ShardIndex,
         cluster: ClusterIndex,
     },
     AtRouter {

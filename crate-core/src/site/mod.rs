@@ -219,7 +219,7 @@ impl Timed for Site {
             Event::Resume { request } => self.with(request, Site::resume),
             Event::Packet { packet, leg } => self.move_packet(packet, leg),
             Event::Replicate { shard } => self.apply_writes(shard),
-            Event::BatchDue { cluster } => self.send_batches(cluster),
+            Event::BatchDue { shard, cluster } => self.send_batches(shard, cluster),
             Event::AtRouter { batch, cluster } => self.route_batch(batch, cluster),
             Event::Notice { notice, server } => self.deliver(notice, server),
             Event::ClearMarker { key, region } => self.clear_marker(key, region),

@@ -138,7 +138,9 @@ impl Workload {
         if !settings.families.is_empty() {
             arrivals.iter_mut().for_each(|arrival| self.give_family(arrival, settings, placement));
         }
-        if let Some(locality) = settings.load.locality.map(Chance::of) {
+        if let Some(locality) =
+            settings.load.locality.filter(|_| settings.topology.regions > 1).map(Chance::of)
+        {
             arrivals.iter_mut().for_each(|arrival| self.give_region(arrival, locality, placement));
         }
     }

@@ -2,10 +2,10 @@
 
 use super::Site;
 use super::context::Event;
+use super::invalidation::Batched;
 use super::network::Distance;
 use super::placement::{ClusterIndex, Home, ServerIndex, ShardIndex};
 use super::web::Request;
-use crate::Time;
 use crate::node::{Key, Op, Version};
 use crate::protocol::{Announcement, Notice, Onward, Store, Write};
 use crate::simulation::Timed;
@@ -46,56 +46,74 @@ impl Site {
 
     /// Sends to a region's caches what the protocol says that they hear of a write.
     fn announce(&mut self, write: Write, home: Home, region: RegionId) {
-        let (settings, invalidation) = (&self.cx.settings, self.cx.settings.invalidation);
+        let settings = &self.cx.settings;
         let Announcement { notice, clears_marker } =
             settings.protocol.announcement(write, region, settings.load.derived_share);
-        if let Some(notice) = notice {
-            let distance = Distance::between(home.record.database_for(region), region);
-            for id in self.cx.placement.shape().clusters_in(region) {
-                self.notify(notice, home, self.cx.placement.index_of(id), distance);
+        match notice {
+            Some(notice) if settings.invalidation.pipeline => {
+                return self.add_to_batches(notice, clears_marker, home, region);
             }
+            Some(notice) => self.notify(notice, home, region),
+            None => {}
         }
         if clears_marker {
-            // It must not overtake the deletes that wait in a batch.
-            let wait = if invalidation.pipeline { invalidation.batch_interval } else { Time::ZERO };
-            let arrives = self.cx.now() + wait + self.hop(Distance::Near);
-            self.cx.clock.schedule(arrives, Event::ClearMarker { key: write.key, region });
+            self.send_clearing(write.key, region);
         }
     }
 
-    fn notify(&mut self, notice: Notice, home: Home, cluster: ClusterIndex, distance: Distance) {
-        let holders = self.cx.placement.holders(notice.key, home, cluster);
-        self.cx.clock.charge(1);
-        if holders.len() == 0 {
-            return;
+    fn notify(&mut self, notice: Notice, home: Home, region: RegionId) {
+        let distance = Distance::between(home.record.database_for(region), region);
+        for cluster in self.cx.placement.hosts(home, region) {
+            let cluster = self.cx.placement.index_of(cluster);
+            self.cx.clock.charge(1);
+            self.observer().cluster_notified(home, cluster);
+            for server in self.cx.placement.holders(notice.key, home, cluster) {
+                self.observer().invalidation_packet_sent();
+                self.send_notice(notice, server, distance);
+            }
         }
-        self.observer().cluster_notified(home, cluster);
-        if self.cx.settings.invalidation.pipeline {
+    }
+
+    /// A marker's clearing waits until every router has the notice, so that it does not run ahead of a batch.
+    fn add_to_batches(&mut self, notice: Notice, clears_marker: bool, home: Home, region: RegionId) {
+        let shard = self.cx.placement.shard(home, home.record.database_for(region));
+        let hosts = self.cx.placement.hosts(home, region);
+        let clearing = clears_marker.then(|| self.invalidation.await_routers(hosts.len()));
+        for cluster in hosts {
+            let cluster = self.cx.placement.index_of(cluster);
+            self.cx.clock.charge(1);
+            self.observer().cluster_notified(home, cluster);
             self.observer().delete_sent(notice.key, cluster);
-            self.invalidation.add_to_batch(notice, cluster);
-            return self.send_batches(cluster);
-        }
-        for server in holders {
-            self.observer().invalidation_packet_sent();
-            self.send_notice(notice, server, distance);
+            self.invalidation.add_to_batch(Batched { notice, clearing }, shard, cluster);
+            self.send_batches(shard, cluster);
         }
     }
 
-    pub(super) fn send_batches(&mut self, cluster: ClusterIndex) {
-        for batch in self.invalidation.take_batches(cluster, &mut self.cx) {
+    pub(super) fn send_batches(&mut self, shard: ShardIndex, cluster: ClusterIndex) {
+        let distance =
+            Distance::between(self.databases.region_of(shard), self.cx.placement.id_of(cluster).region);
+        for batch in self.invalidation.take_batches(shard, cluster, &mut self.cx) {
             self.observer().invalidation_packet_sent();
-            let arrives = self.cx.now() + self.hop(Distance::Near);
+            let arrives = self.cx.now() + self.hop(distance);
             self.cx.clock.schedule(arrives, Event::AtRouter { batch, cluster });
         }
     }
 
     pub(super) fn route_batch(&mut self, batch: u32, cluster: ClusterIndex) {
-        for notice @ Notice { key, .. } in self.invalidation.unpack(batch) {
+        for Batched { notice: notice @ Notice { key, .. }, clearing } in self.invalidation.unpack(batch) {
             self.observer().delete_routed(key, cluster);
             for server in self.cx.placement.holders(key, self.cx.placement.home(key), cluster) {
                 self.send_notice(notice, server, Distance::Near);
             }
+            if clearing.is_some_and(|clearing| self.invalidation.reach_router(clearing)) {
+                self.send_clearing(key, self.cx.placement.id_of(cluster).region);
+            }
         }
+    }
+
+    fn send_clearing(&mut self, key: Key, region: RegionId) {
+        let arrives = self.cx.now() + self.hop(Distance::Near);
+        self.cx.clock.schedule(arrives, Event::ClearMarker { key, region });
     }
 
     pub(super) fn send_notice(&mut self, notice: Notice, server: ServerIndex, distance: Distance) {

@@ -91,10 +91,10 @@ fn smaller_clusters_touch_fewer_servers_and_lose_fewer_replies() {
 fn batches_save_packets_and_cost_stale_reads() {
     let [single, short, _, long] = choices("batching", &[]);
     single.near(InvalidationPacketsPerS, 4_000.0, 0.03).has(StaleReadsPerS, ..1.0);
-    // A batch holds the delete that began it, and those of the next 8.5 ms.
-    short.near(InvalidationPacketsPerS, 4_000.0 / (1.0 + 2_000.0 * 8.5e-3), 0.03);
+    // A shard's batch holds the delete that began it, and that shard's deletes of the next 34 ms.
+    short.near(InvalidationPacketsPerS, 4_000.0 / (1.0 + 500.0 * 34e-3), 0.03);
     short.near(DeletesFoundRate, 0.04, 0.1);
-    long.has(InvalidationPacketsPerS, ..5.0).has(StaleReadsPerS, 10.0..);
+    long.has(InvalidationPacketsPerS, ..17.0).has(StaleReadsPerS, 10.0..);
 }
 
 #[test]

@@ -24,6 +24,62 @@ fn a_cut_off_cluster_is_stale_until_its_deletes_are_replayed() {
 }
 
 #[test]
+fn a_marker_stays_until_every_router_has_its_writes_batch() {
+    // B1 reads the key once B has it, and goes to the primary only if the marker is still there.
+    let asks_primary = |overrides, more: &[_]| {
+        let write = [("0s", "write", "B1", "key = 1")];
+        let all = events(&[&write, more, &[("2s", "read", "B1", "key = 1")]].concat());
+        let text = format!("format = 1\nduration = '3s'\nload.rate = 0\ninvalidation.pipeline = true\n{all}");
+        run(&text, overrides).series[2][MeanReadMs] > 70.0
+    };
+    let (cut, heal) = (("0s", "cut-invalidation", "B2", ""), ("1s", "heal-invalidation", "B2", ""));
+    assert!(!asks_primary("", &[]) && asks_primary("invalidation.batch_interval=2s", &[]));
+    assert!(!asks_primary("invalidation.batch_interval=2s invalidation.batch_size=1", &[]));
+    assert!(asks_primary("", &[cut]) && !asks_primary("", &[cut, heal]));
+}
+
+#[test]
+fn a_mechanism_that_is_named_and_not_used_changes_nothing() {
+    let text =
+        "format = 1\nduration = '1s'\nload = { rate = 2_000, keys = 50, write_share = 0.1, read_back = 1 }\n";
+    let family = "family = [{ name = 'f', churn = 5 }]\n";
+    for (both, named) in [
+        (family, "pool = [{ name = 'z', servers = 0, layout = 'regional' }]"),
+        (
+            "family = [{ name = 'f', pool = 'z' }]\n",
+            "pool = [{ name = 'z', servers = 0, layout = 'replicated' }]",
+        ),
+        (family, "network.between_clusters = '5ms'"),
+        ("", "cache.topples_after = '0s'"),
+        ("", "network = { window = 1, buffer = 1, reply_time = '1ms', packet_time = '1ms' }"),
+        ("", "invalidation = { batch_size = 2, batch_interval = '1s' }"),
+        ("protocol.db_invalidation = false\n", "invalidation.pipeline = true"),
+        ("protocol.leases = false\n", "protocol.stale_values = true"),
+        ("protocol.gutter = false\n", "protocol.failover = 'rehash'"),
+        ("", "topology.gutter_servers = 3"),
+        ("topology.regions = 1\n", "db.masters = 'per-record'"),
+        ("", "event = [{ at = '500ms', do = 'set', rate = 2_000 }]"),
+    ] {
+        let plain = run(&format!("{text}{}", both.replace(", pool = 'z'", "")), "");
+        let other = run(&format!("{text}{both}{named}"), "");
+        assert!(plain.digest == other.digest && plain.summary == other.summary, "{named}");
+    }
+    let one_region = |overrides| run(&format!("{text}topology.regions = 1"), overrides).digest;
+    assert_eq!(one_region(""), one_region("load.locality=0.8 load.derived_share=0.5"));
+}
+
+#[test]
+fn the_summary_has_the_state_that_the_run_ends_in() {
+    let text = "format = 1\nduration = '2s'\nload.keys = 5\nprotocol.design = 'no-database'\n\
+        event = [{ at = '1.5s', do = 'set', design = 'look-aside' }, { at = '1.6s', do = 'fail', target = 'A1.1' }]";
+    let report = run(text, "");
+    assert_eq!(report.summary[Rows], 10.0);
+    for gauge in [Rows, StaleItems, ServersDown] {
+        assert_eq!(report.summary[gauge], report.series[1][gauge], "{gauge:?}");
+    }
+}
+
+#[test]
 fn a_server_that_returns_with_its_items_hears_of_what_it_missed_only_through_the_pipeline() {
     let outage = events(&[("1s", "fail", "A1.2", ""), ("4s", "recover", "A1.2", "contents = 'old'")]);
     let stale = |overrides| {

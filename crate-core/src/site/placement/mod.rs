@@ -19,7 +19,7 @@ use crate::topology::{ClusterId, RegionId, Shape};
 macro_rules! indices {
     ($($(#[$doc:meta])* $name:ident($number:ty);)+) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         pub struct $name(pub $number);
 
         impl<T> Index<$name> for Vec<T> {

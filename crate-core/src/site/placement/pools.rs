@@ -52,6 +52,11 @@ impl Placement {
         &self.tables.pools[key.family()]
     }
 
+    /// Whether a client's calls for a key go only to the key's one server in the client's own cluster.
+    pub(crate) fn is_partitioned(&self) -> bool {
+        self.tables.pools.iter().all(|pool| pool.layout == Layout::Partitioned)
+    }
+
     /// The room that the key's item takes.
     pub(crate) fn size_of(&self, key: Key) -> u16 {
         self.pool_of(key).item_size
@@ -71,6 +76,17 @@ impl Placement {
     pub(super) fn host(&self, home: Home, cluster: ClusterId) -> ClusterIndex {
         let spread = || (u32::from(home.cache_hash) % self.shape.topology.clusters) as u8;
         self.index_of(if home.regional { ClusterId { number: spread(), ..cluster } } else { cluster })
+    }
+
+    /// The clusters of a region that may hold a copy of a key.
+    pub(crate) fn hosts(
+        &self,
+        home: Home,
+        region: RegionId,
+    ) -> impl ExactSizeIterator<Item = ClusterId> + use<> {
+        let first = self.id_of(self.host(home, ClusterId { region, number: 0 })).number;
+        let count = if home.regional { 1 } else { self.shape.clusters[region.index()] as u8 };
+        (first..first + count).map(move |number| ClusterId { region, number })
     }
 
     /// The servers of a cluster that may hold a copy of a key.
