@@ -3,7 +3,7 @@
 use super::program::{Op, Program, Target};
 use crate::Time;
 use crate::node::{
-    self, Condition, Conflict, Datastore, Entity, Reply, Slot, Stored, Token, Transaction, Value, Version,
+    self, Condition, Datastore, Entity, Failure, Reply, Slot, Stored, Token, Transaction, Value, Version,
 };
 use crate::scenario::{CounterSettings, Task};
 
@@ -136,7 +136,7 @@ pub(super) struct Circumstances {
     pub false_error: bool,
 }
 
-/// What a call result.
+/// What a call did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct CallResult {
     pub line: usize,
@@ -203,6 +203,19 @@ impl Client {
         }
     }
 
+    /// Ends the transaction, and begins it again if that can help.
+    fn abort(&mut self, program: &Program, failure: Failure) -> Answer {
+        self.transaction = None;
+        if failure == Failure::TooManyGroups {
+            self.ending = Some(Ending::Failed);
+            return Answer::TooManyGroups;
+        }
+        if !self.retry(program, program.attempts, |op| matches!(op, Op::Begin { .. })) {
+            self.fail(program);
+        }
+        Answer::Conflict
+    }
+
     /// Makes the call `op`, which must be the one that comes next.
     pub(super) fn call(
         &mut self,
@@ -222,9 +235,8 @@ impl Client {
         let goes_on = if op.goes_to_cache() {
             self.call_cache(program, stores, given, &mut result)
         } else {
-            self.call_datastore(program, stores, given, &mut result).unwrap_or_else(|node::TooManyGroups| {
-                result.answer = Answer::TooManyGroups;
-                (self.transaction, self.ending) = (None, Some(Ending::Failed));
+            self.call_datastore(program, stores, given, &mut result).unwrap_or_else(|failure| {
+                result.answer = self.abort(program, failure);
                 false
             })
         };
@@ -242,8 +254,6 @@ impl Client {
         Circumstances { now, cache_ttl, .. }: Circumstances,
         result: &mut CallResult,
     ) -> bool {
-        // An update keeps the total's expiry, or a busy counter's errors would never be wiped.
-        let ttl_left = stores.total.time_left(now).unwrap_or(cache_ttl);
         let (total, condition, number, ttl) = match result.op {
             Op::CacheCount { overwrite } => (
                 false,
@@ -252,8 +262,8 @@ impl Client {
                 Time::NEVER,
             ),
             Op::AddTotal => (true, Condition::Absent, self.sum, cache_ttl),
-            Op::SetTotal => (true, Condition::Always, self.value + 1, ttl_left),
-            Op::CasTotal { .. } => (true, Condition::Unchanged, self.value + 1, ttl_left),
+            Op::SetTotal => (true, Condition::Always, self.value + 1, cache_ttl),
+            Op::CasTotal { .. } => (true, Condition::Unchanged, self.value + 1, cache_ttl),
             op => {
                 let reply = stores.ask_cache(
                     op != Op::CachedCount,
@@ -294,7 +304,7 @@ impl Client {
         stores: &mut Stores,
         given: Circumstances,
         result: &mut CallResult,
-    ) -> Result<bool, node::TooManyGroups> {
+    ) -> Result<bool, Failure> {
         if result.op == Op::Get(Target::Picked) {
             self.picked = given.pick;
         }
@@ -348,7 +358,7 @@ impl Client {
                 result.answer = Answer::Number(Some(self.sum));
             }
             Op::GetEach | Op::QueryEachGroup => return self.add_to_sum(datastore, entity, result),
-            _ => return Ok(self.commit(program, datastore, given, result)),
+            _ => return self.commit(program, datastore, given, result),
         }
         Ok(true)
     }
@@ -358,7 +368,7 @@ impl Client {
         datastore: &Datastore,
         entity: Entity,
         result: &mut CallResult,
-    ) -> Result<bool, node::TooManyGroups> {
+    ) -> Result<bool, Failure> {
         let (transaction, group) = (self.transaction.as_mut(), datastore.group_of(entity));
         let (part, covered) = if result.op == Op::GetEach {
             (datastore.get(transaction, entity)?.unwrap_or(0), 1)
@@ -379,27 +389,21 @@ impl Client {
         datastore: &mut Datastore,
         given: Circumstances,
         result: &mut CallResult,
-    ) -> bool {
-        let Some(transaction) = self.transaction.take() else { return true };
+    ) -> Result<bool, Failure> {
+        let Some(transaction) = self.transaction.take() else { return Ok(true) };
         let changes: Vec<_> = transaction
             .writes()
             .iter()
             .map(|&(entity, value)| (entity, datastore.current(entity), value))
             .collect();
         result.entity = changes.last().map(|change| change.0);
-        if let Err(Conflict(group)) = datastore.commit(&transaction) {
-            (result.answer, result.entity) = (Answer::Conflict, result.entity.or(Some(group.0)));
-            if !self.retry(program, program.attempts, |op| matches!(op, Op::Begin { .. })) {
-                self.fail(program);
-            }
-            return false;
-        }
+        datastore.commit(&transaction)?;
         (result.changed, self.attempts) = (changes, 0);
         let lies = given.false_error && !result.changed.is_empty();
         if lies {
             result.answer = Answer::FalseError;
             self.fail(program);
         }
-        !lies
+        Ok(!lies)
     }
 }

@@ -100,12 +100,22 @@ impl CounterRace {
         let (number, sum) = (shown(value), world.stores.shard_sum());
         let now = result.entity.and_then(|entity| world.stores.datastore.current(entity));
         let plain = |label: String| (label, Mark::Plain);
+        let read_label = if result.op == Op::QueryEachGroup {
+            format!("query(under {place})")
+        } else {
+            format!("get({place})")
+        };
         let in_cache = |label: &str, caption: String| (Some(Party::Cache), plain(label.into()), caption);
         match (result.op, result.answer) {
             (_, Answer::TooManyGroups) => (
                 party,
-                plain(format!("get({place})")),
+                plain(read_label),
                 "That is one entity group too many, so the transaction is refused.".into(),
+            ),
+            (Op::Get(_) | Op::GetEach | Op::QueryEachGroup, Answer::Conflict) => (
+                party,
+                plain(read_label),
+                "An entity group that it has read has changed, so this attempt ends.".into(),
             ),
             (Op::Begin { .. }, _) => {
                 (None, plain("begin()".into()), format!("{who} will see the Datastore as it is now."))
@@ -119,14 +129,9 @@ impl CounterRace {
                 (None, plain("get(receipt)".into()), caption.into())
             }
             (Op::Get(_) | Op::GetEach | Op::QueryEachGroup, _) => {
-                let label = if result.op == Op::QueryEachGroup {
-                    format!("query(under {place})")
-                } else {
-                    format!("get({place})")
-                };
                 let in_snapshot = world.runners[client].client.transaction.is_some();
                 let source = if in_snapshot { ", from its snapshot" } else { "" };
-                (party, plain(label), format!("{who} reads {number}{source}."))
+                (party, plain(read_label), format!("{who} reads {number}{source}."))
             }
             (Op::Put(..) | Op::PutCount | Op::Delete(_), _) => {
                 let label = if value.is_some() {
@@ -161,7 +166,7 @@ impl CounterRace {
             (Op::Commit, _) if result.changed.is_empty() => (
                 None,
                 plain("commit()".into()),
-                "Nothing that it read has changed, so its values belong together.".into(),
+                "It only read, so its commit does nothing and cannot fail.".into(),
             ),
             (Op::Commit, _) => (
                 party,
@@ -315,7 +320,7 @@ impl Explain for CounterRace {
                 format!("The cache says {cached}, the shards add up to {truth}, and every client has ended.")
             }
             _ if question.is_anomaly => question.meaning.into(),
-            _ => counted(world.conflicts as usize, "commit") + " met a conflict.",
+            _ => counted(world.conflicts as usize, "attempt") + " met a conflict.",
         }
     }
 
@@ -334,7 +339,7 @@ impl Explain for CounterRace {
 
     fn assumptions(&self) -> String {
         format!(
-            "Each shard starts at {FIRST_VALUE}. Time does not pass, so a wrong cached total lasts only until its TTL."
+            "Each shard starts at {FIRST_VALUE}. Time does not pass. A wrong cached total lasts until its TTL, which each set or CAS starts afresh."
         )
     }
 

@@ -6,18 +6,15 @@ use crate::scenario::CounterSettings;
 impl Prediction {
     pub fn of(settings: &CounterSettings, shards: u32) -> Prediction {
         let attempts = settings.attempts * (settings.caller_retries + 1);
-        let through = |rate: f64, groups: u32| {
-            let conflicting =
-                conflict_share(rate * settings.transaction.as_secs() / f64::from(groups), attempts);
-            let commits = rate * (1.0 - libm::pow(conflicting, attempts.into()));
-            (commits, commits * conflicting / (1.0 - conflicting))
-        };
-        let rate = settings.increment_rate;
-        let (counted, at_count) = if settings.cache_count { (rate, 0.0) } else { through(rate, 1) };
-        let groups = if settings.one_parent { 1 } else { shards };
-        let (commits, at_shards) =
-            if settings.transactions { through(counted, groups) } else { (counted, 0.0) };
-        Prediction { commits, conflicts: at_count + at_shards, dropped: rate - commits }
+        let (rate, groups) = (settings.increment_rate, if settings.one_parent { 1 } else { shards });
+        let load = rate * settings.transaction.as_secs() / f64::from(groups);
+        let conflicting = if settings.transactions { conflict_share(load, attempts) } else { 0.0 };
+        let commits = rate * (1.0 - libm::pow(conflicting, attempts.into()));
+        Prediction {
+            commits,
+            conflicts: commits * conflicting / (1.0 - conflicting),
+            dropped: rate - commits,
+        }
     }
 }
 

@@ -168,17 +168,17 @@ impl Program {
         } else {
             body(self)
         }
-        let update = |text: &'static str, op| {
+        let update = |verb: &'static str, op| {
             move |program: &mut Program| {
                 program.call("t = cache.get(total)", Op::GetTotal);
                 program.line("if t is miss { return }", None);
-                program.call(text, op);
+                program.call(&format!("cache.{verb}(total, t + 1, {})", settings.cache_ttl), op);
             }
         };
-        let cas = |attempts| update("cache.cas(total, t + 1)", Op::CasTotal { attempts });
+        let cas = |attempts| update("cas", Op::CasTotal { attempts });
         match settings.cached_total {
             CachedTotal::Off | CachedTotal::Expire | CachedTotal::IncrInside => {}
-            CachedTotal::GetSet => update("cache.set(total, t + 1)", Op::SetTotal)(self),
+            CachedTotal::GetSet => update("set", Op::SetTotal)(self),
             CachedTotal::CasOnce => cas(1)(self),
             CachedTotal::CasRetry => {
                 self.block(&format!("attempts {}", settings.cas_attempts), cas(settings.cas_attempts))
@@ -191,7 +191,8 @@ impl Program {
         let from_datastore = |program: &mut Program| {
             program.transaction(false, |program| {
                 program.call("n = get(count)", Op::Get(Target::Count));
-                program.call("put(count, n)", Op::Put(Target::Count, 0));
+                // The count exists from the start, so this transaction only reads.
+                program.line("if n is none { put(count) }", None);
             });
         };
         if !cached {

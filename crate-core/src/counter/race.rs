@@ -171,7 +171,7 @@ impl CounterRace {
         self.programs.iter().flat_map(|program| &program.lines).any(|line| line.1 == Some(Op::Query))
     }
 
-    /// Gives what a call result, and how its task ended if it result.
+    /// Gives what a call did, and how its task ended if it did.
     pub(super) fn apply(
         &self,
         world: &mut World,

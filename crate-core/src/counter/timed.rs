@@ -146,9 +146,8 @@ impl Counter {
         match (result.op, result.answer) {
             (_, Answer::Conflict) if task == Task::Increment => {
                 sums.conflicts += 1;
-                match result.entity.and_then(|entity| self.stores.shard_number(entity)) {
-                    Some(number) => self.shards[number as usize].conflicts += 1,
-                    None => sums.count_conflicts += 1,
+                if let Some(number) = result.entity.and_then(|entity| self.stores.shard_number(entity)) {
+                    self.shards[number as usize].conflicts += 1;
                 }
             }
             (Op::GetTotal, Answer::Number(Some(_))) if task == Task::Total => sums.cached_reads += 1,
@@ -328,7 +327,7 @@ impl Simulation for Counter {
         };
         (0..2).for_each(|stream| counter.draw_arrival(stream, 0.0));
         for instance in 0..settings.instances {
-            // Instances look in given, so that they do not all reshard at once.
+            // Instances look in turn, so that they do not all reshard at once.
             let offset = Time(SAMPLE.0 * u64::from(instance) / u64::from(settings.instances));
             counter.clock.schedule(offset, Event::Sample(instance));
         }

@@ -74,9 +74,7 @@ measures! {
         => CounterShard(|it, shard| it.per_second(shard.commits));
     DroppedPerS "dropped_per_s" "Dropped" PerSecond Down, Sums { dropped: u64 = sum }
         => Counter(|it| it.per_second(it.sums.dropped));
-    // `count_conflicts` are those of the conflicts that were on the shard count.
-    ConflictsPerS "conflicts_per_s" "Conflicts" PerSecond Ink,
-        Sums { conflicts: u64 = sum, count_conflicts: u64 = sum }
+    ConflictsPerS "conflicts_per_s" "Conflicts" PerSecond Ink, Sums { conflicts: u64 = sum }
         => Counter(|it| it.per_second(it.sums.conflicts))
         => CounterShard(|it, shard| it.per_second(shard.conflicts));
     OfferedPerS "offered_per_s" "Offered" PerSecond Wire => Counter(|it| it.offered_rate);

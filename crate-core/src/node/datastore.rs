@@ -44,13 +44,14 @@ pub(crate) struct Transaction {
     writes: Vec<(Entity, Stored)>,
 }
 
-/// A transaction reached for one more entity group than it may have.
+/// Why a transaction cannot go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct TooManyGroups;
-
-/// Another transaction committed to this group first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Conflict(pub Group);
+pub(crate) enum Failure {
+    /// It reached for one more entity group than it may have.
+    TooManyGroups,
+    /// Another committed to one of its groups first.
+    Conflict,
+}
 
 impl Transaction {
     pub(crate) fn snapshot(&self) -> u64 {
@@ -61,10 +62,10 @@ impl Transaction {
         &self.writes
     }
 
-    fn join(&mut self, group: Group) -> Result<(), TooManyGroups> {
+    fn join(&mut self, group: Group) -> Result<(), Failure> {
         if !self.groups.contains(&group) {
             if self.groups.len() == self.most_groups {
-                return Err(TooManyGroups);
+                return Err(Failure::TooManyGroups);
             }
             self.groups.push(group);
         }
@@ -122,14 +123,19 @@ impl Datastore {
         self.row(entity).value
     }
 
-    /// In a transaction this sees the snapshot from its start, and so not even its own writes.
+    /// In a transaction this sees the snapshot from its start, and so not even its own writes. One that has only
+    /// read conflicts when it first reads a further group, if an earlier one has changed.
     pub(crate) fn get(
         &self,
         transaction: Option<&mut Transaction>,
         entity: Entity,
-    ) -> Result<Stored, TooManyGroups> {
+    ) -> Result<Stored, Failure> {
         let Some(transaction) = transaction else { return Ok(self.current(entity)) };
+        let earlier = transaction.groups.len();
         transaction.join(self.group_of(entity))?;
+        if transaction.groups.len() > earlier && transaction.writes.is_empty() {
+            self.check_unchanged(&transaction.groups[..earlier], transaction.snapshot)?;
+        }
         let since =
             self.overwritten.range(self.overwritten.partition_point(|old| old.0 <= transaction.snapshot)..);
         Ok(since.into_iter().find(|old| old.1 == entity).map_or(self.current(entity), |old| old.2))
@@ -141,7 +147,7 @@ impl Datastore {
         transaction: Option<&mut Transaction>,
         entity: Entity,
         value: Stored,
-    ) -> Result<(), TooManyGroups> {
+    ) -> Result<(), Failure> {
         match transaction {
             Some(transaction) => {
                 transaction.join(self.group_of(entity))?;
@@ -152,19 +158,22 @@ impl Datastore {
         Ok(())
     }
 
-    /// The first to commit to a group wins. A transaction that only read conflicts too.
-    pub(crate) fn commit(&mut self, transaction: &Transaction) -> Result<(), Conflict> {
-        match transaction.groups.iter().find(|group| self.row(group.0).group_changed > transaction.snapshot) {
-            Some(&group) => Err(Conflict(group)),
-            None => {
-                self.apply(&transaction.writes);
-                Ok(())
-            }
+    fn check_unchanged(&self, groups: &[Group], snapshot: u64) -> Result<(), Failure> {
+        let changed = groups.iter().any(|group| self.row(group.0).group_changed > snapshot);
+        if changed { Err(Failure::Conflict) } else { Ok(()) }
+    }
+
+    /// The first to commit to a group wins. The commit of a transaction that only read does nothing.
+    pub(crate) fn commit(&mut self, transaction: &Transaction) -> Result<(), Failure> {
+        if !transaction.writes.is_empty() {
+            self.check_unchanged(&transaction.groups, transaction.snapshot)?;
+            self.apply(&transaction.writes);
         }
+        Ok(())
     }
 
     fn apply(&mut self, writes: &[(Entity, Stored)]) {
-        self.commits += u64::from(!writes.is_empty());
+        self.commits += 1;
         for &(entity, value) in writes {
             let old = std::mem::replace(&mut self.row_mut(entity).value, value);
             self.row_mut(self.group_of(entity).0).group_changed = self.commits;
@@ -179,7 +188,7 @@ impl Datastore {
         mut transaction: Option<&mut Transaction>,
         group: Group,
         entities: impl Iterator<Item = Entity>,
-    ) -> Result<u32, TooManyGroups> {
+    ) -> Result<u32, Failure> {
         let members = entities.filter(|&entity| self.group_of(entity) == group);
         members.map(|entity| Ok(self.get(transaction.as_deref_mut(), entity)?.unwrap_or(0))).sum()
     }
@@ -233,7 +242,7 @@ mod tests {
             let [slow, other, fast] =
                 [(A, 1), (B, 2), (A, 3)].map(|(entity, value)| writing(&mut store, entity, value));
             assert_eq!(store.commit(&fast), Ok(()));
-            assert_eq!(store.commit(&slow), Err(Conflict(Group(A))));
+            assert_eq!(store.commit(&slow), Err(Failure::Conflict));
             assert_eq!(store.commit(&other).is_ok(), second_commits);
             assert_eq!(store.current(A), Some(3));
         }
@@ -253,6 +262,22 @@ mod tests {
             [Ok(Some(1)), Ok(Some(2))]
         );
         assert_eq!(store.get(None, B), Ok(Some(9)));
+    }
+
+    #[test]
+    fn a_transaction_that_only_reads_fails_only_on_reaching_a_further_group() {
+        for (parent, second_read) in [(Some(A), Ok(None)), (None, Err(Failure::Conflict))] {
+            let mut store = Datastore::new(0..9);
+            store.set_parent(B, parent);
+            let [mut early, mut late] = [store.begin(true), store.begin(true)];
+            for entity in [A, B] {
+                store.get(Some(&mut early), entity).unwrap();
+            }
+            store.get(Some(&mut late), A).unwrap();
+            store.put(None, A, Some(1)).unwrap();
+            assert_eq!((store.get(Some(&mut early), A), store.commit(&early)), (Ok(None), Ok(())));
+            assert_eq!(store.get(Some(&mut late), B), second_read);
+        }
     }
 
     #[test]

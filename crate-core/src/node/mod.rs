@@ -11,7 +11,7 @@ mod value;
 pub(crate) use cache::{Cache, Served};
 pub(crate) use database::{Admission, Database};
 pub use datastore::MOST_GROUPS;
-pub(crate) use datastore::{Conflict, Datastore, Entity, Stored, TooManyGroups, Transaction};
+pub(crate) use datastore::{Datastore, Entity, Failure, Stored, Transaction};
 pub(crate) use entry::Tag;
 pub(crate) use rows::Rows;
 pub use slot::Condition;

@@ -180,7 +180,7 @@ settings! {
         Adaptive = adaptive: Flag, "App instances choose the number of shards",
             Live, Increments.switch("Adaptive shards", "From the sampled rate");
         CacheCount = cache_count: Flag, "The number of shards is cached",
-            Live, Increments.switch("Cached shard count", "Spares its entity");
+            Live, Increments.switch("Cached shard count", "Saves a Datastore read");
         CachedTotal = cached_total: Choice, "How the cached total is kept",
             Live, Totals.menu("Cached total", CACHED_TOTALS);
         TotalBy = total_by: Choice, "How a reader adds up the shards",
@@ -189,7 +189,7 @@ settings! {
             Live, Totals.slider("Read rate", COUNTER_RATES, per_second);
         IndexLag = index_lag: DELAY, "From a commit until the index has it",
             Live, Totals.slider("Index lag", &[0.0, 1e5, 2e5, 5e5, 1e6, 2e6, 5e6], micros);
-        TotalTtl = cache_ttl: SPAN_OR_NEVER, "How long the cached total lives",
+        TotalTtl = cache_ttl: SPAN_OR_NEVER, "How long the cached total lives after an add, a set or a CAS",
             Live, Totals.slider("Cache TTL", &[1e6, 2e6, 5e6, 1e7, 3e7, 6e7], micros);
         CasAttempts = cas_attempts: Whole(1, ATTEMPTS), "Attempts at a CAS, for `cas-retry`",
             Live, Totals.slider("CAS attempts", TRIES, whole);

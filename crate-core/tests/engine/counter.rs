@@ -39,10 +39,21 @@ fn the_closed_form_predicts_commits_and_conflicts() {
 }
 
 #[test]
-fn sharding_gains_nothing_under_one_parent_or_with_an_uncached_count() {
-    assert!(counter("shards=100").summary[CommitsPerS] > 48.0);
-    for mistake in ["one_parent=true", "cache_count=false"] {
-        assert!(counter(&format!("shards=100 {mistake}")).summary[CommitsPerS] < 10.0, "{mistake}");
+fn sharding_gains_nothing_under_one_parent_and_an_uncached_count_is_no_bottleneck() {
+    assert!(counter("shards=100 one_parent=true").summary[CommitsPerS] < 10.0);
+    for count in ["cache_count=true", "cache_count=false"] {
+        let summary = counter(&format!("shards=100 {count}")).summary;
+        assert!(summary[CommitsPerS] > 48.0 && summary[PredictedCommitsPerS] > 48.0, "{count}");
+    }
+}
+
+#[test]
+fn a_set_or_a_cas_renews_the_cached_total_and_an_incr_does_not() {
+    for (strategy, expires) in
+        [("get-set", false), ("cas-once", false), ("cas-retry", false), ("incr", true), ("expire", true)]
+    {
+        let report = counter(&format!("shards=40 read_rate=50 cache_ttl=2s cached_total={strategy}"));
+        assert_eq!(peak(&report, EntitiesPerRead, 2..60) > 0.0, expires, "{strategy}");
     }
 }
 
@@ -71,10 +82,18 @@ fn each_way_to_total_has_its_price() {
     assert_eq!([few[EntitiesPerRead], few[MeanReadMs], many[MeanReadMs]].map(f64::round), [4.0, 12.0, 210.0]);
     assert_eq!([few[MeanReadError], many[MeanReadError]], [0.0; 2]);
     assert!((reading("total_by=query")[MeanReadError] - 50.0 * 0.49).abs() < 2.0, "the rate times the lag");
-    let exact = reading("shards=5 total_by=transaction");
-    assert!(exact[MeanReadError] == 0.0 && (0.005..0.2).contains(&exact[FailedRate]));
+    let exact = reading("shards=5 total_by=transaction attempts=1");
+    // It fails if one of the first four shards has a commit in the 2.5 ms before the fifth is read.
+    assert!(
+        exact[MeanReadError] == 0.0 && (0.06..0.12).contains(&exact[FailedRate]),
+        "{}",
+        exact[FailedRate]
+    );
     assert_eq!(reading("shards=6 total_by=transaction")[FailedRate], 1.0);
-    assert!(reading("shards=6 total_by=ancestor-queries one_parent=true")[FailedRate] < 0.2);
+    for way in ["transaction", "ancestor-queries"] {
+        let one_group = reading(&format!("shards=6 total_by={way} one_parent=true attempts=1"));
+        assert_eq!([one_group[FailedRate], one_group[MeanReadError]], [0.0; 2], "{way}");
+    }
 }
 
 #[test]
@@ -128,6 +147,23 @@ fn each_built_in_shows_its_point_within_ten_seconds_and_not_with_its_fix() {
             assert!(broken > harm && fixed < harm / 5.0, "{} {seed}: {broken} {fixed}", built_in.name);
         }
     }
+}
+
+#[test]
+fn the_search_fails_a_reader_only_across_groups_and_finds_no_conflict_on_the_count() {
+    let found = |tasks: &str, settings: &str| {
+        let text = format!(
+            "format = 1\ncounter = {{ shards = 2, attempts = 1, {settings} }}\nexplore.tasks = {tasks}"
+        );
+        serde_json::to_value(lookaside_core::explore::check(&Scenario::parse(&text).unwrap()).unwrap())
+            .unwrap()
+    };
+    for (one_parent, fails) in [(true, false), (false, true)] {
+        let found =
+            found("[['total'], ['move']]", &format!("total_by = 'transaction', one_parent = {one_parent}"));
+        assert!(found["failed_total"]["possible"] == fails && found["torn_total"]["possible"] == false);
+    }
+    assert_eq!(found("[['increment'], ['reshard']]", "cache_count = false")["most_conflicts"], 0);
 }
 
 fn action() -> impl Strategy<Value = Action> {

@@ -54,8 +54,6 @@ pub fn sentence(frame: &CounterFrame, settings: &CounterSettings) -> Sentence {
     } else if settings.false_errors > 0.0 && !settings.idempotency_key && accounts.counted_twice > 0 {
         lead("Retries repeat commits")
             .toned(Tone::Stale, counted(accounts.counted_twice as usize, "increment") + " counted twice")
-    } else if dropping && 2 * sums.count_conflicts > sums.conflicts {
-        fates(lead("The shard count is the hot spot"))
     } else if dropping && settings.one_parent {
         fates(lead("One parent makes one entity group"))
     } else if far_off && cached_gap < 0 && !is_many(sums.dropped / 4, sums.commits) {
@@ -93,7 +91,7 @@ mod tests {
             ("hot-entity", "", "1 shard is not enough"),
             ("hot-entity", "counter.shards=64", "64 shards keep up"),
             ("hot-entity", "counter.shards=64 counter.one_parent=true", "One parent makes one entity group"),
-            ("hot-entity", "counter.shards=64 counter.cache_count=false", "The shard count is the hot spot"),
+            ("hot-entity", "counter.shards=64 counter.cache_count=false", "64 shards keep up"),
             ("hot-entity", "counter.transactions=false", "Puts overwrite each other"),
             ("hot-entity", "counter.false_errors=0.2 counter.caller_retries=1", "Retries repeat commits"),
             (

@@ -109,7 +109,9 @@ fn strips(layout: &CounterLayout, frame: &CounterFrame) -> Html {
 fn cache(frame: &CounterFrame, settings: &CounterSettings) -> Html {
     let (value, life) = match frame.cached_total {
         Some((total, left)) if left.is_never() => (grouped(total.into()), "never expires".into()),
-        Some((total, left)) => (grouped(total.into()), format!("expires in {} s", left.as_secs().ceil())),
+        Some((total, left)) => {
+            (grouped(total.into()), format!("expires in {}", duration(1e3 * left.as_secs().ceil())))
+        }
         None if settings.cached_total == CachedTotal::Off => ("off".into(), "nothing is cached".into()),
         None => ("empty".into(), "a reader will fill it".to_owned()),
     };
@@ -181,7 +183,10 @@ fn totals(layout: &CounterLayout, frame: &CounterFrame, settings: &CounterSettin
         TotalBy::Transaction | TotalBy::AncestorQueries => (
             "Sum in a transaction",
             Some(frame.shard_sum()),
-            format!("Exact, but {} of {} fail.", sums.failed_reads, sums.reads),
+            match sums.failed_reads {
+                0 => "Exact: it sees one snapshot.".into(),
+                failed => format!("Exact, but {failed} of {} fail.", sums.reads),
+            },
         ),
     };
     let cached = format!("Served {} of the latest {} reads.", sums.cached_reads, sums.reads);
