@@ -47,7 +47,7 @@ fn table(properties: Map<String, Value>, required: &[&str]) -> Value {
 }
 
 fn duration() -> Value {
-    json!({ "type": "string", "pattern": r"^\s*([0-9._eE+-]+\s*[A-Za-zµμ]+|[Nn][Ee][Vv][Ee][Rr])\s*$" })
+    json!({ "type": "string", "pattern": r"^\s*((\+?[0-9._]+([eE][+-]?[0-9]+)?\s*[A-DF-Za-df-zµμ][A-Za-z]*\s*)+|[Nn][Ee][Vv][Ee][Rr]\s*)$" })
 }
 
 fn of_setting(setting: Setting) -> Value {
@@ -57,7 +57,7 @@ fn of_setting(setting: Setting) -> Value {
         Form::Whole(least, most) => json!({ "type": "integer", "minimum": least, "maximum": most }),
         Form::Seed => json!({ "type": "integer", "minimum": 0 }),
         Form::Number(most) => json!({ "type": "number", "minimum": 0, "maximum": most }),
-        Form::Duration { .. } | Form::Ticks => duration(),
+        Form::Duration { .. } | Form::Mean { .. } | Form::Ticks => duration(),
         Form::Choice => json!({ "enum": setting.choices() }),
         Form::List => json!({ "type": "array" }),
     };

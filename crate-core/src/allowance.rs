@@ -76,9 +76,16 @@ impl Meter {
             )),
             _ => None,
         };
-        let overrun = cause.map(|cause| format!("the run stopped at {:.2} s: {cause}", now.as_secs()));
-        self.overrun = self.overrun.take().or(overrun);
-        self.steps_left = if self.overrun.is_some() { -1 } else { STEPS_UNCHECKED };
+        self.steps_left = STEPS_UNCHECKED;
+        if let Some(cause) = cause.or_else(|| self.overrun.clone()) {
+            self.stop(now, &cause);
+        }
         self.overrun.is_none()
+    }
+
+    /// The first cause stands.
+    pub(crate) fn stop(&mut self, now: Time, cause: &str) {
+        self.overrun.get_or_insert_with(|| format!("the run stopped at {:.2} s: {cause}", now.as_secs()));
+        self.steps_left = -1;
     }
 }

@@ -60,6 +60,11 @@ impl<E: Copy> Clock<E> {
         self.meter.count(steps);
     }
 
+    /// Ends the run, as one that has passed its allowance ends.
+    pub(crate) fn stop(&mut self, cause: &str) {
+        self.meter.stop(self.now, cause);
+    }
+
     /// Gives the time since this was last called.
     pub(crate) fn end_frame(&mut self) -> Time {
         self.now - std::mem::replace(&mut self.frame_began, self.now)

@@ -9,10 +9,15 @@ pub struct Time(pub u64);
 /// The step by which a simulation advances.
 pub const TICK: Time = Time::millis(10);
 
-const UNITS: [(&[&str], Time); 5] = [
-    (&["h", "hr", "hour", "hours"], Time::secs(3600)),
-    (&["m", "min", "minute", "minutes"], Time::secs(60)),
-    (&["s", "sec", "second", "seconds"], Time::secs(1)),
+const HOUR: Time = Time::secs(3600);
+const DAY: Time = Time(24 * HOUR.0);
+
+const UNITS: [(&[&str], Time); 7] = [
+    (&["w", "week", "weeks"], Time(7 * DAY.0)),
+    (&["d", "day", "days"], DAY),
+    (&["h", "hr", "hrs", "hour", "hours"], HOUR),
+    (&["m", "min", "mins", "minute", "minutes"], Time::secs(60)),
+    (&["s", "sec", "secs", "second", "seconds"], Time::secs(1)),
     (&["ms"], Time::millis(1)),
     // The micro sign and the Greek mu look alike, and keyboards give either.
     (&["us", "\u{b5}s", "\u{3bc}s"], Time(1)),
@@ -22,7 +27,10 @@ impl Time {
     pub const ZERO: Time = Time(0);
     /// Later than any run, and small enough to be added to.
     pub const NEVER: Time = Time(1 << 60);
-    pub const LONGEST: Time = Time::secs(24 * 3600);
+    /// The longest run, and the longest mean of a random delay.
+    pub const LONGEST: Time = DAY;
+    /// The longest that can be written. A cache's entry has room for it, and a thousand of them are not never.
+    const LONGEST_WRITTEN: Time = Time(1_000 * DAY.0);
 
     pub const fn millis(count: u64) -> Time {
         Time(count * 1_000)
@@ -75,6 +83,8 @@ impl fmt::Display for Time {
             _ if self.is_never() => write!(f, "never"),
             1..1_000 => write!(f, "{}us", self.0),
             1_000..1_000_000 => write!(f, "{}ms", self.as_millis()),
+            micros @ 1.. if micros.is_multiple_of(DAY.0) => write!(f, "{}d", micros / DAY.0),
+            micros @ 1.. if micros.is_multiple_of(HOUR.0) => write!(f, "{}h", micros / HOUR.0),
             _ => write!(f, "{}s", self.as_secs()),
         }
     }
@@ -88,26 +98,42 @@ impl FromStr for Time {
         if lower == "never" {
             return Ok(Time::NEVER);
         }
-        let number = lower.trim_end_matches(char::is_alphabetic);
-        let unit = &lower[number.len()..];
-        let Some(count) =
-            number.trim().replace('_', "").parse::<f64>().ok().filter(|count| count.is_finite())
-        else {
-            return Err(format!("`{text}` is not a duration: write one such as 150us, 2ms, 1.5s or 10m"));
-        };
-        if unit.is_empty() {
-            return Err(format!("`{text}` needs a unit, such as {number}s or {number}ms"));
+        let not_one = || format!("`{text}` is not a duration: write one such as 150us, 1.5s, 1m30s or 7d");
+        let (mut rest, mut micros, mut last_unit) = (lower.as_str(), 0.0, Time::NEVER);
+        while !rest.is_empty() || last_unit.is_never() {
+            let (number, unit, after) = split_term(rest);
+            let count = number.trim().replace('_', "").parse::<f64>().ok().filter(|count| count.is_finite());
+            let count = count.ok_or_else(not_one)?;
+            if count < 0.0 {
+                return Err(format!("`{text}` is negative"));
+            }
+            if unit.is_empty() {
+                return Err(format!("`{text}` needs a unit, such as {lower}s or {lower}ms"));
+            }
+            let Some(&(_, one)) = UNITS.iter().find(|(names, _)| names.contains(&unit)) else {
+                return Err(format!("`{unit}` is not a unit of time: use us, ms, s, m, h, d or w"));
+            };
+            if one >= last_unit {
+                return Err(not_one());
+            }
+            (rest, micros, last_unit) = (after, micros + count * one.0 as f64, one);
         }
-        let Some((_, one)) = UNITS.iter().find(|(names, _)| names.contains(&unit)) else {
-            return Err(format!("`{unit}` is not a unit of time: use us, ms, s, m or h"));
-        };
-        match count * one.0 as f64 {
-            ..0.0 => Err(format!("`{text}` is negative")),
-            micros if micros > 0.0 && micros < 0.5 => Err(format!("`{text}` is under the clock's 1us step")),
-            micros if micros > Time::LONGEST.0 as f64 => Err(format!("`{text}` is over the limit of 24h")),
-            micros => Ok(Time((micros + 0.5) as u64)),
+        match micros {
+            _ if micros > 0.0 && micros < 0.5 => Err(format!("`{text}` is under the clock's 1us step")),
+            _ if micros > Time::LONGEST_WRITTEN.0 as f64 => {
+                Err(format!("`{text}` is over the limit of {}", Time::LONGEST_WRITTEN))
+            }
+            _ => Ok(Time((micros + 0.5) as u64)),
         }
     }
+}
+
+/// The first number, its unit, and the rest. No unit begins with the `e` of an exponent.
+fn split_term(text: &str) -> (&str, &str, &str) {
+    let (number, rest) =
+        text.split_at(text.find(|c: char| c.is_alphabetic() && c != 'e').unwrap_or(text.len()));
+    let (unit, rest) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
+    (number, unit, rest)
 }
 
 #[cfg(test)]
@@ -121,6 +147,11 @@ mod tests {
         for (text, micros) in cases {
             assert_eq!(text.parse(), Ok(Time(micros)), "{text}");
         }
+        for (text, secs) in
+            [("1m30s", 90), ("1h 30m", 5_400), ("30d", 2_592_000), ("1 week 1.5 days", 734_400)]
+        {
+            assert_eq!(text.parse(), Ok(Time::secs(secs)), "{text}");
+        }
     }
 
     #[test]
@@ -129,10 +160,14 @@ mod tests {
             ("10", "needs a unit"),
             ("1,5s", "not a duration"),
             ("nan s", "not a duration"),
-            ("3 weeks", "not a unit"),
+            ("3 months", "not a unit"),
+            ("", "not a duration"),
+            ("1m30", "such as 1m30s"),
+            ("30s1m", "not a duration"),
+            ("1m -5s", "negative"),
             ("-1s", "negative"),
             ("0.1us", "1us step"),
-            ("25h", "limit"),
+            ("1000d 1us", "limit"),
         ];
         for (text, cause) in cases {
             assert!(text.parse::<Time>().unwrap_err().contains(cause), "{text}");
@@ -141,7 +176,8 @@ mod tests {
 
     #[test]
     fn shown_durations_parse_back() {
-        for time in [Time::ZERO, Time(7), Time(1_001), Time(1_234_567), Time::LONGEST, Time::NEVER] {
+        let long = [Time(25 * HOUR.0), Time::LONGEST_WRITTEN - Time(1), Time::LONGEST_WRITTEN, Time::NEVER];
+        for time in [Time::ZERO, Time(7), Time(1_001), Time(1_234_567)].into_iter().chain(long) {
             assert_eq!(time.to_string().parse(), Ok(time));
         }
     }

@@ -49,7 +49,9 @@ pub fn duration(millis: f64) -> String {
         ..=0.0 => "0 ms".into(),
         ..0.095 => format!("{millis:.2} ms"),
         ..999.5 => short(millis) + " ms",
-        _ => short(millis / 1e3) + " s",
+        ..3.6e6 => short(millis / 1e3) + " s",
+        ..1.728e8 => short(millis / 3.6e6) + " h",
+        _ => short(millis / 8.64e7) + " days",
     }
 }
 

@@ -16,6 +16,8 @@ use crate::ui::Sentence;
 
 /// Text and charts are refreshed this often. Dots move on every animation frame.
 pub const REFRESH_MS: f64 = 250.0;
+/// What the map has room for: cache and Gutter servers in a cluster, and database shards in a region.
+pub const MOST_DRAWN: (u32, u32, u32) = (256, 16, 64);
 const MOST_SERVERS: u64 = 4_096;
 const MOST_ITEMS: u64 = 6_000_000;
 
@@ -68,15 +70,19 @@ pub fn fits_page(scenario: &Scenario) -> Result<(), String> {
         .count() as u32;
     let clusters = u64::from(site.topology.regions * site.topology.clusters + added);
     let servers = u64::from(site.topology.cache_servers);
-    let keys = if site.families.is_empty() { site.load.keys } else { u32::MAX };
-    let items = (servers * u64::from(site.cache.items)).min(keys.into());
-    let refuse = |most, what| {
-        Err(format!("the page runs up to {} {what} in all, and `lookaside run` more", grouped(most)))
-    };
-    match (clusters * servers, clusters * items) {
-        (servers, _) if servers > MOST_SERVERS => refuse(MOST_SERVERS, "cache servers"),
-        (_, items) if items > MOST_ITEMS => refuse(MOST_ITEMS, "cached items"),
-        _ => Ok(()),
+    let items = (servers * u64::from(site.cache.items)).min(site.most_copies());
+    let bounds = [
+        (servers, MOST_DRAWN.0.into(), "cache servers in a cluster"),
+        (site.topology.gutter_servers.into(), MOST_DRAWN.1.into(), "Gutter servers in a cluster"),
+        (site.topology.db_shards.into(), MOST_DRAWN.2.into(), "database shards in a region"),
+        (clusters * servers, MOST_SERVERS, "cache servers in all"),
+        (clusters * items, MOST_ITEMS, "cached items in all"),
+    ];
+    match bounds.into_iter().find(|(count, most, _)| count > most) {
+        Some((_, most, what)) => {
+            Err(format!("the page runs up to {} {what}, and `lookaside run` more", grouped(most)))
+        }
+        None => Ok(()),
     }
 }
 
@@ -178,6 +184,24 @@ impl RunParts {
                 {self.charts.unwrap_or_default()}
                 <div class="panels">{for panels}</div>
             </div>
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_site_that_the_map_has_no_room_for_is_refused() {
+        let fits = |set: &str| fits_page(&Scenario::parse_with("format = 1", &[set]).unwrap());
+        for (setting, most) in [("cache_servers", 256), ("gutter_servers", 16), ("db_shards", 64)] {
+            assert_eq!(fits(&format!("topology.{setting}={most}")), Ok(()));
+            assert!(
+                fits(&format!("topology.{setting}={}", most + 1))
+                    .unwrap_err()
+                    .contains(&format!("up to {most} "))
+            );
         }
     }
 }

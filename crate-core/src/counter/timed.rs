@@ -12,10 +12,13 @@ use crate::measure::{Accounts, CasOutcome, CounterFrame, Prediction, ShardState,
 use crate::node::Entity;
 use crate::scenario::{Change, CounterAction, CounterSettings, Setting, Settings, SystemKind, Task, limits};
 use crate::simulation::{Clock, Timed};
+use crate::words::grouped;
 use crate::{Action, Allowance, Scenario, Simulation, Time};
 
 /// Past this, new operations fail at once.
-const MOST_IN_FLIGHT: usize = 200_000;
+const MOST_IN_FLIGHT: usize = 1_000_000;
+/// A query adds up about this many shards in the time of one event.
+const SHARDS_IN_A_STEP: usize = 16;
 const TASKS: [Task; 3] = [Task::Increment, Task::Total, Task::Reshard];
 
 #[derive(Clone)]
@@ -152,7 +155,8 @@ impl Counter {
             }
             (Op::GetTotal, Answer::Number(Some(_))) if task == Task::Total => sums.cached_reads += 1,
             (Op::Query | Op::GetEach | Op::QueryEachGroup, _) => {
-                sums.entities_read += u64::from(result.entities)
+                sums.entities_read += u64::from(result.entities);
+                self.clock.charge(result.entities as usize / SHARDS_IN_A_STEP);
             }
             (Op::SetTotal | Op::IncrTotal, Answer::Number(Some(_))) => sums.cache_updates += 1,
             (Op::CasTotal { .. }, answer) => {
@@ -286,6 +290,13 @@ impl Timed for Counter {
         }
     }
 
+    fn end_tick(&mut self) {
+        let cached = self.stores.cached_total(self.clock.now()).unwrap_or(0);
+        if (self.accounts.committed + self.accounts.counted_twice).max(cached.into()) > limits::TOTAL {
+            self.clock.stop(&format!("a counter counts up to {}", grouped(limits::TOTAL)));
+        }
+    }
+
     fn memory(&self) -> Vec<MemoryUse> {
         vec![
             MemoryUse {
@@ -368,5 +379,21 @@ impl Simulation for Counter {
 
     fn digest(&self) -> u64 {
         mix(self.digest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_stops_before_its_total_overflows() {
+        let mut counter = Counter::start(&CounterSettings::default(), 1, Allowance::BATCH);
+        counter.accounts.committed = limits::TOTAL;
+        counter.advance();
+        assert_eq!(counter.overrun(), None);
+        (0..100).for_each(|_| counter.advance());
+        assert!(counter.overrun().unwrap().ends_with("counts up to 4,000,000,000"));
+        assert_eq!(counter.accounts.committed, limits::TOTAL + 1);
     }
 }

@@ -23,8 +23,12 @@ impl Lesson {
 
     pub fn built_in(name: &str) -> Result<&'static BuiltIn, String> {
         let all = || LESSONS.iter().chain(LECTURES);
-        let missing =
-            || format!("no lesson is named `{name}`: {}", suggest::hint(name, all().map(|it| it.name)));
+        let missing = || {
+            format!(
+                "no lesson is named `{name}`: {}",
+                suggest::hint_or(name, all().map(|it| it.name), "`lookaside list` names them")
+            )
+        };
         all().find(|lesson| lesson.name == name).ok_or_else(missing)
     }
 

@@ -5,22 +5,34 @@ use std::fmt;
 pub struct Key(pub u32);
 
 impl Key {
-    /// Each family has this many bits of key numbers to itself, which churn cycles through.
+    /// The first family has this many bits of key numbers to itself, which churn cycles through.
+    const FIRST_BITS: u32 = 30;
+    /// Each later family has this many, above those.
     const BITS: u32 = 27;
 
     pub(crate) fn in_family(family: usize, number: u32) -> Key {
-        Key((family as u32) << Key::BITS | number & ((1 << Key::BITS) - 1))
+        match family {
+            0 => Key(number % (1 << Key::FIRST_BITS)),
+            _ => Key((1 << Key::FIRST_BITS) + ((family as u32) << Key::BITS) + number % (1 << Key::BITS)),
+        }
     }
 
     pub(crate) fn family(self) -> usize {
-        (self.0 >> Key::BITS) as usize
+        (self.0.saturating_sub(1 << Key::FIRST_BITS) >> Key::BITS) as usize
+    }
+
+    /// What its placement depends on. Two keys may share it.
+    pub(crate) fn seed(self) -> u64 {
+        (self.0 % (1 << Key::FIRST_BITS)).into()
     }
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "key {}", Key::in_family(0, self.0).0 + 1)?;
-        if self.family() > 0 { write!(f, " of family {}", self.family() + 1) } else { Ok(()) }
+        match self.family() {
+            0 => write!(f, "key {}", self.0 + 1),
+            family => write!(f, "key {} of family {}", self.0 % (1 << Key::BITS) + 1, family + 1),
+        }
     }
 }
 

@@ -308,8 +308,11 @@ impl<'a> Compiler<'a> {
             return self.expected("a duration such as 2ms");
         }
         let first = self.take();
-        let unit = if self.peek().kind == Kind::Word { self.take().text } else { "" };
-        format!("{} {unit}", first.text).trim_end().parse().or_else(|message| fail(first, message))
+        let mut text = first.text.to_owned();
+        while matches!(self.peek().kind, Kind::Number | Kind::Word) {
+            text = format!("{text} {}", self.take().text);
+        }
+        text.parse().or_else(|message| fail(first, message))
     }
 
     fn used_name(&mut self) -> Compiled<u8> {

@@ -147,7 +147,7 @@ impl SiteSettings {
                 if shape.clusters[region.index()] == limits::CLUSTERS {
                     return Err(format!("a region may have at most {} clusters", limits::CLUSTERS));
                 }
-                limits::check_items(self, shape.clusters.iter().sum::<u32>() + 1)
+                limits::check_size(self, shape.clusters.iter().sum::<u32>() + 1)
             }
             LagReplication(region, _) | CutReplication(region) | HealReplication(region) => {
                 if !self.db.masters.replicates_to(region) {

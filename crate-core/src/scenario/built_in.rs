@@ -85,7 +85,11 @@ impl BuiltIn {
                     "`{name}` is a lesson, not a scenario: the page opens it with ?lesson={name}"
                 );
             }
-            let hint = crate::suggest::hint(name, known.into_iter().map(|built_in| built_in.name));
+            let hint = crate::suggest::hint_or(
+                name,
+                known.into_iter().map(|built_in| built_in.name),
+                "`lookaside list` names them",
+            );
             format!("no built-in scenario is named `{name}`: {hint}")
         })
     }

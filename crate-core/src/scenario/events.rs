@@ -217,7 +217,7 @@ fn recover(event: &Table) -> Parsed<SiteAction> {
 }
 
 fn lag_replication(event: &Table) -> Parsed<SiteAction> {
-    Ok(LagReplication(event.region()?, event.required("lag")?.time()?))
+    Ok(LagReplication(event.region()?, event.required("lag")?.finite_time()?))
 }
 
 fn increment(event: &Table) -> Parsed<CounterAction> {

@@ -5,6 +5,7 @@ use super::site::Load;
 use super::table::Fields;
 use super::{SiteSettings, limits, settings};
 use crate::suggest;
+use crate::words::grouped;
 
 /// The pool of the servers that no `[[pool]]` takes.
 pub(crate) const WILDCARD: &str = "wildcard";
@@ -120,6 +121,16 @@ impl SiteSettings {
         (0..end, Layout::Partitioned)
     }
 
+    /// The most items that a cluster would hold, given room. Churn makes new keys without end.
+    pub fn most_copies(&self) -> u64 {
+        let copies = |family: &Family| match self.servers_of(family) {
+            _ if family.churn > 0.0 => u64::MAX,
+            (servers, Layout::Replicated) => u64::from(family.keys) * servers.len() as u64,
+            (_, Layout::Partitioned | Layout::Regional) => family.keys.into(),
+        };
+        self.families.iter().map(copies).reduce(u64::saturating_add).unwrap_or(self.load.keys.into())
+    }
+
     /// Gives the list at fault, and which of its tables.
     pub(super) fn check_pools(&self) -> Result<(), (&'static str, usize, String)> {
         // A name that is empty or the wildcard's counts as one that came before.
@@ -160,6 +171,17 @@ impl SiteSettings {
                     "family",
                     at,
                     format!("there is no pool `{}`: {}", family.pool, suggest::hint(&family.pool, pools())),
+                ));
+            }
+            if at > 0 && family.keys > limits::LATER_FAMILY_KEYS {
+                let most = grouped(limits::LATER_FAMILY_KEYS.into());
+                return Err((
+                    "family",
+                    at,
+                    format!(
+                        "only the first family may have over {most} `keys`: put `{}` first, or give it fewer",
+                        family.name
+                    ),
                 ));
             }
             if self.servers_of(family).0.is_empty() {

@@ -50,8 +50,14 @@ impl<'a> Field<'a> {
     }
 
     fn must_be(&self, what: &str) -> Flaw {
-        let quoted = if self.value.is_str() { ", without quotes" } else { "" };
-        self.flaw(format!("`{}` must be {what}{quoted}", self.name))
+        self.flaw(format!("`{}` must be {what}", self.name))
+    }
+
+    fn must_be_number(&self, what: &str) -> Flaw {
+        match self.value.as_str().and_then(number_advice) {
+            Some(advice) => self.must_be(&format!("{what}, without quotes: {advice}")),
+            None => self.must_be(what),
+        }
     }
 
     pub fn table(&self) -> Parsed<Vec<Field<'a>>> {
@@ -96,7 +102,7 @@ impl<'a> Field<'a> {
     }
 
     pub(crate) fn boolean(&self) -> Parsed<bool> {
-        self.value.as_bool().ok_or_else(|| self.must_be("true or false"))
+        self.value.as_bool().ok_or_else(|| self.must_be("true or false, without quotes"))
     }
 
     pub fn text(&self) -> Parsed<&'a str> {
@@ -127,14 +133,18 @@ impl<'a> Field<'a> {
         let number = self.float().filter(|number| (0.0..=most).contains(number));
         number
             .map(f64::abs)
-            .ok_or_else(|| self.must_be(&format!("a number from 0 to {}", grouped(most as u64))))
+            .ok_or_else(|| self.must_be_number(&format!("a number from 0 to {}", grouped(most as u64))))
     }
 
     pub(crate) fn whole(&self, range: RangeInclusive<u64>) -> Parsed<u64> {
         let from_float =
             || self.float().filter(|&number| number as u64 as f64 == number).map(|number| number as u64);
         self.integer().or_else(from_float).filter(|whole| range.contains(whole)).ok_or_else(|| {
-            self.must_be(&format!("a whole number from {} to {}", range.start(), grouped(*range.end())))
+            self.must_be_number(&format!(
+                "a whole number from {} to {}",
+                range.start(),
+                grouped(*range.end())
+            ))
         })
     }
 
@@ -149,7 +159,17 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// A time within a run, or the mean of a random delay.
     pub fn time(&self) -> Parsed<Time> {
+        let time = self.finite_time()?;
+        if time > Time::LONGEST {
+            Err(self.must_be("at most 24h, the length of the longest run"))
+        } else {
+            Ok(time)
+        }
+    }
+
+    pub(crate) fn finite_time(&self) -> Parsed<Time> {
         let time = self.time_or_never()?;
         if time.is_never() {
             Err(self.flaw(format!("`{}` cannot be \"never\"", self.name)))
@@ -181,6 +201,33 @@ impl<'a> Field<'a> {
         let start = self.text().ok().and_then(|text| self.source[self.span.clone()].find(text));
         Flaw { offset: self.span.start + start.map_or(0, |start| start + offset), message }
     }
+}
+
+/// How to write a number that was typed as `50k`, `5%`, `500/s` or `10,000`.
+pub(super) fn number_advice(typed: &str) -> Option<String> {
+    const SCALES: [(&str, i32); 9] = [
+        ("%", -2),
+        ("k", 3),
+        ("thousand", 3),
+        ("m", 6),
+        ("million", 6),
+        ("b", 9),
+        ("g", 9),
+        ("billion", 9),
+        ("", 0),
+    ];
+    let typed = typed.to_lowercase().replace([' ', '_'], "");
+    let (digits, power) = SCALES
+        .iter()
+        .find_map(|&(mark, power)| Some((typed.trim_end_matches("/s").strip_suffix(mark)?, power)))?;
+    let number =
+        format!("{}e{power}", digits.replace(',', "")).parse::<f64>().ok().filter(|&it| it >= 0.0)?;
+    Some(match number as u64 {
+        // A comma may group thousands or begin a fraction.
+        _ if digits.contains(',') => "write a number with no comma, as 10_000 or 0.5".into(),
+        whole if whole as f64 == number => format!("write {}", grouped(whole).replace(',', "_")),
+        _ => format!("write {number}"),
+    })
 }
 
 /// Where a name first comes for the second time.

@@ -3,8 +3,9 @@
 use toml::Spanned;
 use toml::de::DeTable;
 
-use super::field::{Field, Flaw, Parsed};
-use super::{Location, ScenarioError, limits};
+use super::field::{Field, Flaw, Parsed, number_advice};
+use super::{Form, Location, ScenarioError, Setting, limits};
+use crate::Time;
 
 const FORMAT: u64 = 1;
 /// Bytes, at each end.
@@ -111,24 +112,40 @@ fn syntax_flaw(error: &toml::de::Error, text: &str) -> Flaw {
         Location::File { text, .. } if text.contains('\u{a0}') => {
             ": replace the no-break spaces with plain ones"
         }
-        Location::File { text, .. } if is_number_with(&text, '%') => {
-            ": write a share as a number, such as 0.05"
-        }
-        Location::File { text, .. } if is_number_with(&text, ',') => {
-            ": write a number with no comma, as 10_000 or 0.5"
-        }
         Location::File { text, .. } if text.starts_with("```") => ": remove this Markdown fence",
         _ if error.message() == "duplicate key" => {
             ": is a header above it missing or misspelt? Each item of a list needs its own, such as [[event]] or [[step]]"
         }
         _ if error.message().contains("recurse") => ": lists and tables may be nested 80 deep",
-        _ => "",
+        _ => match value_advice(text, offset) {
+            Some(message) => return Flaw { offset, message },
+            None => "",
+        },
     };
     Flaw { offset, message: format!("{}{advice}", error.message()) }
 }
 
-/// Whether a line's value would be a number but for this mark.
-fn is_number_with(line: &str, mark: char) -> bool {
-    let value = line.split(['=', '#']).nth(1).unwrap_or_default().trim();
-    value.contains(mark) && value.replace([mark, ' '], "").parse::<f64>().is_ok()
+/// What to write in place of a value that is no TOML. The parser's own advice is to quote it, which a number
+/// or a flag cannot be.
+fn value_advice(text: &str, offset: usize) -> Option<String> {
+    let (before, _) = text[..text.floor_char_boundary(offset)].rsplit_once('=')?;
+    let key = before.trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+    let rest = text[before.len() + 1..].split(['\n', '#', '}']).next()?;
+    // In an inline table, the next key follows a comma.
+    let value = rest.split_once('=').map_or(Some(rest), |(ours, _)| Some(ours.rsplit_once(',')?.0))?;
+    if offset > before.len() + 1 + value.len() {
+        return None;
+    }
+    let value = value.trim().trim_end_matches(',');
+    let setting = Setting::all().find(|setting| setting.key() == key);
+    let advice = match setting.map(|setting| (setting, setting.form())) {
+        Some((setting, Form::Flag)) => format!("write {}", setting.takes()),
+        Some((setting, Form::Whole(..) | Form::Number(_) | Form::Seed)) => {
+            number_advice(value).unwrap_or_else(|| format!("write {}", setting.takes()))
+        }
+        _ if value.parse::<Time>().is_ok() => format!("write \"{value}\""),
+        None => number_advice(value)?,
+        Some(_) => return None,
+    };
+    Some(format!("`{key} = {value}` is not TOML: {advice}"))
 }

@@ -7,11 +7,15 @@ pub const FILE_BYTES: usize = 1 << 20;
 pub const REGIONS: u32 = 8;
 /// In one region, added ones included.
 pub(crate) const CLUSTERS: u32 = 16;
-pub const CACHE_SERVERS: u32 = 256;
-pub const GUTTER_SERVERS: u32 = 16;
-pub const DB_SHARDS: u32 = 64;
+pub const CACHE_SERVERS: u32 = 1_024;
+pub const GUTTER_SERVERS: u32 = 128;
+/// Of both kinds, in all clusters together. Their numbers fit in 16 bits.
+const SERVERS: u32 = 65_000;
+pub const DB_SHARDS: u32 = 1_024;
 pub(crate) const RATE: f64 = 1e7;
-pub const KEYS: u32 = 100_000_000;
+pub const KEYS: u32 = 1_000_000_000;
+/// In each family but the first. Every key has a number of 32 bits.
+pub(crate) const LATER_FAMILY_KEYS: u32 = 100_000_000;
 pub(crate) const ZIPF: f64 = 10.0;
 pub(crate) const DB_SLOTS: u32 = 100_000;
 pub(crate) const DB_QUEUE: u32 = 1_000_000;
@@ -22,8 +26,10 @@ pub(crate) const ITEMS: u32 = 20_000_000;
 pub(crate) const FAMILIES: usize = 8;
 pub(crate) const FAN_OUT: u32 = 1_000;
 pub(crate) const SHARDS: u32 = 1_000;
-/// Of increments and of readers. With it, a day's total fits in 32 bits.
-pub(crate) const COUNTER_RATE: f64 = 4_000.0;
+/// Of increments and of readers.
+pub(crate) const COUNTER_RATE: f64 = 100_000.0;
+/// A total has 32 bits, and a run stops before it fills them.
+pub(crate) const TOTAL: u64 = 4_000_000_000;
 pub(crate) const ATTEMPTS: u32 = 10;
 pub const BURST: u32 = 1_000;
 pub(crate) const SEARCHED_SHARDS: u32 = 8;
@@ -34,11 +40,18 @@ pub const FAULTS: u32 = 8;
 pub(crate) const SEARCHED_CLUSTERS: usize = 12;
 pub(crate) const STATES: u32 = 50_000_000;
 
-/// Checks that `clusters` full clusters stay within [`ITEMS`].
-pub(crate) fn check_items(site: &SiteSettings, clusters: u32) -> Result<(), String> {
+/// Checks that `clusters` full clusters stay within [`SERVERS`] and [`ITEMS`].
+pub(crate) fn check_size(site: &SiteSettings, clusters: u32) -> Result<(), String> {
+    let servers = clusters * (site.topology.cache_servers + site.topology.gutter_servers);
+    if servers > SERVERS {
+        return Err(format!(
+            "there would be {} servers in all, over the limit of {}: use fewer servers or clusters",
+            grouped(servers.into()),
+            grouped(SERVERS.into())
+        ));
+    }
     let room = u64::from(site.topology.cache_servers) * u64::from(site.cache.items);
-    let items =
-        u64::from(clusters) * if site.families.is_empty() { room.min(site.load.keys.into()) } else { room };
+    let items = u64::from(clusters) * room.min(site.most_copies());
     if items <= ITEMS.into() {
         return Ok(());
     }

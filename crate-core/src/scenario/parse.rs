@@ -73,14 +73,14 @@ impl Scenario {
             message,
         };
         if let System::Site(site) = &self.system {
-            limits::check_items(site, site.topology.regions * site.topology.clusters).map_err(|message| {
-                blame(["cache", "topology", "load"].into_iter().find_map(named), message)
-            })?;
-            limits::check_rate(site.load.rate, site).map_err(|message| blame(named("load"), message))?;
             site.check_pools().map_err(|(list, index, message)| {
                 let table = named(list).and_then(|list| list.tables().ok()?.into_iter().nth(index));
                 table.map_or(blame(named(list), message.clone()), |table| table.flaw(message))
             })?;
+            limits::check_size(site, site.topology.regions * site.topology.clusters).map_err(|message| {
+                blame(["cache", "topology", "load"].into_iter().find_map(named), message)
+            })?;
+            limits::check_rate(site.load.rate, site).map_err(|message| blame(named("load"), message))?;
         }
         self.explore.check(self).map_err(|(key, message)| {
             let table = named("explore").and_then(|table| table.table().ok()).unwrap_or_default();
@@ -137,8 +137,12 @@ impl Scenario {
             }
             _ if Setting::named(name).is_some_and(|setting| !setting.is_in_list()) => (self, table),
             _ => {
-                let known = Setting::all().filter(|setting| !setting.is_in_list()).map(Setting::name);
-                return Err(format!("unknown setting `{name}`: {}", crate::suggest::hint(name, known)));
+                let known = Setting::all().filter(|it| !it.is_in_list() && it.applies_to(self.kind()));
+                let hint = match known.clone().find(|setting| setting.key() == key) {
+                    Some(setting) => format!("did you mean `{}`?", setting.name()),
+                    None => crate::suggest::hint_or(name, known.map(Setting::name), settings::LISTED_IN),
+                };
+                return Err(format!("unknown setting `{name}`: {hint}"));
             }
         };
         settings::set(owner, table, &field).map_err(|flaw| flaw.message)

@@ -10,6 +10,8 @@ use super::{CounterSettings, Family, Form, Pool, Scenario, Setting, SiteSettings
 use crate::suggest;
 use crate::words::{grouped, listed};
 
+pub(super) const LISTED_IN: &str = "`lookaside schema` and docs/scenarios.md list the settings";
+
 impl Setting {
     fn row(self) -> &'static Row {
         &ROWS[self as usize]
@@ -96,8 +98,9 @@ impl Setting {
             Form::Whole(least, most) => format!("a whole number from {least} to {}", grouped(most.into())),
             Form::Seed => "a whole number".into(),
             Form::Number(most) => format!("a number from 0 to {}", grouped(most as u64)),
-            Form::Duration { never: true, .. } => "a duration in us, ms, s, m or h, or \"never\"".into(),
-            Form::Duration { .. } | Form::Ticks => "a duration in us, ms, s, m or h".into(),
+            Form::Duration { never: true, .. } => "a duration in us, ms, s, m, h or d, or \"never\"".into(),
+            Form::Duration { .. } => "a duration in us, ms, s, m, h or d".into(),
+            Form::Mean { .. } | Form::Ticks => "a duration in us, ms, s, m or h, up to 24h".into(),
             Form::Choice => {
                 listed(&Vec::from_iter(self.choices().iter().map(|it| format!("\"{it}\""))), "or")
             }
@@ -215,5 +218,9 @@ fn unknown(table: &str, field: &Field) -> Flaw {
         known.extend(Setting::all().map(Setting::table).filter(|table| !table.is_empty()));
         known.dedup();
     }
-    field.flaw_in_name(format!("unknown key `{key}` {}: {}", place(table), suggest::hint(key, known)))
+    field.flaw_in_name(format!(
+        "unknown key `{key}` {}: {}",
+        place(table),
+        suggest::hint_or(key, known, LISTED_IN)
+    ))
 }

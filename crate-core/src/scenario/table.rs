@@ -127,7 +127,7 @@ settings! {
         LeaseInterval = cache.lease_interval: DELAY, "How long others get `wait`";
         Latency = network.latency: DELAY, "One way, within a region";
         BetweenRegions = network.between_regions: DELAY, "One way, between regions";
-        Jitter = network.jitter: DELAY, "The mean of a delay added to each message";
+        Jitter = network.jitter: Mean { zero: true }, "The mean of a delay added to each message";
         Timeout = network.timeout: SPAN_OR_NEVER, "From sending a call until it gives `down`";
         BetweenClusters = network.between_clusters: DELAY, "Added each way to a call to a regional pool in another cluster";
         Window = network.window: Whole(1, FAN_OUT), "Keys that a page may have outstanding";
@@ -135,7 +135,7 @@ settings! {
         ReplyTime = network.reply_time: DELAY, "A client's time to read each key's reply";
         PacketTime = network.packet_time: DELAY, "A client's time to read each packet";
         Slots = db.slots: Whole(1, DB_SLOTS), "Queries that a shard serves at once";
-        Service = db.service: SPAN, "The mean time to serve a query";
+        Service = db.service: Mean { zero: false }, "The mean time to serve a query";
         Queue = db.queue: Whole(0, DB_QUEUE), "Queries that may wait at a shard",
             Live, Load.slider("Database queue limit", QUEUES, whole).pin("Queue limit {}");
         ReplicationLag = db.replication_lag: DELAY_OR_NEVER, "From a commit to its apply in each other region";

@@ -23,6 +23,10 @@ pub enum Form {
         zero: bool,
         never: bool,
     },
+    /// The mean of a random delay, which is at most as long as a run.
+    Mean {
+        zero: bool,
+    },
     /// A duration of whole ticks.
     Ticks,
     Choice,
@@ -112,9 +116,13 @@ fn number(field: &Field, form: Form) -> Parsed<f64> {
 }
 
 fn duration(field: &Field, form: Form) -> Parsed<Time> {
-    let may_be_never = matches!(form, Form::Duration { never: true, .. });
-    match (form, if may_be_never { field.time_or_never()? } else { field.time()? }) {
-        (Form::Duration { zero: true, .. }, time) => Ok(time),
+    let time = match form {
+        Form::Duration { never: true, .. } => field.time_or_never()?,
+        Form::Duration { never: false, .. } => field.finite_time()?,
+        _ => field.time()?,
+    };
+    match (form, time) {
+        (Form::Duration { zero: true, .. } | Form::Mean { zero: true }, time) => Ok(time),
         (Form::Ticks, time) if !time.0.is_multiple_of(TICK.0) => {
             Err(field.flaw(format!("`{}` must be a multiple of {TICK}", field.name)))
         }

@@ -1,7 +1,7 @@
 //! Scenario files as people write them, well and badly.
 
-use lookaside_core::scenario::{Location, Setting, SystemKind};
-use lookaside_core::{Scenario, Time};
+use lookaside_core::scenario::{BuiltIn, Location, Setting, SystemKind};
+use lookaside_core::{Measure, Scenario, Time};
 
 #[test]
 fn a_file_as_people_save_it_reads_as_the_clean_one() {
@@ -29,7 +29,7 @@ fn an_error_names_its_line_column_and_cause() {
         ("duration = 10".into(), (2, 12), "with its unit"),
         ("duration = 'never'".into(), (2, 12), "cannot be \"never\""),
         ("duration = “10s”".into(), (2, 12), "curly quotes"),
-        ("[load]\nwrite_share = 5%".into(), (3, 15), "such as 0.05"),
+        ("[load]\nwrite_share = 5%".into(), (3, 15), "write 0.05"),
         ("[load]\nrate = 10,000".into(), (3, 10), "no comma"),
         ("```toml".into(), (2, 8), "Markdown fence"),
         (event("do = 'set'\nrate = 1e6\n[load]\nfan_out = 100"), (2, 1), "at most 10 million"),
@@ -67,6 +67,56 @@ fn an_error_names_its_line_column_and_cause() {
         let error = Scenario::parse(&format!("format = 1\n{text}")).unwrap_err();
         let Location::File { line, column, .. } = error.location else { panic!() };
         assert!((line, column) == place && error.message.contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
+fn the_advice_on_a_misspelt_value_gives_what_was_meant() {
+    let cases = [
+        ("load.rate", "50k", "50000"),
+        ("load.rate", "1M", "1e6"),
+        ("load.rate", "1.5m", "1.5e6"),
+        ("load.rate", "50 000/s", "50000"),
+        ("load.keys", "1.1 million", "1100000"),
+        ("load.keys", "1B", "1e9"),
+        ("load.write_share", "0.7%", "0.007"),
+        ("load.zipf", ".5", "0.5"),
+        ("cache.ttl", "1.5m", "'90s'"),
+        ("cache.ttl", "1h 30m", "'90m'"),
+        ("network.timeout", "never", "'never'"),
+    ];
+    for (name, typed, meant) in cases {
+        let (table, key) = name.split_once('.').unwrap();
+        let file = |value: &str| Scenario::parse(&format!("format = 1\n[{table}]\n{key} = {value} # why"));
+        let inline = |value: &str| Scenario::parse(&format!("format = 1\n{table} = {{ {key} = {value}, }}"));
+        let set = |value: &str| Scenario::parse_with("format = 1", &[&format!("{name}={value}")]);
+        for read in [&file as &dyn Fn(&str) -> _, &inline, &set] {
+            for typed in [typed, &format!("'{typed}'")] {
+                let followed =
+                    read(typed).or_else(|error| read(error.message.rsplit("write ").next().unwrap()));
+                assert_eq!(followed, file(meant), "{name} = {typed}");
+            }
+        }
+    }
+    let said = |text| Scenario::parse(&format!("format = 1\n{text}")).unwrap_err().message;
+    assert!(said("load = { rate = 5k, keys = 5 }").ends_with("write 5_000"));
+    assert!(said("protocol.leases = yes").ends_with("write true or false"));
+    assert!(!said("load.rate = 'lots'").contains("quotes") && !said("load.rate = lots").contains("quote"));
+    assert!(!said("load.rate = 5\n[cache").contains("rate"));
+}
+
+#[test]
+fn an_unknown_name_with_no_near_match_says_where_the_names_are() {
+    let set = |given| Scenario::parse_with("format = 1", &[given]).unwrap_err().message;
+    assert!(set("ttl=5s").contains("`cache.ttl`"));
+    let measures = Vec::from_iter(crate::run("format = 1", "duration=10ms").summary.0.iter().map(|it| it.0));
+    for (said, pointer) in [
+        (set("zebra=1"), "lookaside schema"),
+        (Scenario::parse("format = 1\ncounter.zebra = 1").unwrap_err().message, "lookaside schema"),
+        (BuiltIn::named("zebra").err().unwrap(), "lookaside list"),
+        (Measure::named("zebra", &measures).unwrap_err(), "run --json"),
+    ] {
+        assert!(said.contains(pointer) && said.len() < 120, "{said}");
     }
 }
 

@@ -12,8 +12,9 @@ use crate::{durations, file_for, ranges, with};
 fn ends(of_counter: bool) -> Vec<String> {
     let numbers =
         ranges().into_iter().flat_map(|(name, least, most)| [least, most].map(|end| (name, end.to_string())));
-    let times =
-        durations().into_iter().flat_map(|name| ["0s", "1us", "24h", "never"].map(|end| (name, end.into())));
+    let times = durations()
+        .into_iter()
+        .flat_map(|name| ["0s", "1us", "24h", "1000d", "never"].map(|end| (name, end.into())));
     let words = "true false 1e-300 per-record partitioned rehash no-database read-critical gets transaction \
         ancestor-queries get-set cas-retry incr-inside";
     let words = crate::setting_names().flat_map(|name| words.split(' ').map(move |word| (name, word.into())));
@@ -87,11 +88,29 @@ fn a_counter_runs_with_any_mixture_of_extreme_settings() {
 }
 
 #[test]
+fn a_billion_keys_spread_over_every_server_and_shard_and_keep_their_family() {
+    let text =
+        "format = 1\nduration = '1s'\ncache.items = 10\nload = { rate = 2e5, write_share = 0, zipf = 0 }
+        topology = { regions = 1, clusters = 1, cache_servers = 1_000, gutter_servers = 0, db_shards = 1_024 }
+        family = [{ name = 'a', keys = 1e9, share = 3 }, { name = 'b', keys = 1e8 }]";
+    let report = lookaside_core::Report::of(&Scenario::parse(text).unwrap()).unwrap();
+    let of = |prefix: &str, measure| {
+        let parts = report.parts.iter().filter(|part| part.0.starts_with(prefix) && part.0 != prefix);
+        Vec::from_iter(parts.map(|part| part.1[measure]))
+    };
+    for (loads, count) in [(of("A1.", Reads), 1_000), (of("A.db", DbReadsPerS), 1_024)] {
+        assert!(loads.len() == count && loads.iter().all(|load| (130.0..270.0).contains(load)), "{loads:?}");
+    }
+    let families = of("family.", Reads);
+    assert!((families[0] / families[1] - 3.0).abs() < 0.1 && report.summary[HitRate] < 0.001);
+}
+
+#[test]
 fn a_server_can_be_given_more_work_than_a_number_holds() {
     let text = "format = 1
         topology = { regions = 1, clusters = 1, cache_servers = 1 }
         load = { rate = 1e4, fan_out = 1000 }
-        cache = { packet_cost = '24h', key_cost = '24h' }";
+        cache = { packet_cost = '1000d', key_cost = '1000d' }";
     let mut frame = {
         let mut site = Site::of(&Scenario::parse(text).unwrap()).unwrap();
         site.advance();

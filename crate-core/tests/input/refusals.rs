@@ -19,13 +19,46 @@ fn every_number_is_refused_outside_the_range_that_it_names() {
 
 #[test]
 fn every_duration_is_refused_with_its_cause() {
-    let causes = [("'10'", "needs a unit"), ("-1s", "negative"), ("nans", "not a duration"), ("25h", "24h")];
+    let causes = [
+        ("'10'", "needs a unit"),
+        ("-1s", "negative"),
+        ("nans", "not a duration"),
+        ("1001d", "limit of 1000d"),
+    ];
     assert!(durations().len() >= 20);
     for setting in durations() {
         for (value, cause) in causes {
             assert!(with(setting, value).unwrap_err().message.contains(cause), "{setting} = {value}");
         }
     }
+}
+
+#[test]
+fn timers_take_days_and_what_must_fit_in_a_run_does_not() {
+    let refused = Vec::from_iter(durations().into_iter().filter(|setting| with(setting, "30d").is_err()));
+    assert_eq!(refused, ["duration", "network.jitter", "db.service"]);
+    let event = |at| {
+        format!("format = 1\nevent = [{{ at = '{at}', do = 'lag-replication', target = 'B', lag = '7d' }}]")
+    };
+    assert!(Scenario::parse(&event("23h 59m")).is_ok());
+    assert!(Scenario::parse(&event("2d")).unwrap_err().message.contains("at most 24h"));
+    let path = "v = db.read(); sleep 1m30s; cache.set(v, ttl = 1 d 12h); cache.delete(hold_off = 1h 30m)";
+    assert!(Program::compile(path, Role::Read).is_ok());
+}
+
+#[test]
+fn sizes_are_refused_together_with_a_way_out() {
+    let parse = |text: &str| Scenario::parse(&format!("format = 1\n{text}")).map_err(|error| error.message);
+    let servers =
+        |clusters| format!("topology = {{ regions = 8, clusters = {clusters}, cache_servers = 1_000 }}\n");
+    assert!(parse(&servers(8)).is_ok() && parse(&servers(9)).unwrap_err().contains("limit of 65,000"));
+    let added = "event = [{ at = '1s', do = 'add-cluster', target = 'A' }]";
+    assert!(parse(&(servers(8) + added)).unwrap_err().contains("limit of 65,000"));
+    assert!(parse(&(servers(1) + "family = [{ name = 'a' }, { name = 'b' }]")).is_ok());
+    assert!(parse("family = [{ name = 'b', keys = 1e9 }, { name = 'a' }]").is_ok());
+    assert!(
+        parse("family = [{ name = 'a' }, { name = 'b', keys = 1e9 }]").unwrap_err().contains("put `b` first")
+    );
 }
 
 /// As many numbered items as the largest file has room for, in falling order.

@@ -31,7 +31,7 @@ fn any_override() -> impl Strategy<Value = String> {
                 }
                 Form::Seed => u64::MAX.to_string(),
                 Form::Number(most) => (share * most.min(1e3)).to_string(),
-                Form::Duration { .. } | Form::Ticks => format!("{}0ms", pick.index(999)),
+                Form::Duration { .. } | Form::Mean { .. } | Form::Ticks => format!("{}0ms", pick.index(999)),
                 Form::Choice => (*pick.get(&setting.choices())).into(),
                 Form::Path(_) => "'''# \"mine\"\nv = primary.write()\n'''".into(),
                 Form::List => setting.default().clone(),

@@ -171,7 +171,7 @@ impl Placement {
 
     #[inline(always)]
     pub(crate) fn home(&self, key: Key) -> Home {
-        let (hash, pool) = (mix(u64::from(key.0) + 1), self.pool_of(key));
+        let (hash, pool) = (mix(key.seed() + 1), self.pool_of(key));
         Home {
             server: pool.server_for(hash as u16),
             record: self.masters.record(key, self.shape.topology.regions),

@@ -110,6 +110,8 @@ impl Placement {
     pub(crate) fn marker_in_pool(&self, key: Key, region: RegionId) -> Option<(ServerIndex, Key)> {
         let pool = self.tables.pools.iter().find(|pool| pool.is_regional())?;
         let host = self.host(Home { regional: true, ..self.home(key) }, ClusterId { region, number: 0 });
-        Some((self.server(host, pool.server_for(mix(key.0.into()) as u16)), Key(key.0 | MARKER)))
+        // A table keeps the largest number for itself.
+        let marker = Key((key.0 | MARKER).min(u32::MAX - 1));
+        Some((self.server(host, pool.server_for(mix(key.seed()) as u16)), marker))
     }
 }
