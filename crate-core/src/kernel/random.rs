@@ -12,6 +12,8 @@ pub(crate) enum Purpose {
     Service,
     /// Families, regions and the further keys of a page.
     Shaping,
+    /// What the caches hold at first.
+    Start,
 }
 
 #[derive(Clone)]
@@ -70,6 +72,11 @@ impl Random {
     /// An exponential of mean 1.
     pub(crate) fn exponential(bits: u32) -> f64 {
         f64::from(fixed_exponential(bits)) / ONE
+    }
+
+    /// A uniform number above 0 and below 1.
+    pub(crate) fn fraction(bits: u32) -> f64 {
+        (f64::from(bits) + 0.5) / (1u64 << 32) as f64
     }
 
     /// A uniform choice from `0..count`.

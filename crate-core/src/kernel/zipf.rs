@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::{Chance, Random};
 
 /// Draws ranks from 0 with weight `(rank + 1)^-exponent`, in constant time and a few kilobytes.
@@ -33,14 +35,20 @@ const FINENESS: u32 = 64;
 
 impl Zipf {
     pub(crate) fn new(ranks: u32, exponent: f64) -> Zipf {
-        let mut bands = Vec::new();
-        let mut first = 0;
-        while first < ranks {
-            let width = (first / FINENESS).clamp(1, ranks - first);
-            bands.push(Band { first, width, sure: weight_against(first + width - 1, first, exponent) });
-            first += width;
-        }
+        let bands = Vec::from_iter(Zipf::bands(ranks).map(|Range { start, end }| Band {
+            first: start,
+            width: end - start,
+            sure: weight_against(end - 1, start, exponent),
+        }));
         Zipf { exponent, columns: alias_table(bands.iter().map(|band| band.mass(exponent)).collect()), bands }
+    }
+
+    /// Cuts `0..ranks` into runs of nearly equal weight. A billion ranks make about 1,200.
+    pub(crate) fn bands(ranks: u32) -> impl Iterator<Item = Range<u32>> {
+        let from = move |first: u32| {
+            (first < ranks).then(|| first..first + (first / FINENESS).clamp(1, ranks - first))
+        };
+        std::iter::successors(from(0), move |band| from(band.end))
     }
 
     /// About the sum of all ranks' weights.

@@ -52,7 +52,7 @@ impl Layout {
 
 impl Family {
     /// A family starts from the `[load]` table.
-    pub(super) fn new(&Load { keys, zipf, write_share, .. }: &Load) -> Family {
+    pub(crate) fn new(&Load { keys, zipf, write_share, .. }: &Load) -> Family {
         Family {
             name: String::new(),
             share: 1.0,

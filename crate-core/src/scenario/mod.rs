@@ -33,7 +33,7 @@ pub(crate) use families::{Family, Pool};
 pub(crate) use file::{File, Keys};
 pub use settings::{Change, Settings};
 pub(crate) use site::NetworkSettings;
-pub use site::SiteSettings;
+pub use site::{CacheStart, SiteSettings};
 pub use table::Setting;
 pub use value::Form;
 

@@ -40,11 +40,25 @@ pub struct Load {
 pub struct CacheSettings {
     pub items: u32,
     pub ttl: Time,
+    pub start: CacheStart,
     pub packet_cost: Time,
     pub key_cost: Time,
     pub topples_after: Time,
     pub lease_lifetime: Time,
     pub lease_interval: Time,
+}
+
+/// What the caches hold when a run begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CacheStart {
+    Steady,
+    Hottest,
+    Empty,
+}
+
+impl CacheStart {
+    pub(super) const NAMES: [(&str, CacheStart); 3] =
+        [("steady", CacheStart::Steady), ("hottest", CacheStart::Hottest), ("empty", CacheStart::Empty)];
 }
 
 impl CacheSettings {
@@ -67,10 +81,11 @@ pub struct NetworkSettings {
     pub packet_time: Time,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DbSettings {
     pub slots: u32,
     pub service: Time,
+    pub spread: f64,
     pub queue: u32,
     pub replication_lag: Time,
     pub masters: Masters,
@@ -101,6 +116,7 @@ impl Default for SiteSettings {
             cache: CacheSettings {
                 items: 20_000,
                 ttl: Time::NEVER,
+                start: CacheStart::Steady,
                 packet_cost: Time::ZERO,
                 key_cost: Time::ZERO,
                 topples_after: Time::NEVER,
@@ -121,6 +137,7 @@ impl Default for SiteSettings {
             db: DbSettings {
                 slots: 32,
                 service: Time::millis(1),
+                spread: 0.2,
                 queue: 10_000,
                 replication_lag: Time::millis(500),
                 masters: Masters::Primary,

@@ -120,6 +120,7 @@ settings! {
         DerivedShare = load.derived_share: SHARE, "The share of keys whose value no database can push";
         Items = cache.items: Whole(0, KEYS), "Items that each server has room for";
         CacheTtl = cache.ttl: SPAN_OR_NEVER, "How long an item lives after it is stored";
+        CacheStart = cache.start: Choice, "What the caches hold when the run begins";
         PacketCost = cache.packet_cost: DELAY, "A server's time for each packet";
         KeyCost = cache.key_cost: DELAY, "A server's time for each key in a packet";
         TopplesAfter = cache.topples_after: DELAY_OR_NEVER, "A server fails once this much work waits";
@@ -136,6 +137,7 @@ settings! {
         PacketTime = network.packet_time: DELAY, "A client's time to read each packet";
         Slots = db.slots: Whole(1, DB_SLOTS), "Queries that a shard serves at once";
         Service = db.service: SPAN, "The mean time to serve a query";
+        Spread = db.spread: SHARE, "The share of that mean which is exponential. The rest is fixed";
         Queue = db.queue: Whole(0, DB_QUEUE), "Queries that may wait at a shard",
             Live, Load.slider("Database queue limit", QUEUES, whole).pin("Queue limit {}");
         ReplicationLag = db.replication_lag: DELAY_OR_NEVER, "From a commit to its apply in each other region";

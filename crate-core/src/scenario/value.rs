@@ -3,7 +3,7 @@
 use toml_writer::ToTomlValue;
 
 use super::field::{Field, Parsed};
-use super::{CachedTotal, Contents, Fault, Layout, Start, Task, TotalBy, explore, limits};
+use super::{CacheStart, CachedTotal, Contents, Fault, Layout, Start, Task, TotalBy, explore, limits};
 use crate::path::Role;
 use crate::protocol::{Design, Failover, Masters};
 use crate::topology::ClusterId;
@@ -158,4 +158,4 @@ macro_rules! choices {
     };
 }
 
-choices!(Masters, Failover, Design, Start, Contents, TotalBy, CachedTotal, Layout);
+choices!(Masters, Failover, Design, CacheStart, Start, Contents, TotalBy, CachedTotal, Layout);

@@ -39,8 +39,8 @@ impl Server {
 }
 
 impl Caches {
-    pub(super) fn new(settings: &SiteSettings, placement: &Placement) -> Caches {
-        let contents = first_contents(settings, placement);
+    pub(super) fn new(settings: &SiteSettings, seed: u64, placement: &Placement) -> Caches {
+        let contents = first_contents(settings, seed, placement);
         Caches {
             servers: contents.into_iter().map(|cache| Server::new(cache, settings)).collect(),
             markers: vec![Cache::new(settings.cache.items); settings.topology.regions as usize],

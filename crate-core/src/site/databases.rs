@@ -19,7 +19,9 @@ pub(super) struct Databases {
     shards: Vec<Shard>,
     regions: Vec<Region>,
     rows: Rows,
-    service: Delays,
+    /// A query takes the sum of these two.
+    fixed_service: Time,
+    varying_service: Delays,
 }
 
 #[derive(Clone)]
@@ -63,11 +65,13 @@ impl Databases {
             down: false,
         };
         let link = Link { lag: settings.db.replication_lag, cut: false };
+        let varying = Time((settings.db.service.0 as f64 * settings.db.spread) as u64);
         Databases {
             shards: placement.shards().map(shard).collect(),
             regions: vec![Region { link, behind: FxHashMap::default() }; settings.topology.regions as usize],
             rows: Rows::default(),
-            service: Delays::new(settings.db.service, Random::new(seed, Purpose::Service)),
+            fixed_service: settings.db.service - varying,
+            varying_service: Delays::new(varying, Random::new(seed, Purpose::Service)),
         }
     }
 
@@ -89,7 +93,7 @@ impl Databases {
     }
 
     pub(crate) fn service_time(&mut self) -> Time {
-        self.service.next()
+        self.fixed_service + self.varying_service.next()
     }
 
     /// Ends a query, and gives the one that takes its slot.

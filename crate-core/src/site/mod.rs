@@ -274,7 +274,7 @@ impl Simulation for Site {
             workload: Workload::new(settings, seed, cx.placement.clusters().collect()),
             web: WebTier::new(&cx),
             network: Network::new(&settings.network, seed),
-            caches: Caches::new(settings, &cx.placement),
+            caches: Caches::new(settings, seed, &cx.placement),
             databases: Databases::new(settings, seed, &cx.placement),
             invalidation: Invalidation::new(cx.placement.clusters().len()),
             observations: Observations::new(&cx),

@@ -1,29 +1,44 @@
 //! What the caches hold when a run begins.
 
+mod history;
+mod steady;
+
 use super::placement::Placement;
 use crate::Time;
 use crate::kernel::Zipf;
 use crate::node::{Cache, Condition, Key, Op, Value, Version};
-use crate::scenario::SiteSettings;
+use crate::scenario::{CacheStart, SiteSettings};
 
 /// A full cache gets a sixteenth more space, or it would move all its items for the first lease.
 const SPARE_SHARE: usize = 16;
 
-/// A cache for each server, with its hottest keys, the hottest most recently used.
-pub(crate) fn first_contents(settings: &SiteSettings, placement: &Placement) -> Vec<Cache> {
+/// A cache for each server.
+pub(crate) fn first_contents(settings: &SiteSettings, seed: u64, placement: &Placement) -> Vec<Cache> {
+    let empty = || vec![Cache::new(settings.cache.items); placement.servers().len()];
+    match settings.cache.start {
+        _ if !settings.protocol.uses_caches() => empty(),
+        CacheStart::Empty => empty(),
+        CacheStart::Steady if settings.load.rate > 0.0 => steady::contents(settings, seed, placement),
+        CacheStart::Steady | CacheStart::Hottest => hottest(settings, placement),
+    }
+}
+
+/// Stores keys, each with the TTL that it has left. The first is the least recently used.
+fn fill(cache: &mut Cache, items: impl ExactSizeIterator<Item = (Key, Time)>, placement: &Placement) {
+    cache.reserve(items.len() + items.len() / SPARE_SHARE);
+    for (key, ttl) in items {
+        let store = Op::store(Condition::Always, Value::of(Version(0)), ttl);
+        cache.serve(key, placement.size_of(key), store, Time::ZERO);
+    }
+}
+
+/// Each server has its hottest keys, the hottest most recently used.
+fn hottest(settings: &SiteSettings, placement: &Placement) -> Vec<Cache> {
     let fill = |keys: Vec<Key>| {
         let mut cache = Cache::new(settings.cache.items);
-        cache.reserve(keys.len() + keys.len() / SPARE_SHARE);
-        for &key in keys.iter().rev() {
-            let store =
-                Op::store(Condition::Always, Value::of(Version(0)), ttl_left(key, settings.cache.ttl));
-            cache.serve(key, placement.size_of(key), store, Time::ZERO);
-        }
+        fill(&mut cache, keys.iter().rev().map(|&key| (key, ttl_left(key, settings.cache.ttl))), placement);
         cache
     };
-    if !settings.protocol.uses_caches() {
-        return placement.servers().map(|_| fill(Vec::new())).collect();
-    }
     if !settings.families.is_empty() {
         return hottest_of_families(settings, placement).into_iter().map(fill).collect();
     }

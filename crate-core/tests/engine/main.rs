@@ -8,6 +8,7 @@ mod experiments;
 mod files;
 mod known_answers;
 mod mechanisms;
+mod start;
 mod swarm;
 
 use lookaside_core::{Measure, Report, Scenario};

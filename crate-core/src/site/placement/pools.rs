@@ -68,7 +68,7 @@ impl Placement {
 
     /// The cluster that caches a key for the clients of `cluster`. A region's one copy is in a cluster that
     /// the region began with.
-    pub(super) fn host(&self, home: Home, cluster: ClusterId) -> ClusterIndex {
+    pub(crate) fn host(&self, home: Home, cluster: ClusterId) -> ClusterIndex {
         let spread = || (u32::from(home.cache_hash) % self.shape.topology.clusters) as u8;
         self.index_of(if home.regional { ClusterId { number: spread(), ..cluster } } else { cluster })
     }
