@@ -20,12 +20,15 @@ fn cold_cluster() -> Scenario {
 /// A commit that moves these says why.
 #[test]
 fn a_seeded_run_gives_the_counts_that_it_always_has() {
-    let report = run(BuiltIn::named("steady-site").unwrap().text, "duration=10s");
-    let counts = [HitRate, StaleRate].map(|share| (report.summary[share] * report.summary[Reads]).round());
-    assert_eq!(
-        (report.summary[Reads], counts, report.digest.as_str()),
-        (240_216.0, [239_501.0, 26.0], "6d5ae30b3583f6c6")
-    );
+    for (overrides, expected) in [
+        ("", (240_213.0, [237_426.0, 27.0], "f96fa5f9cd45d483")),
+        ("cache.start=hottest db.spread=1", (240_216.0, [239_501.0, 26.0], "6d5ae30b3583f6c6")),
+    ] {
+        let report = run(BuiltIn::named("steady-site").unwrap().text, &format!("duration=10s {overrides}"));
+        let counts =
+            [HitRate, StaleRate].map(|share| (report.summary[share] * report.summary[Reads]).round());
+        assert_eq!((report.summary[Reads], counts, report.digest.as_str()), expected);
+    }
 }
 
 #[test]
