@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use lookaside_core::Measure::{self, *};
+use lookaside_core::lesson::Lesson;
 use lookaside_core::scenario::{BUILT_INS, BuiltIn};
+use lookaside_core::{Report, Scenario, Time};
 
 use crate::{mean, run};
 
@@ -41,6 +43,17 @@ fn a_cold_cluster_overloads_the_database_unless_it_warms_up() {
 }
 
 #[test]
+fn the_cold_cluster_lesson_shows_the_spike_that_it_predicts() {
+    let lesson = Lesson::of(Lesson::built_in("cold-cluster-warm-up").unwrap());
+    let played = &lesson.steps[0].task.as_ref().unwrap().solution.scenario;
+    let report = Report::of(&Scenario { duration: Time::secs(3), ..played.clone() }).unwrap();
+    for measure in [DbReadsPerS, DbLoad] {
+        let spike = report.series[2][measure] / mean(&report, measure, 0..2);
+        assert!((32.5..35.5).contains(&spike), "{measure:?} grows {spike} times");
+    }
+}
+
+#[test]
 fn lag_hides_writes_from_their_writers_unless_there_are_markers() {
     shows("replication-lag", MissedOwnWriteRate, (0.01, 0.4), "protocol.remote_markers=true", 5..10);
 }
@@ -56,8 +69,11 @@ fn the_steady_site_is_like_the_papers_and_is_not_without_invalidation() {
     let scenario = BuiltIn::named("steady-site").unwrap().scenario();
     let site = scenario.site().unwrap();
     assert!(site.topology.regions == 2 && site.load.rate >= 20_000.0 && site.load.keys >= 50_000);
-    // By the second minute the warm start has worn off.
-    assert!(measured("steady-site", HitRate, "", 60..120).iter().all(|&hits| hits >= 0.98));
+    for seconds in [0..2, 60..120] {
+        assert!(
+            measured("steady-site", HitRate, "", seconds).iter().all(|hits| (0.98..0.992).contains(hits))
+        );
+    }
     assert!(measured("steady-site", StaleRate, "", 0..120).iter().all(|&stale| stale < 0.001));
     let untold = measured("steady-site", StaleRate, "protocol.db_invalidation=false", 5..10);
     assert!(untold.iter().all(|&stale| stale > 0.002), "{untold:?}");

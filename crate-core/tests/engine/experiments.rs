@@ -36,7 +36,7 @@ fn choices<const N: usize>(name: &str, overrides: &[&str]) -> [Runs; N] {
 #[test]
 fn churn_evicts_valuable_keys_until_it_has_a_pool_of_its_own() {
     let [shared, apart] = choices("pools", &[]);
-    shared.has(FirstFamilyHitRate, ..0.7);
+    shared.has(FirstFamilyHitRate, ..0.65);
     apart.has(FirstFamilyHitRate, 1.0..);
 }
 
@@ -128,8 +128,8 @@ fn pushes_mend_the_miss_after_a_write_and_break_four_things() {
     let [deletes, pushes, hot_deletes, hot_pushes, racing, lists] = choices("push-values", &[]);
     hot_deletes.has(HitRate, ..0.5);
     hot_pushes.has(HitRate, 0.8..).has(StaleByStaleSet, ..=0.0);
-    deletes.has(HitRate, 0.77..).has(MissedOwnWriteRate, ..0.01);
-    pushes.has(HitRate, ..0.76).has(MissedOwnWriteRate, 0.45..).has(StaleItems, ..100.0);
+    deletes.has(HitRate, 0.76..).has(MissedOwnWriteRate, ..0.01);
+    pushes.has(HitRate, ..0.75).has(MissedOwnWriteRate, 0.45..).has(StaleItems, ..100.0);
     racing.has(StaleByStaleSet, 1.0..);
     lists.has(StaleItems, 200.0..);
 }
