@@ -40,8 +40,8 @@ impl Server {
 }
 
 impl Caches {
-    pub(super) fn new(settings: &SiteSettings, placement: &Placement) -> Caches {
-        let contents = first_contents(settings, placement);
+    pub(super) fn new(settings: &SiteSettings, seed: u64, placement: &Placement) -> Caches {
+        let contents = first_contents(settings, seed, placement);
         let have_queues = settings.cache.cost_of(1) > Time::ZERO;
         Caches {
             servers: contents.into_iter().map(|cache| Server::new(cache, settings)).collect(),
