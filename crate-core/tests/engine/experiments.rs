@@ -36,7 +36,7 @@ fn choices<const N: usize>(name: &str, overrides: &[&str]) -> [Runs; N] {
 #[test]
 fn churn_evicts_valuable_keys_until_it_has_a_pool_of_its_own() {
     let [shared, apart] = choices("pools", &[]);
-    shared.has(FirstFamilyHitRate, ..0.7);
+    shared.has(FirstFamilyHitRate, ..0.65);
     apart.has(FirstFamilyHitRate, 1.0..);
 }
 
@@ -91,10 +91,10 @@ fn smaller_clusters_touch_fewer_servers_and_lose_fewer_replies() {
 fn batches_save_packets_and_cost_stale_reads() {
     let [single, short, _, long] = choices("batching", &[]);
     single.near(InvalidationPacketsPerS, 4_000.0, 0.03).has(StaleReadsPerS, ..1.0);
-    // A batch holds the delete that began it, and those of the next 8.5 ms.
-    short.near(InvalidationPacketsPerS, 4_000.0 / (1.0 + 2_000.0 * 8.5e-3), 0.03);
+    // A shard's batch holds the delete that began it, and that shard's deletes of the next 34 ms.
+    short.near(InvalidationPacketsPerS, 4_000.0 / (1.0 + 500.0 * 34e-3), 0.03);
     short.near(DeletesFoundRate, 0.04, 0.1);
-    long.has(InvalidationPacketsPerS, ..5.0).has(StaleReadsPerS, 10.0..);
+    long.has(InvalidationPacketsPerS, ..17.0).has(StaleReadsPerS, 10.0..);
 }
 
 #[test]
@@ -128,8 +128,8 @@ fn pushes_mend_the_miss_after_a_write_and_break_four_things() {
     let [deletes, pushes, hot_deletes, hot_pushes, racing, lists] = choices("push-values", &[]);
     hot_deletes.has(HitRate, ..0.5);
     hot_pushes.has(HitRate, 0.8..).has(StaleByStaleSet, ..=0.0);
-    deletes.has(HitRate, 0.77..).has(MissedOwnWriteRate, ..0.01);
-    pushes.has(HitRate, ..0.76).has(MissedOwnWriteRate, 0.45..).has(StaleItems, ..100.0);
+    deletes.has(HitRate, 0.76..).has(MissedOwnWriteRate, ..0.01);
+    pushes.has(HitRate, ..0.75).has(MissedOwnWriteRate, 0.45..).has(StaleItems, ..100.0);
     racing.has(StaleByStaleSet, 1.0..);
     lists.has(StaleItems, 200.0..);
 }

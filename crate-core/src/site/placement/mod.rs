@@ -19,7 +19,7 @@ use crate::topology::{ClusterId, RegionId, Shape};
 macro_rules! indices {
     ($($(#[$doc:meta])* $name:ident($number:ty);)+) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         pub struct $name(pub $number);
 
         impl<T> Index<$name> for Vec<T> {
@@ -171,7 +171,7 @@ impl Placement {
 
     #[inline(always)]
     pub(crate) fn home(&self, key: Key) -> Home {
-        let (hash, pool) = (mix(u64::from(key.0) + 1), self.pool_of(key));
+        let (hash, pool) = (mix(key.seed() + 1), self.pool_of(key));
         Home {
             server: pool.server_for(hash as u16),
             record: self.masters.record(key, self.shape.topology.regions),

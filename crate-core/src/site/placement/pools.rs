@@ -52,6 +52,11 @@ impl Placement {
         &self.tables.pools[key.family()]
     }
 
+    /// Whether a client's calls for a key go only to the key's one server in the client's own cluster.
+    pub(crate) fn is_partitioned(&self) -> bool {
+        self.tables.pools.iter().all(|pool| pool.layout == Layout::Partitioned)
+    }
+
     /// The room that the key's item takes.
     pub(crate) fn size_of(&self, key: Key) -> u16 {
         self.pool_of(key).item_size
@@ -68,9 +73,20 @@ impl Placement {
 
     /// The cluster that caches a key for the clients of `cluster`. A region's one copy is in a cluster that
     /// the region began with.
-    pub(super) fn host(&self, home: Home, cluster: ClusterId) -> ClusterIndex {
+    pub(crate) fn host(&self, home: Home, cluster: ClusterId) -> ClusterIndex {
         let spread = || (u32::from(home.cache_hash) % self.shape.topology.clusters) as u8;
         self.index_of(if home.regional { ClusterId { number: spread(), ..cluster } } else { cluster })
+    }
+
+    /// The clusters of a region that may hold a copy of a key.
+    pub(crate) fn hosts(
+        &self,
+        home: Home,
+        region: RegionId,
+    ) -> impl ExactSizeIterator<Item = ClusterId> + use<> {
+        let first = self.id_of(self.host(home, ClusterId { region, number: 0 })).number;
+        let count = if home.regional { 1 } else { self.shape.clusters[region.index()] as u8 };
+        (first..first + count).map(move |number| ClusterId { region, number })
     }
 
     /// The servers of a cluster that may hold a copy of a key.
@@ -94,6 +110,8 @@ impl Placement {
     pub(crate) fn marker_in_pool(&self, key: Key, region: RegionId) -> Option<(ServerIndex, Key)> {
         let pool = self.tables.pools.iter().find(|pool| pool.is_regional())?;
         let host = self.host(Home { regional: true, ..self.home(key) }, ClusterId { region, number: 0 });
-        Some((self.server(host, pool.server_for(mix(key.0.into()) as u16)), Key(key.0 | MARKER)))
+        // A table keeps the largest number for itself.
+        let marker = Key((key.0 | MARKER).min(u32::MAX - 1));
+        Some((self.server(host, pool.server_for(mix(key.seed()) as u16)), marker))
     }
 }
