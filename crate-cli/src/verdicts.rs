@@ -15,12 +15,15 @@ pub fn write(title: &str, findings: &Findings, shows: &str) -> String {
         false => format!("Incomplete: the search hit its limit at {states} states (see explore.max_states)."),
     };
     let explained = |answer: &Answer| match answer.question {
-        question if !question.is_anomaly => format!("{}. {}", findings.verdict(answer), question.meaning),
-        question if question.is_routine && answer.score > 0 => {
+        question if !question.is_anomaly => {
             format!(
-                "{}. Nearly any cache allows it, to a read that overlaps a write.",
-                findings.verdict(answer)
+                "{}  ({})",
+                findings.verdict(answer),
+                question.meaning.trim_end_matches('.').to_lowercase()
             )
+        }
+        question if question.is_routine && answer.score > 0 => {
+            format!("{}  (nearly any cache allows it while a write is under way)", findings.verdict(answer))
         }
         _ => findings.verdict(answer),
     };

@@ -42,7 +42,7 @@ fn each_race_is_drawn_with_the_schedule_that_it_shows() {
         let answer = findings.answer(&scenario.explore.shows).unwrap_or(&findings.answers[0]);
         let output = check(&[race.name]);
         assert_eq!((output.code, output.errors.as_str()), (0, ""), "{}", race.name);
-        assert_eq!(output.title(), format!("{}: {}", scenario.title, answer.question.title));
+        assert!(output.title().starts_with(&format!("{}: {}", scenario.title, answer.question.title)));
         assert_eq!(output.steps(), answer.schedule.as_ref().unwrap().moves.len(), "{}", race.name);
         assert!(output.svg.contains(r##"fill="#ffffff""##), "{} is not in the light theme", race.name);
         assert!(!output.svg.contains("var("), "{} needs the page's styles", race.name);
@@ -54,7 +54,7 @@ fn otherwise_the_first_possible_anomaly_is_drawn() {
     let findings = explore::check(&BuiltIn::named("stale-set").unwrap().scenario()).unwrap();
     let first = findings.answers.iter().find(|it| it.question.is_anomaly && it.score > 0).unwrap().question;
     let unnamed = check(&["stale-set", "--set", "explore.shows=\"\""]);
-    assert!(unnamed.title().ends_with(first.title) && unnamed.errors.is_empty());
+    assert!(unnamed.title().contains(first.title) && unnamed.errors.is_empty());
     let impossible = check(&["stale-set", "--set", "explore.shows=failed_read"]);
     assert_eq!(impossible.svg, unnamed.svg);
     assert!(impossible.errors.contains("no schedule for `failed_read`"), "{}", impossible.errors);

@@ -22,12 +22,13 @@ fn median(mut runs: Vec<(f64, usize)>) -> (f64, usize) {
 
 fn main() {
     let scenario = Scenario::parse(include_str!("../tests/search/known/whole-protocol.toml")).unwrap();
+    // Both sides make both searches: the plain one, and the one in which long timers end.
+    let findings = explore::check(&scenario).unwrap();
+    let open = findings.answers.iter().filter(|it| it.question.is_anomaly && it.score == 0);
+    let relaxed = findings.model.relaxed(&Vec::from_iter(open.map(|it| it.question))).unwrap();
     let round = |_| {
-        let ours = timed(|| {
-            let findings = explore::check(&scenario).unwrap();
-            findings.states - findings.late_states
-        });
-        (ours, timed(|| oracle::consult(explore::model_of(&scenario).unwrap()).0))
+        let ours = timed(|| explore::check(&scenario).unwrap().states);
+        (ours, timed(|| oracle::consult(findings.model.clone()).0 + oracle::consult(relaxed.clone()).0))
     };
     let (ours, theirs): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();
     let ((ours, states), (theirs, their_states)) = (median(ours), median(theirs));

@@ -8,7 +8,7 @@ pub struct Diagram {
     pub lanes: Vec<Lane>,
     pub rows: Vec<Row>,
     /// What else is so from the start.
-    pub premise: Option<&'static str>,
+    pub premises: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +75,6 @@ impl Diagram {
     pub fn start(&self) -> String {
         let stores = self.lanes.iter().filter(|lane| lane.is_store);
         let stores = stores.map(|lane| format!("{}: {}", lane.name, lane.starts_with.text));
-        stores.chain(self.premise.map(String::from)).collect::<Vec<_>>().join(", ")
+        stores.chain(self.premises.iter().cloned()).collect::<Vec<_>>().join(", ")
     }
 }

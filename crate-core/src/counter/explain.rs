@@ -310,7 +310,7 @@ impl Explain for CounterRace {
                 self.transitions(&world).into_iter().find(|&transition| Move::from(transition) == wanted)?;
             Some(self.row(&mut world, transition, &parties))
         };
-        Diagram { lanes, rows: schedule.moves.iter().map_while(row).collect(), premise: None }
+        Diagram { lanes, rows: schedule.moves.iter().map_while(row).collect(), premises: Vec::new() }
     }
 
     fn outcome(&self, state: &[u8], question: &Question) -> String {

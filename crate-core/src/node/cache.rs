@@ -85,7 +85,7 @@ impl Cache {
             self.release(place);
             self.forget_if_blank(place, now);
         } else if reply.value == Value::OK {
-            let weight = if slot.holds == Value::PENDING { 1 } else { weight };
+            let weight = slot.holds.weight(weight);
             if u32::from(weight) > self.room {
                 // What it would have replaced goes too, or readers would wait on a lease that nobody can fill.
                 self.evict(place, now);

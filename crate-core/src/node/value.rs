@@ -68,6 +68,11 @@ impl Value {
         Value(Self::FIRST_VERSION.saturating_add(version.0))
     }
 
+    /// The room that this item takes, for a key whose versions take `of_a_version`.
+    pub(crate) fn weight(self, of_a_version: u16) -> u16 {
+        if matches!(self, Value::PENDING | Value::MARKER) { 1 } else { of_a_version }
+    }
+
     pub fn version(self) -> Option<Version> {
         self.0.checked_sub(Self::FIRST_VERSION).map(Version)
     }

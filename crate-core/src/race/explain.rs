@@ -19,10 +19,12 @@ impl Race {
     fn parties(&self, state: &[u8]) -> Parties {
         let mut state = state.to_vec();
         let world = World::of(self, &mut state);
+        let record = world.kind.record;
         let mut stores: Vec<Store> = self.clusters.iter().map(|cluster| Store::Cache(cluster.id)).collect();
         let regions = (0..self.sizes.regions as u8).map(RegionId);
-        stores.extend(regions.map(|region| Store::Database(self.record.database_for(region))));
-        stores.extend(self.calls().filter_map(|(cluster, call)| Store::at(call.place, cluster, self.record)));
+        stores.extend(regions.map(|region| Store::Database(record.database_for(region))));
+        stores
+            .extend(self.calls(record).filter_map(|(cluster, call)| Store::at(call.place, cluster, record)));
         // Deletes and faults reach some stores that no client calls.
         let is_reached = |store: &&Store| match store {
             Store::Recent(_) => self.protocol.stale_values,
@@ -39,7 +41,7 @@ impl Race {
         Parties {
             clients: (0..).zip(&self.explore.clients).map(participant).collect(),
             stores: stores.into_iter().map(|store| (store, world.held(store))).collect(),
-            primary: self.record.master,
+            primary: record.master,
             several_clusters: self.clusters.len() > 1,
             several_regions: self.sizes.regions > 1,
         }
@@ -75,10 +77,10 @@ impl Race {
 impl Explain for Race {
     fn diagram(&self, schedule: &Schedule) -> Diagram {
         let Some(start) = self.starts().into_iter().nth(schedule.start) else { return Diagram::default() };
-        let premise = (head_of(&start).derived != 0).then_some("a value that no database can push");
+        let premises = self.kinds[usize::from(head_of(&start).kind)].in_words(self.room);
         let diagram =
             self.parties(&start).diagram(self.steps(start, schedule).into_iter().map(|step| (None, step)));
-        Diagram { premise, ..diagram }
+        Diagram { premises, ..diagram }
     }
 
     fn timers(&self, schedule: &Schedule) -> Vec<String> {
@@ -162,8 +164,7 @@ impl Explain for Race {
             (false, false) => String::new(),
             (false, true) => " Each TTL, lease and hold-off may end at any step.".into(),
             (true, _) => format!(
-                " A TTL, lease or hold-off of up to {}, the file's own delays, may end at any step. \
-                 A verdict that needs a longer one to end says so.",
+                " A timer of up to {} may end at any step. A verdict that needs a longer one to end says so.",
                 longest.spaced()
             ),
         };

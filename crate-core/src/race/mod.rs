@@ -1,6 +1,7 @@
 //! Clients racing for one key: who they are, where they can start, and what counts as wrong.
 
 mod explain;
+mod kinds;
 mod moves;
 mod state;
 mod stuck;
@@ -9,6 +10,7 @@ mod world;
 
 use std::sync::Arc;
 
+use self::kinds::KeyKind;
 use self::moves::{Ending, Transition};
 use self::state::{Sizes, SlotState, head_of};
 use self::timers::Timers;
@@ -30,8 +32,9 @@ const MOST_MESSAGE_KINDS: usize = 18;
 pub(crate) struct Race {
     explore: Explore,
     protocol: Protocol,
-    record: Record,
-    derived_share: f64,
+    kinds: Vec<KeyKind>,
+    /// Of each cache server.
+    room: u32,
     ttl: Time,
     has_pipeline: bool,
     /// Whether a pool has more copies of a key than clusters, or fewer.
@@ -55,7 +58,13 @@ pub(crate) struct Race {
 #[derive(Clone, Copy)]
 struct Cluster {
     id: ClusterId,
-    situation: Situation,
+    cold: bool,
+}
+
+impl Cluster {
+    fn situation(self, record: Record) -> Situation {
+        record.situation(self.id, self.cold)
+    }
 }
 
 #[derive(Clone)]
@@ -91,8 +100,8 @@ const SHOWN_BY_A_MOVE: [(&str, u8); 4] = [
 impl Race {
     pub(crate) fn new(site: &SiteSettings, explore: &Explore) -> Result<Race, String> {
         let (protocol, topology, shape) = (&site.protocol, site.topology, Shape::new(site.topology));
-        let record = site.db.masters.record(KEY, topology.regions);
-        let cluster = |id| Cluster { id, situation: record.situation(id, explore.cold.contains(&id)) };
+        let kinds = KeyKind::all(site);
+        let cluster = |id| Cluster { id, cold: explore.cold.contains(&id) };
         let clusters: Vec<Cluster> = shape.all_clusters().map(cluster).collect();
         let programs = [Role::Read, Role::Write].map(|role| {
             let text = path_text(protocol, explore.reach(topology), role);
@@ -103,8 +112,8 @@ impl Race {
         let mut messages = vec![Message::Notice, Message::Broadcast { hold_off: Time::ZERO }];
         let mut lengths = vec![site.cache.ttl];
         lengths.extend((!explore.cold.is_empty()).then_some(protocol.hold_off));
-        for Cluster { id, situation } in clusters.iter().copied() {
-            for call in programs.iter().flat_map(|program| program.calls_in(situation)) {
+        for (cluster, record) in kinds.iter().flat_map(|kind| clusters.iter().map(|it| (it, kind.record))) {
+            for call in programs.iter().flat_map(|program| program.calls_in(cluster.situation(record))) {
                 let exists = |store: &Store| match store {
                     Store::Gutter(_) => topology.gutter_servers > 0,
                     Store::Fallback(_) => topology.cache_servers > 1,
@@ -112,7 +121,7 @@ impl Race {
                     Store::Cache(_) | Store::Database(_) => false,
                 };
                 stores.extend(
-                    Store::at(call.place, id, record).filter(|it| exists(it) && !stores.contains(it)),
+                    Store::at(call.place, cluster.id, record).filter(|it| exists(it) && !stores.contains(it)),
                 );
                 if call.place == Place::Everywhere && !messages.contains(&Message::sent_by(&call)) {
                     messages.push(Message::sent_by(&call));
@@ -127,7 +136,7 @@ impl Race {
                 }
             }
         }
-        let has_replica = shape.regions().any(|region| record.has_replica_in(region));
+        let has_replica = shape.regions().any(|region| kinds[0].record.has_replica_in(region));
         let timers = Timers::new(lengths.into_iter(), site, has_replica)
             .filter(|_| messages.len() <= MOST_MESSAGE_KINDS);
         let timers = timers
@@ -143,12 +152,8 @@ impl Race {
                 ..explore.clone()
             },
             protocol: protocol.clone(),
-            record,
-            derived_share: if protocol.tells_caches() && protocol.db_pushes {
-                site.load.derived_share
-            } else {
-                0.0
-            },
+            kinds,
+            room: site.cache.items,
             ttl: site.cache.ttl,
             has_pipeline: site.invalidation.pipeline,
             ignores_pools: site
@@ -193,18 +198,19 @@ impl Race {
     }
 
     /// Whether some client might make a call to this cluster's cache whose reply depends on what it holds.
-    fn is_read(&self, cluster: usize) -> bool {
+    fn is_read(&self, cluster: usize, record: Record) -> bool {
         let target = Some(Store::Cache(self.clusters[cluster].id));
         let reaches = |from, place| {
-            Store::at(if place == Place::Recent { Place::Cache } else { place }, from, self.record) == target
+            Store::at(if place == Place::Recent { Place::Cache } else { place }, from, record) == target
         };
-        self.calls().any(|(from, call)| call.verb != Verb::Delete && reaches(from, call.place))
+        self.calls(record).any(|(from, call)| call.verb != Verb::Delete && reaches(from, call.place))
     }
 
     /// Each call that a client might make, with that client's cluster.
-    fn calls(&self) -> impl Iterator<Item = (ClusterId, Call)> {
+    fn calls(&self, record: Record) -> impl Iterator<Item = (ClusterId, Call)> {
         self.clients.iter().flat_map(move |client| {
-            let Cluster { id, situation } = self.clusters[client.cluster];
+            let cluster = self.clusters[client.cluster];
+            let (id, situation) = (cluster.id, cluster.situation(record));
             let calls =
                 client.does.iter().flat_map(move |&role| self.programs[role as usize].calls_in(situation));
             calls.map(move |call| (id, call))
@@ -212,10 +218,10 @@ impl Race {
     }
 
     /// A start in which the clusters for which `cached` holds have version 0.
-    fn start(&self, derived: bool, cached: impl Fn(usize) -> bool) -> Vec<u8> {
+    fn start(&self, kind: usize, cached: impl Fn(usize) -> bool) -> Vec<u8> {
         let mut state = vec![0; self.sizes.width()];
+        self.sizes.split(&mut state).head.kind = kind as u8;
         let mut world = World::of(self, &mut state);
-        world.state.head.derived = derived.into();
         world.state.slots.fill(SlotState::EMPTY);
         for cluster in (0..self.clusters.len()).filter(|&cluster| cached(cluster)) {
             world.serve(
@@ -226,6 +232,21 @@ impl Race {
         }
         (0..self.clients.len()).for_each(|client| world.go_on(client, Client::default()));
         state
+    }
+
+    fn starts_of(&self, kind: usize) -> impl Iterator<Item = Vec<u8>> {
+        // Where no client looks, a cached key can do all the harm that an empty cache can, in as few steps.
+        let is_free = |&cluster: &usize| {
+            let is_either = self.explore.start == Start::Either && !self.clusters[cluster].cold;
+            is_either && self.is_read(cluster, self.kinds[kind].record)
+        };
+        let free: Vec<usize> = (0..self.clusters.len()).filter(is_free).collect();
+        (0..1u32 << free.len()).map(move |choice| {
+            self.start(kind, |cluster| match free.iter().position(|&index| index == cluster) {
+                Some(bit) => choice >> bit & 1 != 0,
+                None => self.explore.start != Start::Empty && !self.clusters[cluster].cold,
+            })
+        })
     }
 
     /// Makes each of the transitions that `list` gives, from `state`.
@@ -251,23 +272,7 @@ impl Race {
 
 impl Model for Race {
     fn starts(&self) -> Vec<Vec<u8>> {
-        // Where no client looks, a cached key can do all the harm that an empty cache can, in as few steps.
-        let seen = |index: usize| self.explore.start == Start::Either && self.is_read(index);
-        let free: Vec<usize> = (0..self.clusters.len())
-            .filter(|&index| !self.clusters[index].situation.cold && seen(index))
-            .collect();
-        let start = |derived: bool, choice: u32| {
-            self.start(derived, |cluster| match free.iter().position(|&index| index == cluster) {
-                Some(bit) => choice >> bit & 1 != 0,
-                None => self.explore.start != Start::Empty && !self.clusters[cluster].situation.cold,
-            })
-        };
-        // Where only some keys are derived, this one may be either kind.
-        let kinds = (self.derived_share < 1.0)
-            .then_some(false)
-            .into_iter()
-            .chain((self.derived_share > 0.0).then_some(true));
-        kinds.flat_map(|derived| (0..1 << free.len()).map(move |choice| start(derived, choice))).collect()
+        (0..self.kinds.len()).flat_map(|kind| self.starts_of(kind)).collect()
     }
 
     fn successors(&self, state: &[u8], scratch: &mut [u8], visit: &mut dyn FnMut(Move, &[u8])) {

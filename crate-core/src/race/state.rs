@@ -22,8 +22,8 @@ pub(super) struct Head {
     pub faults: u8,
     pub db_reads: u8,
     pub herd: u8,
-    /// 1 if the key is one of those whose value no database can push.
-    pub derived: u8,
+    /// Which of the race's kinds the key is.
+    pub kind: u8,
 }
 
 impl Head {

@@ -6,6 +6,7 @@
 
 use bytemuck::Zeroable;
 
+use super::kinds::KeyKind;
 use super::moves::{Delivery, Ending, FaultStep, Transition};
 use super::state::*;
 use super::{KEY, Message, Race, RaceClient};
@@ -24,6 +25,7 @@ const FRESH: Token = Token(2);
 pub(super) struct World<'a> {
     pub race: &'a Race,
     pub state: State<'a>,
+    pub kind: &'a KeyKind,
     /// The race's own, unless a reader is being tried.
     pub clients: &'a [RaceClient],
     /// Takes the steps, when they are being told and not only searched.
@@ -39,7 +41,14 @@ fn count(counter: &mut u8, found: &mut u8) {
 
 impl<'a> World<'a> {
     pub(super) fn of(race: &'a Race, bytes: &'a mut [u8]) -> World<'a> {
-        World { race, state: race.sizes.split(bytes), clients: &race.clients, log: None }
+        let state = race.sizes.split(bytes);
+        World {
+            race,
+            kind: &race.kinds[usize::from(state.head.kind)],
+            state,
+            clients: &race.clients,
+            log: None,
+        }
     }
 
     /// The operation that a client is in, unless it has ended or crashed.
@@ -56,12 +65,12 @@ impl<'a> World<'a> {
     }
 
     pub(super) fn latest(&self) -> Version {
-        self.row(self.race.record.master)
+        self.row(self.kind.record.master)
     }
 
     /// The version that `db` gives in this region.
     fn row(&self, region: RegionId) -> Version {
-        Version(self.state.regions[self.race.record.database_for(region).index()].row.into())
+        Version(self.state.regions[self.kind.record.database_for(region).index()].row.into())
     }
 
     pub(super) fn is_behind(&self, region: usize) -> bool {
@@ -219,7 +228,7 @@ impl<'a> World<'a> {
         }
         let called = |reply| StepKind::Call(Called::new(index as u32, role, call, &client, race.ttl, reply));
         let reply = self.touch(
-            Store::at(call.place, cluster.id, race.record),
+            Store::at(call.place, cluster.id, self.kind.record),
             |world| answer(world, index, &client, call),
             called,
         );
@@ -229,22 +238,21 @@ impl<'a> World<'a> {
         } else if call.sets_marker() {
             *flags |= SET_MARKER;
         }
-        client.receive(call, cluster.situation, reply.into());
+        client.receive(call, cluster.situation(self.kind.record), reply.into());
         self.go_on(index, client);
     }
 
     fn answer(&mut self, index: usize, client: &Client, call: &Call) -> Value {
         let cluster = self.race.clusters[self.clients[index].cluster];
-        match Store::at(call.place, cluster.id, self.race.record) {
+        let situation = cluster.situation(self.kind.record);
+        match Store::at(call.place, cluster.id, self.kind.record) {
             Some(Store::Database(_)) if call.verb == Verb::Write => Value::of(self.commit(index)),
             Some(Store::Database(region)) => self.query(index, region, call.verb),
             // No store needs a token from these, so nobody's holding one tells states apart.
             Some(store @ (Store::Markers(_) | Store::Recent(_))) => {
-                self.serve(store, client.cache_op(call, cluster.situation, Time::NEVER), 0)
+                self.serve(store, client.cache_op(call, situation, Time::NEVER), 0)
             }
-            Some(store) => {
-                self.serve(store, client.cache_op(call, cluster.situation, self.race.ttl), 1 << index)
-            }
+            Some(store) => self.serve(store, client.cache_op(call, situation, self.race.ttl), 1 << index),
             None => {
                 let (messages, sent) = (&self.race.messages, Message::sent_by(call));
                 for (waiting, message) in self.state.inboxes.iter_mut().zip(messages.iter().cycle()) {
@@ -266,8 +274,7 @@ impl<'a> World<'a> {
                 *token = if before.token_holders & asker != 0 { CURRENT } else { Token::NONE }
             }
             &mut Op::Delete { hold_off } => {
-                let is_cold =
-                    store.cluster().is_some_and(|id| race.clusters[race.index_of(id)].situation.cold);
+                let is_cold = store.cluster().is_some_and(|id| race.clusters[race.index_of(id)].cold);
                 let deletion = race.protocol.deletion(hold_off, is_cold);
                 if let (Store::Cache(id), Some(keep)) = (store, deletion.keep(before.value())) {
                     self.serve(Store::Recent(id), keep, 0);
@@ -281,6 +288,10 @@ impl<'a> World<'a> {
         let mut slot = Slot { holds: before.value(), token: CURRENT, until, hold_off_until };
         let reply = slot.apply(op, Time::ZERO, FRESH, &timers.lease);
         slot.expire(Time::ZERO);
+        if slot.holds.is_item() && u32::from(slot.holds.weight(self.kind.size)) > race.room {
+            self.state.slots[index] = SlotState::EMPTY;
+            return Value::REFUSED;
+        }
         let holders = if slot.token == CURRENT { before.token_holders } else { 0 };
         self.state.slots[index] = SlotState {
             value: slot.holds.to_byte(),
@@ -307,7 +318,7 @@ impl<'a> World<'a> {
     }
 
     fn commit(&mut self, client: usize) -> Version {
-        let (record, home) = (self.race.record, self.race.clusters[self.clients[client].cluster].id.region);
+        let (record, home) = (self.kind.record, self.race.clusters[self.clients[client].cluster].id.region);
         let marked_in = (self.state.clients[client].flags & SET_MARKER != 0).then_some(home);
         let write = self.write_row(record.master, marked_in);
         self.state.clients[client].own_write = write.version.0 as u8;
@@ -343,7 +354,7 @@ impl<'a> World<'a> {
     }
 
     fn announcement(&self, write: Write, region: RegionId) -> Announcement {
-        self.race.protocol.announcement(write, region, self.state.head.derived.into())
+        self.race.protocol.announcement(write, region, u8::from(self.kind.derived).into())
     }
 
     fn announce(&mut self, write: Write, region: RegionId) {
@@ -364,8 +375,10 @@ impl<'a> World<'a> {
 
     /// Runs a client up to its next call, through the ends of as many operations as that takes.
     pub(super) fn go_on(&mut self, index: usize, mut client: Client) {
-        let (width, situation) =
-            (self.race.sizes.path_width, self.race.clusters[self.clients[index].cluster].situation);
+        let (width, situation) = (
+            self.race.sizes.path_width,
+            self.race.clusters[self.clients[index].cluster].situation(self.kind.record),
+        );
         while let Some(role) = self.role(index) {
             let program = &self.race.programs[role as usize];
             match client.step(program, situation) {

@@ -47,12 +47,12 @@ pub const SITE_QUESTIONS: [Question; 8] = [
     Question::count(
         "herd",
         "Herd",
-        "The most database reads in one schedule, by all clients together, less those of readers that gave up waiting.",
+        "The most database reads by all clients together, less those of readers that gave up waiting.",
     ),
     Question::count(
         "most_db_reads",
         "Most database reads",
-        "The most in one schedule, by all clients together.",
+        "The most by all clients together, in any one schedule.",
     ),
 ];
 

@@ -144,7 +144,7 @@ fn describe_call(
             format!("{name} commits {reply}.{}", overtaken.unwrap_or_default())
         }
         Verb::Store(condition) if reply == Value::REFUSED => {
-            format!("{name} refuses: {}.", refusal(condition, operand, before))
+            format!("{name} refuses: {}.", refusal(condition, operand, before, after))
         }
         Verb::Store(_) if builder.is_old(operand) => {
             format!("{name} cannot tell that {operand} is old, and keeps it.")
@@ -188,15 +188,18 @@ fn deletion(before: Held, after: Held) -> String {
     effect + if after.held_off && !before.held_off { ", and starts a hold-off." } else { "." }
 }
 
-fn refusal(condition: Condition, operand: Value, held: Held) -> String {
+fn refusal(condition: Condition, operand: Value, before: Held, after: Held) -> String {
+    // Only a store that passes its condition, and then finds no room, changes what the cache holds.
+    let is_unchanged = before.value == after.value;
     match condition {
         _ if !operand.is_item() => "there is no value to store".into(),
-        Condition::Leased => "the lease is void, or was never this client's".into(),
-        Condition::Unchanged => "the item is not the one that this client got".into(),
-        Condition::Absent if !held.value.is_item() => "a hold-off is in force".into(),
-        Condition::Absent | Condition::Newer | Condition::Always => {
-            format!("it holds {} already", held.value)
+        Condition::Leased if is_unchanged => "the lease is void, or was never this client's".into(),
+        Condition::Unchanged if is_unchanged => "the item is not the one that this client got".into(),
+        Condition::Absent | Condition::Newer if after.value.is_item() => {
+            format!("it holds {} already", after.value)
         }
+        Condition::Absent if after.held_off => "a hold-off is in force".into(),
+        _ => "the item is larger than the server's room".into(),
     }
 }
 

@@ -64,7 +64,7 @@ fn an_error_names_its_line_column_and_cause() {
         (event("do = 'set'"), (2, 1), "sets nothing"),
     ];
     for (text, place, cause) in cases {
-        let error = Scenario::parse(&format!("format = 1\n{text}")).unwrap_err();
+        let error = Scenario::parse_race(&format!("format = 1\n{text}"), &[]).unwrap_err();
         let Location::File { line, column, .. } = error.location else { panic!() };
         assert!((line, column) == place && error.message.contains(cause), "{text}: {error}");
     }

@@ -59,7 +59,7 @@ impl Stage<'_> {
         };
         let label = &row.label.0;
         if let Some((verb, argument)) = label.split_once('.').and_then(|(_, call)| call.split_once('(')) {
-            let reply = self.call(row, key, verb, argument.trim_end_matches(')'));
+            let reply = self.call(row, key, verb, argument.split([',', ')']).next().unwrap());
             match row.reply.as_ref().map(|reply| reply.0.as_str()) {
                 // A counter's diagram tells an `incr` by what the cache holds next.
                 None if verb == "incr" => {
@@ -77,7 +77,7 @@ impl Stage<'_> {
         } else if label.contains("is back, with") {
             self.down.remove(&row.to);
         } else {
-            let removes = ["delete to", "clear", "evicts", "lease ends", "is back, empty"];
+            let removes = ["delete to", "clear", "evicts", "lease ends", "TTL ends", "is back, empty"];
             assert!(removes.iter().any(|words| label.contains(words)), "no command stands for `{label}`");
             self.down.remove(&row.to);
             self.real.delete(key);

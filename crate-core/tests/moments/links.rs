@@ -165,7 +165,7 @@ fn a_schedule_is_marked_with_what_it_reaches_or_where_it_stops() {
         explore::check(&moment.scenario).unwrap().answer("stuck").unwrap().schedule.clone().unwrap();
     moment.position = Position::Race(Some(schedule.clone()));
     let marking = Moment::from_link(&moment.to_link()).unwrap().marking().unwrap();
-    assert_eq!((marking.reached, marking.not_allowed), (vec!["stuck"], None));
+    assert_eq!((marking.reached, marking.not_allowed), (vec!["stuck", "stuck_for_good"], None));
     schedule.moves[2] = Move(999);
     moment.position = Position::Race(Some(schedule));
     let marking = moment.marking().unwrap();

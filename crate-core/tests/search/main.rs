@@ -2,7 +2,9 @@
 
 mod named;
 mod oracle;
+mod races;
 mod random;
+mod timed;
 mod why;
 
 use lookaside_core::explore::{self, Findings};
@@ -19,6 +21,7 @@ fn assert_stateright_agrees(findings: &Findings) {
 }
 
 /// Each file states its answers in lines such as `# expect stuck is 5`: a shortest schedule has five steps.
+/// Any other line of the kind has the verdict's words, or `never` for any that is not "possible".
 #[test]
 fn the_search_gives_the_known_answers_and_stateright_agrees() {
     let mut checked = 0;
@@ -36,7 +39,11 @@ fn the_search_gives_the_known_answers_and_stateright_agrees() {
             } else {
                 Some(answer.score as usize)
             };
-            assert_eq!(got, expected.parse().ok(), "{path:?}: {name}");
+            if expected.contains(' ') {
+                assert_eq!(findings.verdict(answer), expected, "{path:?}: {name}");
+            } else {
+                assert_eq!(got, expected.parse().ok(), "{path:?}: {name}");
+            }
             checked += 1;
         }
         // The benchmark compares the one large case.
@@ -55,6 +62,24 @@ fn a_search_that_hits_a_limit_never_says_impossible() {
         let findings = explore::check(&Scenario::parse_with(race, &[limit]).unwrap()).unwrap();
         let json = findings.to_json();
         assert!(json.contains(r#""complete":false"#) && !json.contains(r#""possible":false"#), "{json}");
+    }
+}
+
+#[test]
+fn only_a_search_refuses_what_only_a_search_cannot_do() {
+    let reader = "{ in = 'A1', does = ['read'] }";
+    let cases = [
+        format!("explore.clients = [{}]", [reader; 9].join(", ")),
+        format!("explore.clients = [{{ in = 'A1', does = [{}] }}]", ["'read'"; 9].join(", ")),
+        format!("topology = {{ regions = 4, clusters = 4 }}\nexplore.clients = [{reader}]"),
+        format!("explore = {{ clients = [{reader}], max_faults = 9 }}"),
+        "counter.shards = 20\nexplore.tasks = [['increment']]".into(),
+    ];
+    for text in cases.map(|text| format!("format = 1\nduration = '10ms'\n{text}")) {
+        let scenario = Scenario::parse(&text).unwrap();
+        lookaside_core::Report::of(&scenario).unwrap();
+        let Err(refusal) = explore::check(&scenario) else { panic!("{text}") };
+        assert_eq!(Scenario::parse_race(&text, &[]).unwrap_err().message, refusal.to_string());
     }
 }
 

@@ -68,7 +68,7 @@ mod tests {
             at: None,
             holdings: vec![holding.clone(); 2],
         };
-        Diagram { lanes: vec![lane(false), lane(true)], rows: vec![row], premise: None }
+        Diagram { lanes: vec![lane(false), lane(true)], rows: vec![row], premises: Vec::new() }
     }
 
     #[test]

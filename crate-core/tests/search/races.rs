@@ -1,0 +1,148 @@
+//! Random races, which between them have every switch, place, design and timer.
+
+use lookaside_core::Scenario;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{RngSeed, TestRunner};
+
+const GETS: &[&str] = &[
+    "v = cache.get(); if v is hit { return v }",
+    "v = cache.lease_get(); if v is hit { return v }",
+    "repeat 2 { v = cache.lease_get(); if v is not wait { break }; sleep 5ms }; if v is hit { return v }",
+    "v = cache.get(); if v is miss { cache.add(pending); v = cache.get() }; if v is hit { return v }",
+    "v = cache.lease_get(); if v is wait { v = recent.get(); return v }",
+    "v = gutter.get(); if v is hit { return v }",
+    "v = fallback.get(); if v is hit { return v }",
+];
+const FETCHES: &[&str] = &[
+    "w = db.read()",
+    "w = primary.read()",
+    "m = markers.get(); if m is hit { w = primary.read() } else { w = db.read() }",
+    "if cold { w = warm.get() }; if w is not hit { w = db.read() }",
+];
+const FILLS: &[&str] = &[
+    "cache.set(w)",
+    "cache.set(w, ttl = 20ms)",
+    "cache.add(w)",
+    "cache.cas(w)",
+    "cache.lease_set(w)",
+    "cache.set_if_newer(w)",
+    "gutter.set(w)",
+    "fallback.set(w)",
+    "",
+];
+const BEFORE_WRITE: &[&str] =
+    &["", "", "cache.delete()", "markers.set()", "cache.set(pending)", "cache.set(pending, ttl = 20ms)"];
+const AFTER_WRITE: &[&str] = &[
+    "cache.delete()",
+    "cache.delete(hold_off = 20ms)",
+    "cache.delete(hold_off = 600ms)",
+    "everywhere.delete()",
+    "cache.set(v)",
+    "cache.set_if_newer(v)",
+    "",
+];
+
+/// Pairs of paths that are right for as long as a timer lasts, which parts drawn alone seldom are.
+const BETS_ON_A_TIMER: &[(&str, &str)] = &[
+    (
+        "v = cache.get(); if v is not hit { v = primary.read(); sleep 700ms; cache.add(v) }; return v",
+        "primary.write(); everywhere.delete(hold_off = 600ms)",
+    ),
+    (
+        "v = cache.get(); if v is not hit { v = primary.read(); cache.add(v) }; return v",
+        "primary.write(); everywhere.delete(hold_off = 5ms)",
+    ),
+    (
+        "m = gutter.get(); if m is miss { v = db.read() } else { v = primary.read() }; return v",
+        "gutter.set(pending, ttl = 20ms); primary.write()",
+    ),
+];
+
+const SWITCH: &[&str] = &["true", "false"];
+/// The timeout and the lag come to 480 ms, so the first is short and the second long.
+const TIMER: &[&str] = &["'20ms'", "'600ms'"];
+
+/// A value that is listed more than once is drawn more often.
+pub const SETTINGS: [(&str, &[&str]); 19] = [
+    ("protocol.leases", SWITCH),
+    ("protocol.db_invalidation", SWITCH),
+    ("protocol.gutter", SWITCH),
+    ("protocol.warm_up", SWITCH),
+    ("protocol.remote_markers", SWITCH),
+    ("protocol.stale_values", SWITCH),
+    ("protocol.db_pushes", &["true", "false", "false"]),
+    ("invalidation.pipeline", SWITCH),
+    ("protocol.failover", &["'database'", "'neighbour'", "'rehash'"]),
+    ("protocol.design", &DESIGNS),
+    ("db.masters", &["'primary'", "'primary'", "'per-record'", "'partitioned'"]),
+    ("load.derived_share", &["0.0", "0.5", "1.0"]),
+    ("cache.items", &["0", "9", "9", "9", "9", "9", "9", "9"]),
+    ("cache.ttl", &["'20ms'", "'600ms'", "'never'", "'never'"]),
+    ("cache.lease_lifetime", TIMER),
+    ("cache.lease_interval", TIMER),
+    ("protocol.gutter_ttl", TIMER),
+    ("protocol.hold_off", TIMER),
+    ("protocol.stale_ttl", TIMER),
+];
+const DESIGNS: [&str; 12] = {
+    let mut designs = ["'look-aside'"; 12];
+    (designs[0], designs[1], designs[2]) = ("'expiry'", "'no-database'", "'read-any'");
+    (designs[3], designs[4]) = ("'read-critical'", "'read-latest'");
+    designs
+};
+
+#[derive(Clone, Debug)]
+pub struct Race {
+    text: String,
+    /// One of each of `SETTINGS`, as `name=value`.
+    pub settings: Vec<String>,
+}
+
+impl Race {
+    pub fn scenario(&self) -> Scenario {
+        Scenario::parse_with(&self.text, &Vec::from_iter(self.settings.iter().map(String::as_str))).unwrap()
+    }
+}
+
+pub fn race() -> impl Strategy<Value = Race> {
+    let read = (select(GETS), select(FETCHES), select(FILLS))
+        .prop_map(|(get, fetch, fill)| format!("{get}; {fetch}; {fill}; return w"));
+    let write = (select(BEFORE_WRITE), select(AFTER_WRITE))
+        .prop_map(|(before, after)| format!("{before}; v = primary.write(); {after}"));
+    let paths = (prop::option::of(read), prop::option::of(write));
+    let bet = select(BETS_ON_A_TIMER).prop_map(|(read, write)| (Some(read.into()), Some(write.into())));
+    let paths = prop_oneof![3 => Just((None, None)), 5 => paths, 2 => bet];
+    let site = select(&[(1, 1, "A1", "[]"), (2, 1, "B1", "[]"), (1, 2, "A2", "['A2']")]);
+    let does = select(&["'read'", "'write'", "'write', 'read'", "'read', 'read'"]);
+    let clients = prop::collection::vec((any::<bool>(), does), 2..=3);
+    let settings = SETTINGS.map(|(name, values)| select(values).prop_map(move |it| format!("{name}={it}")));
+    (paths, site, clients, settings).prop_map(|((read, write), site, clients, settings)| {
+        let ((regions, clusters, other, cold), read, write) =
+            (site, read.unwrap_or_default(), write.unwrap_or_default());
+        let client = |&(away, does): &(bool, &str)| {
+            format!("{{ in = '{}', does = [{does}] }}", if away { other } else { "A1" })
+        };
+        let clients = clients.iter().map(client).collect::<Vec<_>>().join(", ");
+        let text = format!(
+            "format = 1
+            topology = {{ regions = {regions}, clusters = {clusters}, cache_servers = 2, db_shards = 1 }}
+            load = {{ rate = 0, keys = 4 }}
+            network = {{ latency = '1ms', between_regions = '1ms', jitter = '12ms', timeout = '400ms' }}
+            db = {{ service = '10ms', replication_lag = '80ms' }}
+            protocol = {{ read = '{read}', write = '{write}' }}
+            explore = {{ clients = [{clients}], cold = {cold}, max_states = 40_000 }}"
+        );
+        Race { text, settings: settings.into() }
+    })
+}
+
+pub fn runner(cases: u32) -> TestRunner {
+    TestRunner::new(ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 100,
+        ..Default::default()
+    })
+}
