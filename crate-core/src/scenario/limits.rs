@@ -56,9 +56,10 @@ pub(crate) fn check_size(site: &SiteSettings, clusters: u32) -> Result<(), Strin
         return Ok(());
     }
     Err(format!(
-        "the caches would hold {} items in all, over the limit of {}: use fewer items, keys or servers",
+        "the caches would hold {} items in all, over the limit of {}: set `cache.items` to {} or less, or use fewer servers",
         grouped(items),
-        grouped(ITEMS.into())
+        grouped(ITEMS.into()),
+        ITEMS / (clusters * site.topology.cache_servers)
     ))
 }
 

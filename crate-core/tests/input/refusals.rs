@@ -55,6 +55,11 @@ fn sizes_are_refused_together_with_a_way_out() {
     let added = "event = [{ at = '1s', do = 'add-cluster', target = 'A' }]";
     assert!(parse(&(servers(8) + added)).unwrap_err().contains("limit of 65,000"));
     assert!(parse(&(servers(1) + "family = [{ name = 'a' }, { name = 'b' }]")).is_ok());
+    let full = servers(1) + "load.keys = 1e9\n";
+    assert!(
+        parse(&full).unwrap_err().contains("to 2500 or less")
+            && parse(&(full + "cache.items = 2500")).is_ok()
+    );
     assert!(parse("family = [{ name = 'b', keys = 1e9 }, { name = 'a' }]").is_ok());
     assert!(
         parse("family = [{ name = 'a' }, { name = 'b', keys = 1e9 }]").unwrap_err().contains("put `b` first")
