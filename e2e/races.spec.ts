@@ -42,8 +42,19 @@ test("for each named race, the fix on screen changes the verdict on screen", asy
     const title = (await page.locator(".outcome b").innerText()).slice(0, -1);
     await expect(verdict(page, `${title}:`), race).toContainText(title === "Herd" ? "Herd3" : "Possible");
     await app.flip("Fix it with");
-    await expect(verdict(page, `${title}:`), race).toContainText(title === "Herd" ? "Herd1" : "Not here");
+    const mended = race.includes("Cold-cluster") ? "Only if" : "Not here";
+    await expect(verdict(page, `${title}:`), race).toContainText(title === "Herd" ? "Herd1" : mended);
   }
+});
+
+test("a verdict that needs a long timer to end names it, and shows its schedule", async ({ app, page }) => {
+  await app.open("?race=cold-copy");
+  await app.flip("Fix it with");
+  const stuck = verdict(page, "Stuck stale value: only if the 2 s hold-off runs out first");
+  await stuck.getByRole("button", { name: "Show shortest" }).click();
+  await expect(steps(page).nth(6)).toContainText("hold-off ends at Cache A2");
+  await expect(page.locator(".outcome")).toContainText("only because a long timer ran out");
+  await expect(page.locator(".outcome")).toContainText("Cache A2 holds the old v0 with no TTL");
 });
 
 test("an edit changes the verdict, and an error shows at its line and column", async ({ app, page }) => {

@@ -13,7 +13,7 @@ use crate::scenario::Fault;
 use crate::search::{Explain, Model, Question, Schedule, scores_of};
 use crate::topology::RegionId;
 use crate::trace::{Participant, Parties, Step, StepKind};
-use crate::words::{counted, listed};
+use crate::words::counted;
 
 impl Race {
     fn parties(&self, state: &[u8]) -> Parties {
@@ -141,9 +141,8 @@ impl Explain for Race {
                 (_, value) => format!("{name} holds {value} {until}"),
             })
         };
-        let mut parts: Vec<String> = parties.stores.iter().filter_map(holding).collect();
-        parts.push(format!("the latest version is {}", world.latest()));
-        format!("At the end, {}.", listed(&parts, "and"))
+        let parts: Vec<String> = parties.stores.iter().filter_map(holding).collect();
+        format!("At the end, the latest version is {}. {}.", world.latest(), parts.join("; "))
     }
 
     fn bounds(&self) -> String {

@@ -76,19 +76,25 @@ pub fn check(
 
 fn verdict(workshop: &Workshop, findings: &Findings, answer: &Answer, send: &Callback<Command>) -> Html {
     let question = answer.question;
-    let shown = |schedule| schedule == &workshop.shown();
+    let show = |label| {
+        let onclick = Command::Show(question).on_click(send);
+        html! { <button class="link" aria-label="Show shortest" {onclick}>{label}</button> }
+    };
+    let schedule = answer.any_schedule().filter(|_| question.is_anomaly || answer.score > 1);
+    let detail = schedule.map(|schedule| match findings.condition(answer) {
+        Some(condition) => html! { <p>{condition}{". "}{show("Show")}</p> },
+        None => {
+            let shown = if *schedule == workshop.shown() { ", on screen now" } else { "" };
+            let length = format!(" {}{shown}", counted(schedule.moves.len(), "step"));
+            html! { <p class="quiet">{show("Show shortest")}{length}</p> }
+        }
+    });
     html! {
         <li aria-label={format!("{}: {}", question.title, findings.verdict(answer))} title={question.meaning}>
             <b>{question.title}</b>
             {chip(findings, answer)}
-            if let Some(condition) = findings.condition(answer) { <p>{condition}</p> }
             if !question.is_anomaly && answer.score > 1 { <p class="quiet">{question.meaning}</p> }
-            if let Some(schedule) = answer.any_schedule().filter(|_| question.is_anomaly || answer.score > 1) {
-                <p class="quiet">
-                    <button class="link" onclick={Command::Show(question).on_click(send)}>{"Show shortest"}</button>
-                    {format!(" {}{}", counted(schedule.moves.len(), "step"), if shown(schedule) { ", on screen now" } else { "" })}
-                </p>
-            }
+            {detail}
         </li>
     }
 }
@@ -137,7 +143,15 @@ pub fn fix(workshop: &Workshop, send: &Callback<Command>) -> Html {
         return Html::default();
     };
     let own = workshop.findings.as_ref().zip(workshop.with_fix.as_ref());
-    let row = |findings: &Findings, answer: &Answer| html! { <li><span>{answer.question.title}</span>{chip(findings, answer)}if let Some(condition) = findings.condition(answer) { <p>{condition}</p> }</li> };
+    let row = |findings: &Findings, answer: &Answer| {
+        html! {
+            <li>
+                <span>{answer.question.title}</span>
+                {chip(findings, answer)}
+                if let Some(condition) = findings.condition(answer) { <p>{condition}</p> }
+            </li>
+        }
+    };
     html! {
         <section class="panel fix" role="group" aria-label="The fix">
             {fix_switch(workshop, send)}
