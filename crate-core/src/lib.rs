@@ -80,7 +80,7 @@ pub use recording::Recording;
 pub use report::{Report, Ticker};
 pub use scenario::{Action, Scenario};
 pub use simulation::Simulation;
-pub use site::{KeyEvent, Site, SiteStatus};
+pub use site::{KeyEvent, Sender, Site, SiteStatus};
 pub use time::{TICK, Time};
 pub use topology::Part;
 pub use why::Inquiry;

@@ -9,7 +9,7 @@ use crate::path::{Place, Role, Verb};
 use crate::protocol::Store;
 use crate::recording::Replay;
 use crate::scenario::{Contents, SiteAction};
-use crate::site::KeyEvent;
+use crate::site::{KeyEvent, Sender};
 use crate::trace::{Called, Held, Participant, Parties, Step, StepKind, Touch};
 use crate::{Action, Recording, Simulation, Site, Time};
 
@@ -114,25 +114,21 @@ impl Inquiry {
 
         let mut clients = vec![serial];
         clients.extend(commit.and_then(|commit| commit.step.client()));
-        let mut sources = Vec::new();
+        let mut sources: Vec<KeyEvent> = Vec::new();
+        let mut late_push = None;
         let mut carrier = Some((serial, ended));
         while let Some((client, by)) = carrier.take() {
             let fetches = |event: &&KeyEvent| {
                 event.at <= by
+                    && event.sender.is_none()
                     && event.step.call().is_some_and(|call| {
                         call.client == client && call.reply == old && call.verb != Verb::Write
                     })
             };
-            let Some((at, source)) =
-                self.events.iter().rfind(fetches).and_then(|fetch| Some((fetch.at, fetch.step.store()?)))
-            else {
-                break;
-            };
-            sources.push((source, at));
+            let Some(&source) = self.events.iter().rfind(fetches) else { break };
+            sources.push(source);
             let fills = |event: &&KeyEvent| {
-                event.at <= at
-                    && event.step.store() == Some(source)
-                    && event.step.call().is_some_and(|call| call.operand == old && call.reply == Value::OK)
+                event.at <= source.at && reach_the_same(event, &source) && stores(event.step, old)
             };
             // A fill from before the write is only how things stood.
             let fill = self.events.iter().rfind(fills).filter(|fill| fill.at >= overwritten);
@@ -140,6 +136,7 @@ impl Inquiry {
                 .and_then(|fill| Some((fill.step.client()?, fill.at)))
                 .filter(|filler| !clients.contains(&filler.0));
             clients.extend(fill.and_then(|fill| fill.step.client()));
+            late_push = fill.filter(|fill| fill.step.kind == StepKind::Push);
         }
 
         let mut kept = vec![false; self.events.len()];
@@ -165,7 +162,7 @@ impl Inquiry {
                 clients.contains(&client) && !(Some(client) == bystander && reads(step))
             })
         };
-        keep(&|event| takes_part(event.step), usize::MAX);
+        keep(&|event| takes_part(event.step) || Some(event) == late_push, usize::MAX);
         let region = self.read.cluster.region;
         let applies = |event: &KeyEvent| {
             event.step.kind == StepKind::Apply
@@ -175,23 +172,15 @@ impl Inquiry {
                     .is_some_and(|Touch { store, after, .. }| store.region() == region && after.value == new)
         };
         keep(&applies, 1);
-        let arrived = if region == self.replay.simulation.master(self.read.key) {
-            Some(overwritten)
-        } else {
-            self.events.iter().find(|event| applies(event)).map(|event| event.at)
+        let writer = commit.and_then(|commit| commit.step.client());
+        let senders = [Some(Sender::Database(Version(returned.0 + 1))), writer.map(Sender::Client)];
+        let is_its_delete = |event: &KeyEvent| {
+            event.sender.is_some()
+                && senders.contains(&event.sender)
+                && event.step.call().is_none()
+                && sources.iter().any(|source| reach_the_same(event, source))
         };
-        for &(source, _) in &sources {
-            let since = |kind, moment: Option<Time>| {
-                move |event: &KeyEvent| {
-                    event.step.kind == kind
-                        && event.step.store() == Some(source)
-                        && moment.is_some_and(|moment| event.at >= moment)
-                }
-            };
-            keep(&since(StepKind::Invalidate, arrived), 1);
-            keep(&since(StepKind::Push, arrived), 1);
-            keep(&since(StepKind::Broadcast, Some(overwritten)), 1);
-        }
+        keep(&is_its_delete, usize::MAX);
         let marked = self.events.iter().find(|event| {
             event.step.client() == Some(serial)
                 && event.step.call().is_some_and(|call| call.operand == Value::MARKER)
@@ -213,8 +202,13 @@ impl Inquiry {
         events.dedup_by(|next, previous| {
             next.step == previous.step && next.step.call().is_some_and(|call| call.reply == Value::WAIT)
         });
-        for (source, at) in sources {
-            if let Some(comeback) = self.comeback(source, overwritten..at, old) {
+        // A lane shows one server, so what was done to another of a replicated pool is left out.
+        events.retain(|event| {
+            let lane = sources.iter().find(|source| source.step.store() == event.step.store());
+            lane.is_none_or(|source| source.server == event.server) || sources.contains(event)
+        });
+        for source in sources {
+            if let Some(comeback) = self.comeback(source, overwritten, old) {
                 events.insert(events.partition_point(|event| event.at <= comeback.at), comeback);
             }
         }
@@ -225,7 +219,7 @@ impl Inquiry {
     fn with_gaps_told(&self, events: Vec<KeyEvent>) -> Vec<KeyEvent> {
         let mut told: Vec<KeyEvent> = Vec::new();
         for event in events {
-            let last = told.iter().rfind(|earlier| earlier.step.store() == event.step.store()).copied();
+            let last = told.iter().rfind(|earlier| reach_the_same(earlier, &event)).copied();
             if let (
                 Some(Touch { store, before: now, .. }),
                 Some(KeyEvent { at, step: Step { touched: Some(Touch { after: then, .. }), .. }, .. }),
@@ -236,7 +230,7 @@ impl Inquiry {
                 let traced = self
                     .events
                     .iter()
-                    .rfind(|other| (at..event.at).contains(&other.at) && other.step.store() == Some(store));
+                    .rfind(|other| (at..event.at).contains(&other.at) && reach_the_same(other, &event));
                 let held =
                     traced.and_then(|traced| traced.step.touched).map_or(then, |touched| touched.after);
                 let kind = if held.value.is_item() && now.value == Value::MISS {
@@ -247,6 +241,7 @@ impl Inquiry {
                 told.push(KeyEvent {
                     step: Step { kind, touched: Some(Touch { store, before: then, after: now }) },
                     cluster: None,
+                    sender: None,
                     ..event
                 });
             }
@@ -255,19 +250,33 @@ impl Inquiry {
         told
     }
 
-    /// The action by which a store returned with its old contents in this span, as a step.
-    fn comeback(&self, store: Store, span: std::ops::Range<Time>, old: Value) -> Option<KeyEvent> {
-        let site = &self.replay.simulation;
-        let part = site.part_of(store, self.read.key).filter(|_| matches!(store, Store::Cache(_)))?;
+    /// The action by which the server that `fetch` asked returned with its old contents, as a step.
+    fn comeback(&self, fetch: KeyEvent, since: Time, old: Value) -> Option<KeyEvent> {
+        let (store, server) = fetch.step.store().zip(fetch.server)?;
         let returns = |(at, action): &&(Time, Action)| {
-            span.contains(at)
-                && matches!(action, Action::Site(SiteAction::Recover(whole, Contents::Old)) if whole.contains(part))
+            (since..fetch.at).contains(at)
+                && matches!(action, Action::Site(SiteAction::Recover(whole, Contents::Old)) if whole.contains(server))
         };
         let touched = Some(Touch { store, before: Held { down: true, ..old.into() }, after: old.into() });
-        site.actions().iter().rfind(returns).map(|&(at, _)| KeyEvent {
-            at,
-            step: Step { kind: StepKind::ComeBack, touched },
-            cluster: None,
-        })
+        let &(at, _) = self.replay.simulation.actions().iter().rfind(returns)?;
+        let step = Step { kind: StepKind::ComeBack, touched };
+        matches!(store, Store::Cache(_)).then_some(KeyEvent { at, step, cluster: None, ..fetch })
+    }
+}
+
+/// Whether two steps reach one copy of the key. A server keeps its recent values apart from its items.
+fn reach_the_same(one: &KeyEvent, other: &KeyEvent) -> bool {
+    let is_recent = |event: &KeyEvent| matches!(event.step.store(), Some(Store::Recent(_)));
+    match one.server {
+        Some(_) => one.server == other.server && is_recent(one) == is_recent(other),
+        None => one.step.store() == other.step.store(),
+    }
+}
+
+fn stores(step: Step, value: Value) -> bool {
+    match (step.kind, step.touched) {
+        (StepKind::Call(call), _) => call.operand == value && call.reply == Value::OK,
+        (StepKind::Push, Some(Touch { before, after, .. })) => before.value != value && after.value == value,
+        _ => false,
     }
 }

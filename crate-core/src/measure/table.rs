@@ -157,6 +157,8 @@ measures! {
         => Operations(|it| it.stale_by(Cause::ColdCopy));
     StaleByGutter "stale_by_gutter" "Stale from Gutter" Count Stale
         => Operations(|it| it.stale_by(Cause::Gutter));
+    StaleByStandIn "stale_by_stand_in" "Stale from a stand-in" Count Stale
+        => Operations(|it| it.stale_by(Cause::StandIn));
     StaleByMissedDelete "stale_by_missed_delete" "Stale by missed delete" Count Stale
         => Operations(|it| it.stale_by(Cause::MissedDelete));
     StaleByStaleValue "stale_by_stale_value" "Stale values taken" Count Stale

@@ -1,12 +1,11 @@
 //! What a program's future can depend on. The search packs only that, and the measures ask what may follow.
 
 use super::program::{Instruction, MOST_NAMES, Operand};
-use super::{Call, Followup, Place, Program, Situation, Verb};
+use super::{Call, Followup, Program, Situation};
 
-/// Bits 0 to 13 are names. Then come the counters of repeats, and two facts about later calls.
+/// Bits 0 to 13 are names. Then come the counters of repeats, and the bits of a [`Followup`].
 const FIRST_REPEAT: usize = 16;
-const CHANGES_CACHE: u32 = 1 << 20;
-const DELETES_EVERYWHERE: u32 = 1 << 21;
+const FIRST_FOLLOWUP: usize = 20;
 
 /// For each instruction, what may be used from there on.
 pub(super) fn liveness(code: &[Instruction]) -> Vec<u32> {
@@ -19,12 +18,7 @@ pub(super) fn liveness(code: &[Instruction]) -> Vec<u32> {
             live[at] = match *instruction {
                 Instruction::Call(call) => {
                     let operand = if let Operand::Name(name) = call.operand { 1 << name } else { 0 };
-                    let effect = match (call.place, call.verb) {
-                        (Place::Cache, Verb::Delete | Verb::Store(_)) => CHANGES_CACHE,
-                        (Place::Everywhere, _) => DELETES_EVERYWHERE,
-                        _ => 0,
-                    };
-                    next & !(1 << call.into) | operand | effect
+                    next & !(1 << call.into) | operand | u32::from(Followup::of(&call).0) << FIRST_FOLLOWUP
                 }
                 Instruction::Sleep(_) => next,
                 Instruction::IfName { name, next } => {
@@ -55,13 +49,7 @@ pub(super) fn extent(live: &[u32]) -> (usize, usize) {
 }
 
 pub(super) fn followup(live: u32) -> Followup {
-    if live & DELETES_EVERYWHERE != 0 {
-        Followup::Everywhere
-    } else if live & CHANGES_CACHE != 0 {
-        Followup::OwnCluster
-    } else {
-        Followup::Nothing
-    }
+    Followup((live >> FIRST_FOLLOWUP) as u8)
 }
 
 impl Program {

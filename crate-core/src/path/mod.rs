@@ -13,5 +13,5 @@ pub(crate) mod tests;
 
 pub(crate) use client::{Client, Next, Situation};
 pub use compile::PathError;
-pub(crate) use program::{Call, Followup, Place};
+pub(crate) use program::{Call, Change, Followup, Place};
 pub use program::{Program, Role, Verb};

@@ -61,12 +61,41 @@ pub(crate) struct Call {
     pub followup: Followup,
 }
 
-/// The widest change to cached copies that the rest of a path may make.
+/// The changes to cached copies that the rest of a path may make: a bit for each of [`Followup::CHANGES`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Followup(pub(super) u8);
+
+/// A store or a delete at one of the places that hold copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Followup {
-    Nothing,
-    OwnCluster,
-    Everywhere,
+pub(crate) enum Change {
+    Store(Place),
+    Delete(Place),
+}
+
+impl Followup {
+    pub(crate) const NOTHING: Followup = Followup(0);
+    /// A delete at `cache` goes to all of a replicated pool. Elsewhere it goes where a store does.
+    const CHANGES: [Change; 6] = [
+        Change::Delete(Place::Everywhere),
+        Change::Delete(Place::Cache),
+        Change::Store(Place::Cache),
+        Change::Store(Place::Warm),
+        Change::Store(Place::Gutter),
+        Change::Store(Place::Fallback),
+    ];
+
+    pub(super) fn of(call: &Call) -> Followup {
+        let change = match (call.verb, call.place) {
+            (Verb::Delete, Place::Cache | Place::Everywhere) => Change::Delete(call.place),
+            (Verb::Delete | Verb::Store(_), _) => Change::Store(call.place),
+            _ => return Followup::NOTHING,
+        };
+        Followup(Followup::CHANGES.iter().position(|&it| it == change).map_or(0, |bit| 1 << bit))
+    }
+
+    pub(crate) fn changes(self) -> impl Iterator<Item = Change> {
+        (0..).zip(Followup::CHANGES).filter(move |(bit, _)| self.0 >> bit & 1 != 0).map(|(_, change)| change)
+    }
 }
 
 impl Call {
@@ -78,7 +107,7 @@ impl Call {
         into: DISCARD,
         duration: None,
         line: 0,
-        followup: Followup::Nothing,
+        followup: Followup::NOTHING,
     };
 
     pub(crate) fn is_get(&self) -> bool {
@@ -87,6 +116,10 @@ impl Call {
 
     pub(crate) fn is_cache_get(&self) -> bool {
         self.place == Place::Cache && self.is_get()
+    }
+
+    pub(crate) fn changes_item(&self) -> bool {
+        matches!(self.verb, Verb::Store(_) | Verb::Delete)
     }
 
     pub(crate) fn sets_marker(&self) -> bool {

@@ -26,6 +26,8 @@ pub(crate) struct Announcement {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Notice {
     pub key: Key,
+    /// What the write made. No cache sees this.
+    pub version: Version,
     pub pushed: Option<Version>,
 }
 
@@ -66,7 +68,7 @@ impl Protocol {
         let is_derived = || Chance::of(derived_share).comes_up(mix(!u64::from(key.0)) as u32);
         let sends = self.tells_caches() && !(self.db_pushes && is_derived());
         Announcement {
-            notice: sends.then_some(Notice { key, pushed: self.db_pushes.then_some(version) }),
+            notice: sends.then_some(Notice { key, version, pushed: self.db_pushes.then_some(version) }),
             clears_marker: self.tells_caches() && marked_in == Some(region),
         }
     }

@@ -47,8 +47,8 @@ impl Site {
     }
 
     #[inline(always)]
-    fn end(&mut self, request: Box<Request>, result: Value, at: Time) {
-        self.observer().operation_ended(&request, result, at);
+    fn end(&mut self, mut request: Box<Request>, result: Value, at: Time) {
+        self.observer().operation_ended(&mut request, result, at);
         if let Some(taken) = request.page.and_then(|page| self.web.pages.end_read(page, at)) {
             self.observer().page_ended(taken);
         }
@@ -63,7 +63,8 @@ impl Site {
     }
 
     #[inline(always)]
-    fn send(&mut self, request: Box<Request>, at: Time) {
+    fn send(&mut self, mut request: Box<Request>, at: Time) {
+        self.observer().call_sent(&mut request);
         // Nearly every call goes this way, so it is worth its own few lines.
         if request.call.place == Place::Cache && self.caches.are_direct() {
             let server = request.home_server;
@@ -138,7 +139,7 @@ impl Site {
         let (mut copy, cluster) = (self.web.requests.copy(request), self.cx.placement.cluster_of(server));
         copy.abandon();
         copy.call.place = Place::Everywhere;
-        self.observer().delete_sent(request.key, cluster);
+        self.observer().copy_sent(&mut copy, server);
         let arrives =
             at + self.hop(Distance::between(request.from.region, self.cx.placement.id_of(cluster).region));
         self.cx.clock.schedule(arrives, Event::AtCache { request: self.web.requests.park(copy), server });
@@ -327,7 +328,8 @@ impl Site {
 
     /// The call gets no reply in time, so its client waits out the timeout.
     #[inline(never)]
-    fn stay_silent(&mut self, request: Box<Request>) {
+    fn stay_silent(&mut self, mut request: Box<Request>) {
+        self.observer().call_lost(&mut request);
         match (request.stage, request.deadline) {
             (Stage::Abandoned, _) => self.web.requests.end(request),
             (Stage::Running | Stage::AtDatabase, deadline) => self.answer_at(request, Value::DOWN, deadline),
@@ -337,7 +339,8 @@ impl Site {
     /// The client goes on at its deadline, as a copy. The call stays where it is, and is still served.
     #[inline(never)]
     fn give_up_on(&mut self, call: &mut Request) {
-        let client = self.web.requests.copy(call);
+        let mut client = self.web.requests.copy(call);
+        self.observer().call_abandoned(&mut client);
         self.stay_silent(client);
         call.abandon();
     }

@@ -29,7 +29,7 @@ use self::context::{Context, Event};
 use self::databases::Databases;
 use self::invalidation::Invalidation;
 use self::network::Network;
-pub use self::observer::KeyEvent;
+pub use self::observer::{KeyEvent, Sender};
 use self::observer::{Observations, Observer, Stores};
 use self::placement::Placement;
 use self::web::{Request, WebTier};

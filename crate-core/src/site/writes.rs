@@ -4,6 +4,7 @@ use super::Site;
 use super::context::Event;
 use super::invalidation::Batched;
 use super::network::Distance;
+use super::observer::Bound;
 use super::placement::{ClusterIndex, Home, ServerIndex, ShardIndex};
 use super::web::Request;
 use crate::node::{Key, Op, Version};
@@ -83,7 +84,7 @@ impl Site {
             let cluster = self.cx.placement.index_of(cluster);
             self.cx.clock.charge(1);
             self.observer().cluster_notified(home, cluster);
-            self.observer().delete_sent(notice.key, cluster);
+            self.observer().notice_sent(notice, Bound::Router(cluster));
             self.invalidation.add_to_batch(Batched { notice, clearing }, shard, cluster);
             self.send_batches(shard, cluster);
         }
@@ -101,7 +102,7 @@ impl Site {
 
     pub(super) fn route_batch(&mut self, batch: u32, cluster: ClusterIndex) {
         for Batched { notice: notice @ Notice { key, .. }, clearing } in self.invalidation.unpack(batch) {
-            self.observer().delete_routed(key, cluster);
+            self.observer().notice_arrived(notice, Bound::Router(cluster));
             for server in self.cx.placement.holders(key, self.cx.placement.home(key), cluster) {
                 self.send_notice(notice, server, Distance::Near);
             }
@@ -117,8 +118,7 @@ impl Site {
     }
 
     pub(super) fn send_notice(&mut self, notice: Notice, server: ServerIndex, distance: Distance) {
-        let cluster = self.cx.placement.cluster_of(server);
-        self.observer().delete_sent(notice.key, cluster);
+        self.observer().notice_sent(notice, Bound::Server(server));
         let arrives = self.cx.now() + self.hop(distance);
         self.invalidation.send(notice, server, arrives, &mut self.cx);
     }
@@ -126,14 +126,15 @@ impl Site {
     #[inline(never)]
     pub(super) fn deliver(&mut self, notice: u32, server: ServerIndex) {
         let notice = self.invalidation.receive(notice);
-        self.observer().notice_arrived(notice, server);
-        if self.serve(server, notice.key, notice.op(self.cx.settings.cache.ttl)).is_none() {
+        self.observer().notice_arrived(notice, Bound::Server(server));
+        let served = self.serve(server, notice.key, notice.op(self.cx.settings.cache.ttl));
+        if served.is_none() {
             self.invalidation.hold(notice, server, &self.cx);
         }
+        self.observer().notice_served(notice, server, served.map(|served| served.reply.value));
         if self.caches.have_queues() {
             self.enqueue(server, 1);
         }
-        self.observer().notice_served(notice, server);
     }
 
     pub(super) fn clear_marker(&mut self, key: Key, region: RegionId) {

@@ -2,6 +2,7 @@
 
 mod actions;
 mod built_ins;
+mod causes;
 mod counter;
 mod determinism;
 mod experiments;

@@ -1,194 +1,176 @@
-//! Finds the reads that were stale, and names the cause of each.
+//! Finds the reads that were stale, and names the cause of each, as the table in `docs/races.md` defines it.
 //!
-//! A commit tags every cached copy of its key with the cause that a read of it would have. So only a read
-//! that met a tag or a replica needs a look in the ledger.
+//! Every old copy has a tag, given at the commit or at its store, which says how it came to be old. So only a
+//! read that met a tag or a replica needs a look in the ledger.
 
 use super::Stores;
-use crate::Time;
-use crate::kernel::Table;
+use super::due::{Due, Message, Writer};
 use crate::measure::{Cause, Ledger, StaleRead};
-use crate::node::{Key, Served, Tag, Value, Version};
+use crate::node::{Key, Tag, Version};
 use crate::path::{Followup, Place};
+use crate::protocol::{Store, Write};
 use crate::site::caches::Caches;
 use crate::site::context::Context;
 use crate::site::databases::Databases;
-use crate::site::placement::{ClusterIndex, ServerIndex};
-use crate::site::web::{Request, Stage};
+use crate::site::placement::ServerIndex;
+use crate::site::web::Request;
+use crate::{Part, Time};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Blame {
-    ledger: Ledger,
-    due_in_cluster: Vec<DeletesDue>,
-    due_everywhere: DeletesDue,
-    stand_ins_used: bool,
+    ledger: Ledger<Writer>,
+    pub(super) due: Due,
+    pub(super) stand_ins_used: bool,
 }
 
 /// What has been seen of one operation.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Evidence {
     pub(super) asked_db: bool,
-    asked_warm: bool,
-    /// Why some reply held a version that may not be the latest.
-    cause: Option<Cause>,
-    /// What the rest of a path that has written may delete.
-    owes: Option<Followup>,
+    /// Whether it has been counted as a read whose first get found nothing.
+    pub(super) missed: bool,
+    /// How many of `replies` are in use.
+    suspects: u8,
+    /// The latest versions that it was given and that may be old, with why. The newest is first.
+    replies: [(Version, Option<Cause>); 3],
+    /// For a writer, what [`Due`] has under its name: the rest of its path, and the server that its call is to change.
+    owes: Followup,
+    changing: Option<ServerIndex>,
 }
 
 impl Evidence {
-    pub(super) fn suspect(&mut self, cause: Cause) {
-        self.cause = Some(cause);
+    /// Notes why a reply's version may be old, or that it is not.
+    pub(super) fn note(&mut self, version: Version, cause: Option<Cause>) {
+        if let Some(known) = self.replies[..self.suspects.into()].iter_mut().find(|reply| reply.0 == version)
+        {
+            known.1 = cause;
+        } else if cause.is_some() {
+            let [first, second, _] = self.replies;
+            (self.replies, self.suspects) = ([(version, cause), first, second], (self.suspects + 1).min(3));
+        }
+    }
+
+    pub(super) fn cause_of(&self, version: Version) -> Option<Cause> {
+        self.replies[..self.suspects.into()].iter().find(|reply| reply.0 == version)?.1
     }
 }
 
-pub(super) fn tag(cause: Cause) -> Tag {
-    const { assert!(Cause::ALL.len() <= Tag::COUNT) };
+/// The last two causes are told by the server, and need no tag.
+fn tag(cause: Cause) -> Tag {
+    const { assert!(Cause::Gutter as usize <= Tag::COUNT) };
     Tag(cause as u8)
 }
 
-/// For each key, the deletes that are travelling or that a writer has yet to send.
-#[derive(Clone)]
-struct DeletesDue(Table<Due>);
-
-#[derive(Clone, Copy, Default)]
-struct Due {
-    count: u32,
-    /// The version that the first of them is for.
-    first: Version,
-}
-
-impl DeletesDue {
-    fn new() -> DeletesDue {
-        DeletesDue(Table::new(Due::default()))
-    }
-
-    fn add(&mut self, key: Key, version: impl FnOnce() -> Version) {
-        let place =
-            self.0.find(key.0).unwrap_or_else(|| self.0.insert(key.0, Due { count: 0, first: version() }));
-        self.0[place].count += 1;
-    }
-
-    fn settle(&mut self, key: Key) {
-        let Some(place) = self.0.find(key.0) else { return };
-        self.0[place].count -= 1;
-        if self.0[place].count == 0 {
-            self.0.remove(place);
-        }
-    }
-
-    /// Whether one is due for the very write that overwrote `old`.
-    fn has_one_for(&self, key: Key, old: Version) -> bool {
-        self.0.find(key.0).is_some_and(|place| self.0[place].first.0 <= old.0 + 1)
-    }
-}
-
 impl Blame {
-    pub(crate) fn new(cx: &Context) -> Blame {
-        Blame {
-            ledger: Ledger::default(),
-            due_in_cluster: vec![DeletesDue::new(); cx.placement.clusters().len()],
-            due_everywhere: DeletesDue::new(),
-            stand_ins_used: false,
-        }
-    }
-
-    pub(crate) fn grow(&mut self, cx: &Context) {
-        self.due_in_cluster.resize(cx.placement.clusters().len(), DeletesDue::new());
-    }
-
     pub(crate) fn has_seen_stand_ins(&self) -> bool {
         self.stand_ins_used
     }
 
-    fn owed_by(&mut self, writer: &Request) -> Option<&mut DeletesDue> {
-        match writer.evidence.owes? {
-            Followup::Nothing => None,
-            Followup::OwnCluster => Some(&mut self.due_in_cluster[writer.cluster]),
-            Followup::Everywhere => Some(&mut self.due_everywhere),
-        }
-    }
-
     /// Every cached copy of the key is now old.
-    pub(crate) fn committed(
+    pub(super) fn committed(
         &mut self,
-        writer: &mut Request,
+        writer: &Request,
         version: Version,
         caches: &mut Caches,
         cx: &mut Context,
     ) {
         let (key, home, now) = (writer.key, writer.home, cx.now());
-        self.ledger.commit(key, version, now);
-        for cluster in cx.placement.clusters() {
-            for server in cx.placement.holders(key, home, cluster) {
-                caches.tag(server, key, tag(Cause::MissedDelete), now);
-            }
-            if let Some(server) = cx.placement.gutter_server(home, cluster) {
-                caches.tag(server, key, tag(Cause::Gutter), now);
-            }
-        }
+        self.ledger.commit(key, version, now, Writer::of(writer));
+        let mut mark = |server| caches.tag(server, key, tag(Cause::MissedDelete), now);
         // Any server may have stood in for the key's own.
         if self.stand_ins_used {
             cx.clock.charge(cx.placement.servers().len() / 8);
-            cx.placement.servers().for_each(|server| caches.tag(server, key, tag(Cause::Gutter), now));
+            return cx.placement.servers().for_each(mark);
         }
-        if writer.stage != Stage::Abandoned && matches!(writer.evidence.owes, None | Some(Followup::Nothing))
-        {
-            writer.evidence.owes = Some(writer.call.followup);
-            if let Some(due) = self.owed_by(writer) {
-                due.add(key, || version);
+        for cluster in cx.placement.clusters() {
+            cx.placement.holders(key, home, cluster).for_each(&mut mark);
+            if let Some(server) = cx.placement.gutter_server(home, cluster) {
+                mark(server);
             }
         }
     }
 
-    pub(crate) fn delete_sent(&mut self, key: Key, cluster: ClusterIndex, version: impl FnOnce() -> Version) {
-        self.due_in_cluster[cluster].add(key, version);
-    }
-
-    pub(crate) fn delete_arrived(&mut self, key: Key, cluster: ClusterIndex) {
-        self.due_in_cluster[cluster].settle(key);
-    }
-
-    #[inline(always)]
-    pub(crate) fn call_arrived(&mut self, request: &mut Request, server: ServerIndex, cx: &Context) {
-        if request.call.place != Place::Cache {
-            self.stand_ins_used |= request.call.place == Place::Fallback;
-            request.evidence.asked_warm |= request.call.place == Place::Warm && request.call.is_get();
-            if request.call.place == Place::Everywhere {
-                self.delete_arrived(request.key, cx.placement.cluster_of(server));
-            }
+    /// A writer's path has this much left.
+    pub(super) fn owe(&mut self, writer: &mut Request, followup: Followup) {
+        if std::mem::replace(&mut writer.evidence.owes, followup) != followup {
+            self.due.owe(writer.serial, followup);
         }
     }
 
-    /// The tag for an item that has just been stored, if it is old already.
-    pub(crate) fn tag_for_store(request: &Request, stored: Value, databases: &Databases) -> Option<Tag> {
-        let stored = stored.version().filter(|&stored| stored < databases.latest(request.key))?;
-        Some(tag(match request.call.place {
-            Place::Gutter | Place::Fallback => Cause::Gutter,
-            // It was right by this region's database. If that catches up and it stays, a delete is missing.
-            _ if stored >= databases.row(request.from.region, request.key) => Cause::MissedDelete,
-            _ if request.evidence.asked_warm && !request.evidence.asked_db => Cause::ColdCopy,
-            _ => Cause::StaleSet,
-        }))
+    pub(super) fn change_sent(&mut self, writer: &mut Request, server: ServerIndex) {
+        writer.evidence.changing = Some(server);
+        self.due.sent(Message::call(writer.serial, server));
     }
 
-    /// Notes what a call found in a cache.
-    #[inline(always)]
-    pub(crate) fn found(&self, request: &mut Request, server: ServerIndex, served: Served, stores: Stores) {
-        let (key, place) = (request.key, request.call.place);
-        let (Some(Tag(tagged)), Some(found)) = (served.tag, served.reply.value.version()) else { return };
-        let due = [&self.due_in_cluster[stores.cx.placement.cluster_of(server)], &self.due_everywhere];
-        request.evidence.suspect(match place {
-            _ if found >= stores.databases.row(request.from.region, key) => Cause::ReplicaLag,
-            Place::Warm => Cause::ColdCopy,
-            Place::Cache if due.iter().any(|due| due.has_one_for(key, found)) => Cause::DeleteOnItsWay,
-            _ => Cause::ALL[usize::from(tagged)],
-        });
-    }
-
-    /// A path that has ended sends no more deletes.
-    pub(crate) fn operation_ended(&mut self, request: &Request) {
-        if let Some(due) = self.owed_by(request) {
-            due.settle(request.key);
+    /// A call has been served or dropped.
+    pub(super) fn change_ended(&mut self, request: &mut Request) {
+        if let Some(server) = request.evidence.changing.take() {
+            self.due.arrived(Message::call(request.serial, server));
         }
+    }
+
+    /// A client goes on without its call, which is still on its way.
+    pub(super) fn call_abandoned(client: &mut Request) {
+        client.evidence.changing = None;
+    }
+
+    /// The tag for an item that has just been stored, if it is old already. `source` is why the storer's reply was.
+    pub(super) fn tag_for_store(
+        &mut self,
+        key: Key,
+        stored: Version,
+        source: Option<Cause>,
+        server: ServerIndex,
+        stores: Stores,
+    ) -> Option<Tag> {
+        let Stores { cx, databases, .. } = stores;
+        if stored >= databases.latest(key) {
+            return None;
+        }
+        if let Some(cause @ (Cause::ReplicaLag | Cause::ColdCopy | Cause::StaleValue)) = source {
+            return Some(tag(cause));
+        }
+        let (_, writer) = self.ledger.overwritten(key, stored);
+        let region = cx.placement.id_of(cx.placement.cluster_of(server)).region;
+        let write = Write { key, version: Version(stored.0 + 1), marked_in: None };
+        let announcement = cx.settings.protocol.announcement(write, region, cx.settings.load.derived_share);
+        let were_sent = match announcement.notice {
+            Some(_) => stored < databases.row(region, key),
+            None => writer.may_reach(server, key, stores),
+        };
+        let have_come = were_sent && !self.due.has(key, stored, writer, server, stores);
+        Some(tag(if have_come { Cause::StaleSet } else { Cause::MissedDelete }))
+    }
+
+    /// Notes a version that a get found, if it has a tag or comes from the warm cluster.
+    #[inline(never)]
+    pub(super) fn found(
+        &mut self,
+        request: &mut Request,
+        found: Version,
+        tag: Option<Tag>,
+        server: ServerIndex,
+        stores: Stores,
+    ) {
+        let Request { key, home, from, .. } = *request;
+        let is_copied = request.call.place == Place::Warm
+            && stores.caches.server_of(Store::Cache(from), home, stores.cx) != Some(server);
+        let mut is_due = || {
+            !self.due.is_empty()
+                && self.due.has(key, found, self.ledger.overwritten(key, found).1, server, stores)
+        };
+        let cause = match tag {
+            None => is_copied.then_some(Cause::ColdCopy),
+            Some(Tag(tagged)) => Some(match request.call.place {
+                _ if found >= stores.databases.row(from.region, key) => Cause::ReplicaLag,
+                _ if is_copied => Cause::ColdCopy,
+                _ if is_due() => Cause::DeleteOnItsWay,
+                _ if matches!(stores.cx.placement.name_of(server), Part::Gutter(..)) => Cause::Gutter,
+                Place::Fallback if !stores.is_holder(server, key, home) => Cause::StandIn,
+                _ => Cause::ALL[usize::from(tagged)],
+            }),
+        };
+        request.evidence.note(found, cause);
     }
 
     #[inline(always)]
@@ -200,9 +182,11 @@ impl Blame {
         databases: &Databases,
     ) -> Option<StaleRead> {
         let Request { serial, key, began, wrote, from, .. } = *read;
-        let (cause, returned) = (read.evidence.cause?, returned?);
+        let returned = returned.filter(|_| read.evidence.suspects > 0)?;
         let latest = Some(databases.latest(key)).filter(|&latest| returned < latest)?;
         let age = self.ledger.staleness(key, returned, began)?;
+        // A path that has been given more old versions than are kept takes the cause of the earliest kept.
+        let cause = read.evidence.cause_of(returned).or(read.evidence.replies[2].1)?;
         let missed_own_write = wrote > Some(returned);
         Some(StaleRead {
             serial,
@@ -227,6 +211,6 @@ impl Blame {
     }
 
     pub(crate) fn bytes_of_deletes_due(&self) -> usize {
-        self.due_in_cluster.iter().chain([&self.due_everywhere]).map(|due| due.0.bytes()).sum()
+        self.due.bytes()
     }
 }

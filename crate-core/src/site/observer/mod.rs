@@ -3,14 +3,17 @@
 //! It changes nothing but the tags on cached items, so no reply depends on any of it.
 
 mod blame;
+mod due;
 mod tallies;
 mod tracer;
 
 use self::blame::Blame;
 pub(super) use self::blame::Evidence;
+pub(super) use self::due::Bound;
+use self::due::Message;
 use self::tallies::Tallies;
-pub use self::tracer::KeyEvent;
-use self::tracer::Tracer;
+pub use self::tracer::{KeyEvent, Sender};
+use self::tracer::{Reached, Tracer};
 use super::caches::Caches;
 use super::context::Context;
 use super::databases::Databases;
@@ -20,7 +23,7 @@ use super::web::Request;
 use super::workload::Operation;
 use crate::measure::{Cause, Wire};
 use crate::node::{Key, Op, Served, Value, Version};
-use crate::path::Place;
+use crate::path::{Followup, Place};
 use crate::protocol::{Notice, Store};
 use crate::topology::RegionId;
 use crate::trace::{Held, StepKind};
@@ -53,8 +56,19 @@ pub(super) struct Stores<'a> {
 
 impl Stores<'_> {
     pub(crate) fn held(self, store: Store, key: Key) -> Held {
+        let server = self.caches.server_of(store, self.cx.placement.home(key), self.cx);
+        self.held_at(Reached { store, server }, key)
+    }
+
+    /// Whether the server is one of the key's own, which are those that deletes go to.
+    fn is_holder(self, server: ServerIndex, key: Key, home: Home) -> bool {
+        let placement = &self.cx.placement;
+        placement.holders(key, home, placement.cluster_of(server)).any(|holder| holder == server)
+    }
+
+    fn held_at(self, Reached { store, server }: Reached, key: Key) -> Held {
         let (cx, caches) = (self.cx, self.caches);
-        match (store, caches.server_of(store, cx.placement.home(key), cx)) {
+        match (store, server) {
             (Store::Database(region), _) => Value::of(self.databases.row(region, key)).into(),
             (Store::Markers(region), _) => caches.peek_marker(region, key, cx).0.into(),
             (Store::Recent(_), Some(server)) => caches.cache(server).recent(key, cx.now()).into(),
@@ -69,7 +83,7 @@ impl Stores<'_> {
 
 impl Observations {
     pub(super) fn new(cx: &Context) -> Observations {
-        Observations { tallies: Tallies::new(cx), blame: Blame::new(cx), tracer: Tracer::default() }
+        Observations { tallies: Tallies::new(cx), blame: Blame::default(), tracer: Tracer::default() }
     }
 
     pub(crate) fn observer<'a>(
@@ -84,16 +98,12 @@ impl Observations {
 }
 
 impl Observer<'_> {
-    fn stores(&self) -> Stores<'_> {
-        Stores { cx: self.cx, caches: self.caches, databases: self.databases }
-    }
-
     /// Traces a step, if it is of the followed key.
     #[inline(always)]
     fn trace(&mut self, key: Key, at: Time, by: Option<&Request>, kind: impl FnOnce() -> StepKind) {
         if self.tracer.follows(key) {
             let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
-            self.tracer.record(kind(), at, by.map(|request| request.from), stores);
+            self.tracer.record(kind(), at, by, None, stores);
         }
     }
 
@@ -101,8 +111,13 @@ impl Observer<'_> {
     #[inline(always)]
     pub(crate) fn reaching(&mut self, store: Store, key: Key) {
         if self.tracer.follows(key) {
-            self.tracer.note_before(store, self.stores().held(store, key));
+            self.reach(Reached { store, server: None }, key);
         }
+    }
+
+    fn reach(&mut self, reached: Reached, key: Key) {
+        let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
+        self.tracer.note_before(reached, key, stores);
     }
 
     #[inline(always)]
@@ -115,13 +130,12 @@ impl Observer<'_> {
                 (_, Part::Gutter(..)) => Store::Gutter(cluster),
                 _ => Store::Cache(cluster),
             };
-            self.reaching(store, key);
+            self.reach(Reached { store, server: Some(server) }, key);
         }
     }
 
     pub(crate) fn cluster_added(&mut self) {
         self.tallies.grow(self.cx);
-        self.blame.grow(self.cx);
     }
 
     pub(crate) fn message_sent(&mut self, distance: Distance) {
@@ -144,8 +158,41 @@ impl Observer<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn call_arrived(&mut self, request: &mut Request, server: ServerIndex) {
-        self.blame.call_arrived(request, server, self.cx);
+    pub(crate) fn call_sent(&mut self, request: &mut Request) {
+        if request.operation != Operation::Read {
+            self.writer_calls(request);
+        }
+    }
+
+    #[inline(never)]
+    fn writer_calls(&mut self, writer: &mut Request) {
+        let Request { call, from, home, .. } = *writer;
+        self.blame.owe(writer, call.followup);
+        if call.changes_item()
+            && let Some(store) = Store::at(call.place, from, home.record)
+            && let Some(server) = self.caches.server_of(store, home, self.cx)
+        {
+            self.blame.change_sent(writer, server);
+        }
+    }
+
+    /// A copy of a client's delete sets out for one more server.
+    pub(crate) fn copy_sent(&mut self, copy: &mut Request, server: ServerIndex) {
+        self.blame.change_sent(copy, server);
+    }
+
+    /// `client` is the copy that goes on.
+    pub(crate) fn call_abandoned(&mut self, client: &mut Request) {
+        Blame::call_abandoned(client);
+    }
+
+    /// Nothing more will come of a call, and no reply in time.
+    pub(crate) fn call_lost(&mut self, request: &mut Request) {
+        self.blame.change_ended(request);
+    }
+
+    #[inline(always)]
+    pub(crate) fn call_arrived(&mut self, request: &Request, server: ServerIndex) {
         self.reaching_server(server, request.key, request.call.place);
     }
 
@@ -159,20 +206,40 @@ impl Observer<'_> {
         served: Option<Served>,
     ) {
         self.tallies.count_call(request, server, served);
-        let reply = served.map_or(Value::DOWN, |served| served.reply.value);
-        if let (Op::Store { value, .. }, Value::OK) = (op, reply) {
-            if let Some(tag) = Blame::tag_for_store(request, value, self.databases) {
-                self.caches.tag(server, request.key, tag, self.cx.now());
+        let (reply, tag) = served.map_or((Value::DOWN, None), |served| (served.reply.value, served.tag));
+        match (reply.version(), op) {
+            (Some(_), _) if tag.is_none() && request.call.place == Place::Cache => {}
+            (Some(found), _) => {
+                let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
+                self.blame.found(request, found, tag, server, stores);
             }
-        } else if let Some(served) = served {
-            self.blame.found(request, server, served, self.stores());
+            (None, Op::Store { value, .. }) if reply == Value::OK => {
+                self.client_stored(request, value, server)
+            }
+            (None, _) => self.blame.change_ended(request),
         }
         self.call_answered(request, reply);
     }
 
+    #[inline(never)]
+    fn client_stored(&mut self, request: &mut Request, value: Value, server: ServerIndex) {
+        self.blame.change_ended(request);
+        self.blame.stand_ins_used |= request.call.place == Place::Fallback;
+        if let Some(version) = value.version() {
+            self.stored(request.key, version, request.evidence.cause_of(version), server);
+        }
+    }
+
+    fn stored(&mut self, key: Key, version: Version, source: Option<Cause>, server: ServerIndex) {
+        let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
+        if let Some(tag) = self.blame.tag_for_store(key, version, source, server, stores) {
+            self.caches.tag(server, key, tag, self.cx.now());
+        }
+    }
+
     pub(crate) fn recent_served(&mut self, request: &mut Request, server: ServerIndex, value: Value) {
-        if value.is_item() {
-            request.evidence.suspect(Cause::StaleValue);
+        if let Some(version) = value.version() {
+            request.evidence.note(version, Some(Cause::StaleValue));
             self.tallies.count_message(request.cluster, Wire::CacheStale, request.home);
         }
         self.reaching_server(server, request.key, Place::Recent);
@@ -181,10 +248,10 @@ impl Observer<'_> {
 
     #[inline(always)]
     pub(crate) fn call_answered(&mut self, request: &Request, reply: Value) {
-        match request.call.place {
-            Place::Everywhere => self.trace(request.key, self.cx.now(), None, || StepKind::Broadcast),
-            _ => self.trace(request.key, self.cx.now(), Some(request), || tracer::call(request, reply)),
-        }
+        self.trace(request.key, self.cx.now(), Some(request), || match request.call.place {
+            Place::Everywhere => StepKind::Broadcast,
+            _ => tracer::call(request, reply),
+        });
     }
 
     pub(crate) fn call_ended(&mut self) {
@@ -206,13 +273,14 @@ impl Observer<'_> {
     }
 
     pub(crate) fn query_served(&mut self, request: &mut Request, region: RegionId, reply: Value) {
-        if region != request.home.record.master {
-            request.evidence.suspect(Cause::ReplicaLag);
+        if let Some(version) = reply.version() {
+            let lags = region != request.home.record.master && version < self.databases.latest(request.key);
+            request.evidence.note(version, lags.then_some(Cause::ReplicaLag));
         }
         self.call_answered(request, reply);
     }
 
-    pub(crate) fn committed(&mut self, writer: &mut Request, version: Version) {
+    pub(crate) fn committed(&mut self, writer: &Request, version: Version) {
         self.blame.committed(writer, version, self.caches, self.cx);
     }
 
@@ -228,29 +296,25 @@ impl Observer<'_> {
         self.tallies.traffic.invalidation_packets += 1;
     }
 
-    /// A delete or a push sets out for a cluster, or for one of its servers.
-    pub(crate) fn delete_sent(&mut self, key: Key, cluster: ClusterIndex) {
-        self.blame
-            .delete_sent(key, cluster, || self.databases.row(self.cx.placement.id_of(cluster).region, key));
+    pub(crate) fn notice_sent(&mut self, notice: Notice, bound: Bound) {
+        self.blame.due.sent(Message::notice(notice, bound));
     }
 
-    pub(crate) fn delete_routed(&mut self, key: Key, cluster: ClusterIndex) {
-        self.blame.delete_arrived(key, cluster);
-    }
-
-    pub(crate) fn notice_arrived(&mut self, notice: Notice, server: ServerIndex) {
-        self.blame.delete_arrived(notice.key, self.cx.placement.cluster_of(server));
-        self.reaching_server(server, notice.key, Place::Cache);
-    }
-
-    pub(crate) fn notice_served(&mut self, notice @ Notice { key, pushed }: Notice, server: ServerIndex) {
-        let now = self.cx.now();
-        if pushed.is_some()
-            && self.caches.cache(server).peek(key, now).0.version() < Some(self.databases.latest(key))
-        {
-            self.caches.tag(server, key, blame::tag(Cause::MissedDelete), now);
+    pub(crate) fn notice_arrived(&mut self, notice: Notice, bound: Bound) {
+        self.blame.due.arrived(Message::notice(notice, bound));
+        if let Bound::Server(server) = bound {
+            self.reaching_server(server, notice.key, Place::Cache);
         }
-        self.trace(key, now, None, || notice.into());
+    }
+
+    pub(crate) fn notice_served(&mut self, notice: Notice, server: ServerIndex, reply: Option<Value>) {
+        if let (Some(pushed), Some(Value::OK)) = (notice.pushed, reply) {
+            self.stored(notice.key, pushed, None, server);
+        }
+        if self.tracer.follows(notice.key) {
+            let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
+            self.tracer.record(notice.into(), self.cx.now(), None, Some(notice), stores);
+        }
     }
 
     pub(crate) fn marker_cleared(&mut self, key: Key) {
@@ -258,14 +322,13 @@ impl Observer<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn operation_ended(&mut self, request: &Request, value: Value, at: Time) {
+    pub(crate) fn operation_ended(&mut self, request: &mut Request, value: Value, at: Time) {
         let (client, role) = (request.serial, request.operation.role());
         self.trace(request.key, at, Some(request), || StepKind::Return { client, role, value });
         self.tallies.count_operation(request, value.version(), at);
-        self.blame.operation_ended(request);
-        if request.operation == Operation::Read
-            && let Some(stale) = self.blame.judge(request, value.version(), at, self.databases)
-        {
+        if request.operation != Operation::Read {
+            self.blame.owe(request, Followup::NOTHING);
+        } else if let Some(stale) = self.blame.judge(request, value.version(), at, self.databases) {
             self.tallies.count_stale(request, stale);
         }
     }
