@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 
-use lookaside_core::scenario::{BuiltIn, Location, ScenarioError, limits};
+use lookaside_core::scenario::{BuiltIn, Location, Note, ScenarioError, limits};
 use lookaside_core::{Moment, Scenario};
 
 /// A longer line is not worth quoting under an error.
@@ -30,6 +30,10 @@ impl Source {
         parse(&text, &overrides).map_err(|error| explain(self.name(), error))
     }
 
+    pub fn tell(&self, notes: Vec<Note>) {
+        notes.into_iter().for_each(|note| eprintln!("note: {}", explain(self.name(), note.remark)));
+    }
+
     pub fn link(&self) -> Result<Option<Moment>, String> {
         Moment::is_link(&self.given).then(|| Moment::from_link(&self.given)).transpose()
     }
@@ -38,8 +42,16 @@ impl Source {
         if Moment::is_link(&self.given) { "the link" } else { &self.given }
     }
 
+    /// Tells the notes of the scenario that it gives.
     pub fn load(&self, fixed: bool) -> Result<Scenario, String> {
-        let (name, scenario) = (self.name(), self.read(Scenario::parse_with)?);
+        let (scenario, notes) = self.read(|text, overrides| {
+            let scenario = Scenario::parse_with(text, overrides)?;
+            let chosen = scenario.fix.as_ref().filter(|_| fixed).map_or(&scenario, |fix| &fix.scenario);
+            let notes = chosen.notes(text, overrides);
+            Ok((scenario, notes))
+        })?;
+        self.tell(notes);
+        let name = self.name();
         match (fixed, &scenario.fix) {
             (false, _) => Ok(scenario),
             (true, Some(fix)) => Ok(Scenario {

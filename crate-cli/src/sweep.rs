@@ -2,7 +2,7 @@
 
 use indicatif::ParallelProgressIterator;
 use lookaside_core::sweep::{Outcome, Sweep};
-use lookaside_core::{Figures, Measure, Report};
+use lookaside_core::{Figures, Report};
 use rayon::prelude::*;
 
 use crate::source::Source;
@@ -22,7 +22,7 @@ pub struct Arguments {
     /// The measures to show in the table or the plot, named as in `run --json`
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     measure: Vec<String>,
-    /// Print the mean of every measure at each point, and its 95% margin, as CSV
+    /// Print the mean of every measure at each point, with its 95% margin and interval, as CSV
     #[arg(long)]
     csv: bool,
     /// Print a plot with 95% confidence intervals as SVG
@@ -34,6 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
     let varied: Vec<&str> = arguments.vary.iter().map(String::as_str).collect();
     let sweep =
         arguments.source.read(|text, overrides| Sweep::new(text, overrides, &varied, arguments.seeds))?;
+    arguments.source.tell(sweep.notes.clone());
     let measures = sweep.measures(&arguments.measure)?;
 
     let summary = |index| sweep.summary(index, Report::of(&sweep.run(index)));
@@ -47,16 +48,12 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
     } else if arguments.csv {
         csv(&sweep, &outcomes)
     } else {
-        let cell = |outcome: &Outcome, measure: Measure| {
-            let margin = format!(" ± {}", measure.write(outcome.margin[measure]));
-            measure.write(outcome.mean[measure]) + if arguments.seeds > 1 { &margin } else { "" }
-        };
         let row = |outcome: &Outcome| {
             outcome
                 .values
                 .iter()
                 .cloned()
-                .chain(measures.iter().map(|&(_, measure)| cell(outcome, measure)))
+                .chain(measures.iter().map(|&(_, measure)| outcome.write(measure)))
                 .collect()
         };
         let header = sweep.columns.iter().chain(measures.iter().map(|measure| &measure.0)).cloned().collect();
@@ -74,15 +71,18 @@ fn csv(sweep: &Sweep, outcomes: &[Outcome]) -> String {
     let as_text = |label: &String| {
         if label.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{label}") } else { label.clone() }
     };
-    let names = || outcomes[0].mean.0.iter().map(|figure| figure.0.name());
+    let measures = || outcomes[0].mean.0.iter().map(|figure| figure.0);
+    let names = || measures().map(|measure| measure.name());
     let header = sweep
         .columns
         .iter()
         .map(as_text)
         .chain(names().map(String::from))
-        .chain(names().map(|name| format!("{name}_margin")));
+        .chain(names().map(|name| format!("{name}_margin")))
+        .chain(names().flat_map(|name| [format!("{name}_low"), format!("{name}_high")]));
     let row = |outcome: &Outcome| {
-        let numbers = outcome.mean.0.iter().chain(&outcome.margin.0).map(|figure| figure.1.to_string());
+        let numbers = outcome.mean.0.iter().chain(&outcome.margin.0).map(|figure| figure.1);
+        let numbers = numbers.chain(measures().flat_map(|it| outcome.interval(it))).map(|it| it.to_string());
         outcome.values.iter().map(as_text).chain(numbers).collect()
     };
     table::csv([header.collect()].into_iter().chain(outcomes.iter().map(row)))

@@ -142,6 +142,7 @@ fn a_sweep_gives_the_mean_of_the_runs_at_each_point_of_its_grid() {
     });
     assert!((cell("hit_rate") - (first + second) / 2.0).abs() < 1e-9);
     assert!((cell("hit_rate_margin") - 12.706 * (first - second).abs() / 2.0).abs() < 1e-9);
+    assert_eq!(cell("hit_rate_high"), (cell("hit_rate") + cell("hit_rate_margin")).min(1.0));
 }
 
 #[test]
@@ -209,4 +210,39 @@ fn a_link_s_schedule_is_marked_and_a_damaged_link_is_bad_input() {
     assert_eq!(searched(&format!("{link} --search")), searched("writer-crashes"));
     let (code, _, errors) = Folder::new().run(&format!("run {}", &link[..60]));
     assert!(code == 2 && errors.contains("damaged or cut short"), "{errors}");
+}
+
+#[test]
+fn notes_go_to_standard_error_once_and_stop_nothing() {
+    let text = "format = 1\nduration = '1s'\nload.rate = 10\nexplore.clients = [{ in = 'A1', does = ['read'] }]\n\
+        [protocol]\nleases = true\nread = 'v = db.read(); return v; cache.set(v)'";
+    let folder = Folder::with("s.toml", text);
+    for command in ["run s.toml --json", "check s.toml", "sweep s.toml --vary load.rate=1,2 --seeds 1"] {
+        let (code, output, errors) = folder.run(command);
+        let notes =
+            Vec::from_iter(errors.lines().filter_map(|line| line.strip_prefix("note: ")?.split(' ').next()));
+        assert_eq!((code, notes), (0, vec!["s.toml:6:1:", "s.toml:7:34:"]), "{command}");
+        assert!(!output.is_empty() && !output.contains("note:"));
+    }
+}
+
+#[test]
+fn the_summary_names_families_the_busiest_server_what_toppled_and_what_drifts() {
+    let text = "format = 1\nduration = '12s'\nload.rate = 2_000\ncache.start = 'empty'\n\
+        topology = { regions = 1, clusters = 1 }\nfamily = [{ name = 'users' }, { name = 'posts' }]";
+    let folder = Folder::with("s.toml", text);
+    let filling = folder.output("run s.toml");
+    for words in [
+        "Family users ",
+        "Family posts ",
+        "The busiest cache server is A1.",
+        "Still drifting in the last 10s",
+    ] {
+        assert!(filling.contains(words), "{words}: {filling}");
+    }
+    let slow = folder.output("run s.toml --set cache.packet_cost=2ms --set cache.topples_after=100ms");
+    assert!(
+        slow.contains(" topples\n") && slow.contains("× its capacity") && !filling.contains("topples"),
+        "{slow}"
+    );
 }

@@ -2,8 +2,9 @@ use std::ops::ControlFlow;
 
 use serde::{Serialize, Serializer};
 
-use crate::scenario::System;
-use crate::{Allowance, Counter, Figures, Frame, Scenario, Simulation, Site, Time};
+use crate::measure::Drift;
+use crate::scenario::{SiteAction, System};
+use crate::{Action, Allowance, Counter, Figures, Frame, Part, Scenario, Simulation, Site, Time};
 
 /// What a whole run measured.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -14,6 +15,12 @@ pub struct Report {
     #[serde(serialize_with = "as_map")]
     pub parts: Vec<(String, Figures)>,
     pub digest: String,
+    /// The servers that failed of themselves, and when.
+    #[serde(skip)]
+    pub toppled: Vec<(Time, Part)>,
+    /// When the last action or toppling was.
+    #[serde(skip)]
+    last_change: Time,
 }
 
 fn as_map<S: Serializer>(parts: &[(String, Figures)], serializer: S) -> Result<S::Ok, S::Error> {
@@ -44,6 +51,13 @@ impl Report {
         }
     }
 
+    /// The main figures that were still on the move when the run ended.
+    pub fn drifts(&self) -> Vec<Drift> {
+        // A change's first shock is no drift, and nor is the first second, which begins with nothing on its way.
+        let settled = self.last_change.as_secs() as usize + 1 + usize::from(self.last_change > Time::ZERO);
+        Drift::all_in(self.series.get(settled..).unwrap_or_default())
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a report has only text keys and numbers")
     }
@@ -54,7 +68,7 @@ pub type Ticker = Box<dyn FnMut() -> ControlFlow<Result<Report, String>, Time>>;
 
 fn ticker(mut simulation: impl Simulation + 'static, scenario: &Scenario) -> Ticker {
     scenario.events.iter().for_each(|&event| simulation.schedule(event));
-    let end = scenario.duration;
+    let (end, events) = (scenario.duration, scenario.events.clone());
     let (mut whole, mut series) = (simulation.take_frame(), Vec::new());
     Box::new(move || {
         simulation.advance();
@@ -71,7 +85,20 @@ fn ticker(mut simulation: impl Simulation + 'static, scenario: &Scenario) -> Tic
             return ControlFlow::Continue(now);
         }
         let (series, digest) = (std::mem::take(&mut series), format!("{:016x}", simulation.digest()));
+        let actions = || simulation.actions().iter().filter(|(at, _)| *at < end);
+        let toppled = actions().filter_map(|&(at, action)| match action {
+            Action::Site(SiteAction::Fail(part)) => {
+                let then = &events[events.partition_point(|event| event.0 < at)..];
+                then.iter()
+                    .take_while(|event| event.0 == at)
+                    .all(|event| event.1 != action)
+                    .then_some((at, part))
+            }
+            _ => None,
+        });
         ControlFlow::Break(Ok(Report {
+            toppled: toppled.collect(),
+            last_change: actions().next_back().map_or(Time::ZERO, |(at, _)| *at),
             summary: whole.figures().starting_at(Time::ZERO),
             series,
             parts: whole.parts(),

@@ -1,6 +1,6 @@
 //! Runs a scenario at many settings and seeds, and says how sure each mean is.
 
-use crate::scenario::{Location, ScenarioError};
+use crate::scenario::{Location, Note, ScenarioError};
 use crate::words::grouped;
 use crate::{Figures, Measure, Report, Scenario};
 
@@ -12,6 +12,8 @@ pub struct Sweep {
     pub columns: Vec<String>,
     /// Each point's value for each column, and its scenario.
     pub points: Vec<(Vec<String>, Scenario)>,
+    /// What does nothing at any of the points.
+    pub notes: Vec<Note>,
     seeds: usize,
 }
 
@@ -20,8 +22,23 @@ pub struct Sweep {
 pub struct Outcome {
     pub values: Vec<String>,
     pub mean: Figures,
-    /// Half the width of the 95% confidence interval. It is 0 with one seed.
+    /// Student's margin for 95%. It is 0 with one seed.
     pub margin: Figures,
+}
+
+impl Outcome {
+    /// The 95% confidence interval, cut to the values that the measure can have.
+    pub fn interval(&self, measure: Measure) -> [f64; 2] {
+        let (mean, margin, [least, most]) = (self.mean[measure], self.margin[measure], measure.range());
+        [mean - margin, mean + margin].map(|end| end.clamp(least, most))
+    }
+
+    /// The mean, and its interval unless both ends are written as the mean is.
+    pub fn write(&self, measure: Measure) -> String {
+        let (mean, [low, high]) =
+            (self.mean.write(measure), self.interval(measure).map(|end| measure.write(end)));
+        if low == high { mean } else { format!("{mean} ({low} to {high})") }
+    }
 }
 
 impl Sweep {
@@ -73,12 +90,17 @@ impl Sweep {
                 format!("a sweep has from 1 to {} runs in all", grouped(MOST_RUNS as u64)),
             ));
         }
-        let point = |(labels, settings): (Vec<String>, Vec<String>)| {
+        let (mut scenarios, mut notes) = (Vec::new(), None::<Vec<Note>>);
+        for (labels, settings) in points {
             let all: Vec<&str> =
                 overrides.iter().copied().chain(settings.iter().map(String::as_str)).collect();
-            Ok((labels, Scenario::parse_with(text, &all)?))
-        };
-        Ok(Sweep { columns, points: points.into_iter().map(point).collect::<Result<_, _>>()?, seeds })
+            let scenario = Scenario::parse_with(text, &all)?;
+            let here = scenario.notes(text, &all);
+            let is_here = |note: &Note| here.iter().any(|it| it.remark.message == note.remark.message);
+            notes.get_or_insert_with(|| here.clone()).retain(is_here);
+            scenarios.push((labels, scenario));
+        }
+        Ok(Sweep { columns, points: scenarios, notes: notes.unwrap_or_default(), seeds })
     }
 
     /// As [`Scenario::chosen_measures`], labelled by name.
@@ -108,7 +130,8 @@ impl Sweep {
             let each = |of: fn(&[f64]) -> f64| {
                 let column = |measure| runs.iter().map(|run| run[measure]).collect::<Vec<_>>();
                 let measures = runs[0].0.iter().map(|figure| figure.0).filter(|&it| it != Measure::Second);
-                Figures(measures.map(|measure| (measure, of(&column(measure)))).collect())
+                let blanks = measures.clone().filter(|&it| runs.iter().all(|run| run.shown(it).is_none()));
+                Figures(measures.map(|measure| (measure, of(&column(measure)))).collect(), blanks.collect())
             };
             Outcome { values: values.clone(), mean: each(mean), margin: each(margin) }
         };
@@ -132,6 +155,20 @@ fn margin(values: &[f64]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_interval_stays_within_what_its_measure_can_be() {
+        use Measure::*;
+        let sweep = Sweep::new("format = 1", &[], &["seed=1"], 2).unwrap();
+        let run = |values: [f64; 4]| {
+            Figures([FailedRate, HitRate, DbQueue, QueryGap].into_iter().zip(values).collect(), Vec::new())
+        };
+        let outcome = &sweep.outcomes(&[run([0.1, 0.9, 1.0, 1.0]), run([0.14, 0.94, 3.0, 3.0])])[0];
+        assert_eq!(
+            [FailedRate, HitRate, DbQueue, QueryGap].map(|measure| outcome.write(measure)),
+            ["12% (0% to 37%)", "92% (67% to 100%)", "2 (0 to 15)", "2 (-11 to 15)"]
+        );
+    }
 
     #[test]
     fn the_margin_is_students() {

@@ -16,11 +16,11 @@ pub fn picture(sweep: &Sweep, outcomes: &[Outcome], measures: &[(String, Measure
     let is_numeric = along.iter().all(|name| name.starts_with(|first: char| first.is_ascii_digit()));
     let stroke = if is_numeric || lines.len() > 1 { Stroke::Solid } else { Stroke::Unjoined };
     let line = |name: &String, measure: Measure| {
-        let mut line = Line::new(measure.tone(), name, stroke, Vec::new());
+        let mut line = Line::new(measure.tone(), name, stroke, []);
         for outcome in outcomes.iter().filter(|outcome| line_of(&outcome.values) == *name) {
-            let (mean, margin) = (outcome.mean[measure], outcome.margin[measure]);
+            let Some(mean) = outcome.mean.shown(measure) else { continue };
             line.points.push((place(&outcome.values[0]), mean));
-            line.intervals.push([mean - margin, mean + margin]);
+            line.intervals.push(outcome.interval(measure));
         }
         line
     };

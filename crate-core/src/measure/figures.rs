@@ -3,6 +3,8 @@ use serde::{Serialize, Serializer};
 use super::Measure;
 use crate::Time;
 
+const BLANK: &str = "–";
+
 /// Sums over a span of time, and the state at its end.
 pub trait Frame: Clone {
     /// Extends this frame by the one that follows it.
@@ -17,13 +19,34 @@ pub trait Frame: Clone {
     fn bytes(&self) -> usize;
 }
 
-/// Measures and their values, in the order in which reports show them.
+/// Measures and their values, in the order in which reports show them. Beside them are the measures that are of
+/// nothing, such as a share of no reads. Those are 0 to a program or a goal, and blank to a person.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Figures(pub Vec<(Measure, f64)>);
+pub struct Figures(pub Vec<(Measure, f64)>, pub(crate) Vec<Measure>);
 
 impl Figures {
     pub fn get(&self, measure: Measure) -> Option<f64> {
         self.find(measure).copied()
+    }
+
+    /// Nothing for a blank, which is not to be drawn.
+    pub fn shown(&self, measure: Measure) -> Option<f64> {
+        self.get(measure).filter(|_| !self.1.contains(&measure))
+    }
+
+    /// In a few characters, or as a dash for a blank.
+    pub fn write(&self, measure: Measure) -> String {
+        self.shown(measure).map_or(BLANK.into(), |value| measure.write(value))
+    }
+
+    /// The same, but a count has all its digits.
+    pub fn write_in_full(&self, measure: Measure) -> String {
+        self.shown(measure).map_or(BLANK.into(), |value| measure.write_in_full(value))
+    }
+
+    /// What to chart for a measure of this system.
+    pub fn charted(&self, measure: Measure) -> Measure {
+        measure.for_charts().filter(|&it| self.get(it).is_some()).unwrap_or(measure)
     }
 
     fn find(&self, wanted: Measure) -> Option<&f64> {

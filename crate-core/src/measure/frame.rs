@@ -64,6 +64,15 @@ pub struct ServerFrame {
     pub down: bool,
 }
 
+/// As in a [`Tally`], for the keys of one family.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FamilyTally {
+    pub name: String,
+    pub reads: u64,
+    pub hits: u64,
+    pub misses: u64,
+}
+
 /// A kind of message from or to a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wire {
@@ -199,7 +208,9 @@ impl Frame for SiteFrame {
 
     fn bytes(&self) -> usize {
         let servers = self.clusters.iter().flat_map(|cluster| cluster.servers.iter().chain(&cluster.gutter));
-        let servers = servers.map(|server| size_of::<ServerFrame>() + server.tally.latencies.bytes());
+        let servers = servers.map(|ServerFrame { tally, .. }| {
+            size_of::<ServerFrame>() + tally.answered.bytes() + tally.failed.bytes() + tally.penalized.bytes()
+        });
         let shards = self.regions.iter().map(|region| size_of_val(&region.shards[..]));
         size_of::<Self>() + size_of_val(&self.clusters[..]) + servers.chain(shards).sum::<usize>()
     }
@@ -215,10 +226,9 @@ impl Frame for SiteFrame {
             parts.push(Part::Database(region.id));
             parts.extend(region.all_shards().map(|(part, _)| part));
         }
-        let family = |&(ref name, reads, hits): &(String, u64, u64)| {
-            let apply =
-                |formula| if let Formula::Family(of) = formula { Some(of(reads, hits)) } else { None };
-            (format!("family.{name}"), Figures::by(apply))
+        let family = |family: &FamilyTally| {
+            let apply = |formula| if let Formula::Family(of) = formula { Some(of(family)) } else { None };
+            (format!("family.{}", family.name), Figures::by(apply))
         };
         let parts = parts.into_iter().map(|part| (part.to_string(), self.totals_of(part).figures()));
         parts.chain(self.traffic.families.iter().map(family)).collect()

@@ -28,17 +28,23 @@ impl Histogram {
         8 * self.bins.capacity()
     }
 
-    /// The middle of the bin by whose end this share of the times had come. It is 0 with no times.
-    pub(crate) fn quantile(&self, share: f64) -> Time {
+    pub(super) fn with(&self, other: &Histogram) -> Histogram {
+        let mut both = self.clone();
+        both += other;
+        both
+    }
+
+    /// The middle of the bin by whose end this share of the times had come, in milliseconds. It is NaN with no times.
+    pub(super) fn quantile(&self, share: f64) -> f64 {
         let wanted = share * self.bins.iter().sum::<u64>() as f64;
         let mut seen = 0;
         let reaches = |count: &u64| {
             seen += count;
             seen as f64 >= wanted
         };
-        let bin = self.bins.iter().position(reaches).unwrap_or(0) as u64;
+        let Some(bin) = self.bins.iter().position(reaches).map(|bin| bin as u64) else { return f64::NAN };
         let shift = (bin >> PRECISION).saturating_sub(1);
-        Time(((bin - (shift << PRECISION)) << shift) + (1 << shift) / 2)
+        Time(((bin - (shift << PRECISION)) << shift) + (1 << shift) / 2).as_millis()
     }
 }
 
@@ -60,9 +66,9 @@ mod tests {
             (1..=1_000).for_each(|rank| histogram.record(Time(rank * step)));
             for share in [0.01, 0.5, 0.99] {
                 let exact = share * 1_000.0 * step as f64;
-                assert!((histogram.quantile(share).0 as f64 / exact - 1.0).abs() < 0.032, "{step} {share}");
+                assert!((1e3 * histogram.quantile(share) / exact - 1.0).abs() < 0.032, "{step} {share}");
             }
         }
-        assert_eq!(Histogram::default().quantile(0.5), Time::ZERO);
+        assert!(Histogram::default().quantile(0.5).is_nan());
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::AddAssign;
 
+use super::FamilyTally;
+
 pub(super) fn sum<T: for<'a> AddAssign<&'a T>>(total: &mut T, other: &T) {
     *total += other;
 }
@@ -14,9 +16,10 @@ pub(crate) fn sum_each(totals: &mut [u64], others: &[u64]) {
     totals.iter_mut().zip(others).for_each(|(total, other)| *total += other);
 }
 
-pub(crate) fn sum_families(totals: &mut [(String, u64, u64)], others: &[(String, u64, u64)]) {
-    for ((_, reads, hits), (_, more_reads, more_hits)) in totals.iter_mut().zip(others) {
-        *reads += more_reads;
-        *hits += more_hits;
+pub(crate) fn sum_families(totals: &mut [FamilyTally], others: &[FamilyTally]) {
+    for (total, other) in totals.iter_mut().zip(others) {
+        total.reads += other.reads;
+        total.hits += other.hits;
+        total.misses += other.misses;
     }
 }

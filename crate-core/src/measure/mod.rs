@@ -1,6 +1,7 @@
 //! What is measured, and the record of truth that judges reads. No node can see any of it.
 
 mod counter;
+mod drift;
 mod figures;
 mod frame;
 mod histogram;
@@ -13,9 +14,10 @@ mod totals;
 
 pub(crate) use counter::Accounts;
 pub use counter::{CasOutcome, CounterFrame, Prediction, ShardState};
+pub use drift::Drift;
 pub use figures::{Figures, Frame, series_as_csv};
 pub(crate) use frame::Flow;
-pub use frame::{ClusterFrame, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Wire};
+pub use frame::{ClusterFrame, FamilyTally, RegionFrame, ServerFrame, ShardFrame, SiteFrame, Wire};
 pub(crate) use histogram::Histogram;
 pub(crate) use ledger::Ledger;
 use row::{Formula, Row};
@@ -24,6 +26,9 @@ pub use stale::{Cause, StaleRead};
 pub use table::Measure;
 pub(crate) use table::{Sums, Tally, Traffic};
 pub use totals::Totals;
+
+/// A failure is no quick answer. The `answer` measures add the timeout to its time, and at least this.
+pub(crate) const LEAST_PENALTY: crate::Time = crate::Time::secs(1);
 
 /// A share of nothing is 0.
 fn share(part: f64, whole: f64) -> f64 {

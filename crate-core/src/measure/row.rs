@@ -1,7 +1,7 @@
 //! What a row of the table says about its measure.
 
 use super::table::ROWS;
-use super::{CounterFrame, Figures, Frame, Measure, ShardState, SiteFrame, Totals};
+use super::{CounterFrame, FamilyTally, Figures, Frame, Measure, ShardState, SiteFrame, Totals};
 use crate::{suggest, words};
 
 pub(super) struct Row {
@@ -24,8 +24,7 @@ pub(super) enum Formula {
     Databases(fn(&Totals) -> f64),
     /// Only the whole site.
     Site(fn(&SiteFrame) -> f64),
-    /// From a family's reads and hits.
-    Family(fn(u64, u64) -> f64),
+    Family(fn(&FamilyTally) -> f64),
     Counter(fn(&CounterFrame) -> f64),
     CounterShard(fn(&CounterFrame, &ShardState) -> f64),
 }
@@ -96,6 +95,38 @@ impl Measure {
         ROWS[self as usize].tone
     }
 
+    /// The one that is charted in its place, where it would flatter a site in trouble.
+    pub(crate) fn for_charts(self) -> Option<Measure> {
+        use Measure::*;
+        Some(match self {
+            HitRate => HitRateAtGet,
+            FirstFamilyHitRate => FirstFamilyHitRateAtGet,
+            MeanReadMs => MeanAnswerMs,
+            P50ReadMs => P50AnswerMs,
+            P99ReadMs => P99AnswerMs,
+            MeanWriteMs => MeanWriteAnswerMs,
+            _ => return None,
+        })
+    }
+
+    /// The share of failures that it counts as slow, if it does.
+    pub fn failures(self) -> Option<Measure> {
+        match self {
+            Measure::MeanAnswerMs | Measure::P50AnswerMs | Measure::P99AnswerMs => Some(Measure::FailedRate),
+            Measure::MeanWriteAnswerMs => Some(Measure::FailedWriteRate),
+            _ => None,
+        }
+    }
+
+    /// The values that it can have.
+    pub(crate) fn range(self) -> [f64; 2] {
+        match (self, self.unit()) {
+            (Measure::QueryGap | Measure::CachedGap | Measure::Lost, _) => [f64::MIN, f64::MAX],
+            (_, Unit::Share) => [0.0, 1.0],
+            _ => [0.0, f64::MAX],
+        }
+    }
+
     /// In a few characters.
     pub fn write(self, value: f64) -> String {
         self.unit().write(value)
@@ -114,7 +145,12 @@ impl Figures {
     /// Of each measure with a formula that `apply` can use.
     pub(super) fn by(apply: impl Fn(Formula) -> Option<f64>) -> Figures {
         let figure = |row: &Row| Some((row.measure, row.formulas.iter().copied().find_map(&apply)?));
-        Figures(ROWS.iter().filter_map(figure).collect())
+        let mut figures = Figures(ROWS.iter().filter_map(figure).collect(), Vec::new());
+        for (measure, value) in figures.0.iter_mut().filter(|figure| figure.1.is_nan()) {
+            figures.1.push(*measure);
+            *value = 0.0;
+        }
+        figures
     }
 }
 

@@ -5,8 +5,13 @@
 //! is its formula, for each kind of thing that has it. Only sums are merged, and formulas are applied after.
 
 use super::merge::{max, sum, sum_each, sum_families};
-use super::{Cause, Formula, Histogram, Row, Tone, Unit, ratio, share};
+use super::{Cause, FamilyTally, Formula, Histogram, LEAST_PENALTY, Row, Tone, Unit};
 use crate::Time;
+
+/// Of nothing it is NaN, which [`super::Figures`] keeps as a blank.
+fn ratio(part: u64, whole: u64) -> f64 {
+    if whole > 0 { part as f64 / whole as f64 } else { f64::NAN }
+}
 
 macro_rules! sums {
     ($(#[$attribute:meta])* $name:ident { $($field:ident: $type:ty = $rule:ident,)* }) => {
@@ -104,21 +109,25 @@ measures! {
 
     Reads "reads" "Reads" Count Ink, Tally { reads: u64 = sum }, Sums { reads: u64 = sum }
         => Operations(|it| it.tally.reads as f64)
-        => Family(|reads, _| reads as f64)
+        => Family(|it| it.reads as f64)
         => Counter(|it| it.sums.reads as f64);
     Writes "writes" "Writes" Count Ink, Tally { writes: u64 = sum } => Operations(|it| it.tally.writes as f64);
     HitRate "hit_rate" "Hit rate" Share Hit, Tally { hits: u64 = sum }, Sums { cached_reads: u64 = sum }
-        => Operations(|it| it.hit_rate())
-        => Family(|reads, hits| ratio(hits, reads))
+        => Operations(|it| ratio(it.tally.hits, it.tally.reads))
+        => Family(|it| ratio(it.hits, it.reads))
         => Counter(|it| ratio(it.sums.cached_reads, it.sums.reads));
+    // A miss counts as soon as it is known, however long its read then takes.
+    HitRateAtGet "hit_rate_at_get" "Hit rate" Share Hit, Tally { misses: u64 = sum }
+        => Operations(|it| ratio(it.tally.hits, it.tally.hits + it.tally.misses))
+        => Family(|it| ratio(it.hits, it.hits + it.misses));
     ServedWithoutDbRate "served_without_db_rate" "Served without the database" Share Ink,
-        Tally { served_without_db: u64 = sum } => Operations(|it| it.of_reads(it.tally.served_without_db));
+        Tally { served_without_db: u64 = sum } => Operations(|it| ratio(it.tally.served_without_db, it.tally.reads));
     StaleRate "stale_rate" "Stale share" Share Stale, Tally { stale_reads: u64 = sum }
-        => Operations(|it| it.of_reads(it.tally.stale_reads));
+        => Operations(|it| ratio(it.tally.stale_reads, it.tally.reads));
     StaleReadsPerS "stale_reads_per_s" "Stale reads" PerSecond Stale
         => Operations(|it| it.per_second(it.tally.stale_reads));
     MeanStaleAgeMs "mean_stale_age_ms" "Stale by" Millis Stale, Tally { stale_millis: f64 = sum }
-        => Operations(|it| share(it.tally.stale_millis, it.tally.stale_reads as f64));
+        => Operations(|it| it.tally.stale_millis / it.tally.stale_reads as f64);
     MaxStaleAgeMs "max_stale_age_ms" "Stale by, at most" Millis Stale, Tally { stalest: Time = max }
         => Operations(|it| it.tally.stalest.as_millis());
     MissedOwnWriteRate "missed_own_write_rate" "Own write missed" Share Stale,
@@ -126,13 +135,13 @@ measures! {
         => Operations(|it| ratio(it.tally.missed_own_writes, it.tally.read_backs));
     FailedRate "failed_rate" "Failed reads" Share Down,
         Tally { failed_reads: u64 = sum }, Sums { failed_reads: u64 = sum }
-        => Operations(|it| it.of_reads(it.tally.failed_reads))
+        => Operations(|it| ratio(it.tally.failed_reads, it.tally.reads))
         => Counter(|it| ratio(it.sums.failed_reads, it.sums.reads));
     FailedWriteRate "failed_write_rate" "Failed writes" Share Down, Tally { failed_writes: u64 = sum }
         => Operations(|it| ratio(it.tally.failed_writes, it.tally.writes));
     MeanReadMs "mean_read_ms" "Mean read time" Millis Ink,
         Tally { read_micros: u64 = sum }, Sums { read_micros: u64 = sum }
-        => Operations(|it| it.of_reads(it.tally.read_micros) / 1e3)
+        => Operations(|it| ratio(it.tally.read_micros, it.tally.reads) / 1e3)
         => Counter(|it| ratio(it.sums.read_micros, it.sums.reads) / 1e3);
     EntitiesPerRead "entities_per_read" "Entities per read" Mean Ink, Sums { entities_read: u64 = sum }
         => Counter(|it| ratio(it.sums.entities_read, it.sums.reads));
@@ -141,10 +150,20 @@ measures! {
         => Counter(|it| ratio(it.sums.read_error, it.sums.reads - it.sums.failed_reads));
     MeanWriteMs "mean_write_ms" "Mean write time" Millis Ink, Tally { write_micros: u64 = sum }
         => Operations(|it| ratio(it.tally.write_micros, it.tally.writes) / 1e3);
-    P50ReadMs "p50_read_ms" "Read time, p50" Millis Ink, Tally { latencies: Histogram = sum }
-        => Operations(|it| it.tally.latencies.quantile(0.5).as_millis());
+    P50ReadMs "p50_read_ms" "Read time, p50" Millis Ink, Tally { answered: Histogram = sum, failed: Histogram = sum }
+        => Operations(|it| it.tally.answered.with(&it.tally.failed).quantile(0.5));
     P99ReadMs "p99_read_ms" "Read time, p99" Millis Ink
-        => Operations(|it| it.tally.latencies.quantile(0.99).as_millis());
+        => Operations(|it| it.tally.answered.with(&it.tally.failed).quantile(0.99));
+    // The same four, with a penalty added to the time of each failure.
+    MeanAnswerMs "mean_answer_ms" "Mean read time" Millis Ink, Tally { read_penalties: u64 = sum }
+        => Operations(|it| ratio(it.tally.read_micros + it.tally.read_penalties, it.tally.reads) / 1e3)
+        => Counter(|it| ratio(it.sums.read_micros + it.sums.failed_reads * LEAST_PENALTY.0, it.sums.reads) / 1e3);
+    MeanWriteAnswerMs "mean_write_answer_ms" "Mean write time" Millis Ink, Tally { write_penalties: u64 = sum }
+        => Operations(|it| ratio(it.tally.write_micros + it.tally.write_penalties, it.tally.writes) / 1e3);
+    P50AnswerMs "p50_answer_ms" "Read time, p50" Millis Ink, Tally { penalized: Histogram = sum }
+        => Operations(|it| it.tally.answered.with(&it.tally.penalized).quantile(0.5));
+    P99AnswerMs "p99_answer_ms" "Read time, p99" Millis Ink
+        => Operations(|it| it.tally.answered.with(&it.tally.penalized).quantile(0.99));
 
     StaleByReplicaLag "stale_by_replica_lag" "Stale by replica lag" Count Stale,
         Tally { stale_by_cause: [u64; Cause::ALL.len()] = sum_each }
@@ -198,19 +217,20 @@ measures! {
         => Site(|it| ratio(it.traffic.deletes_found, it.traffic.deletes));
     Pages "pages" "Pages" Count Ink, Traffic { pages: u64 = sum } => Site(|it| it.traffic.pages as f64);
     P50PageMs "p50_page_ms" "Page time, p50" Millis Ink, Traffic { page_latencies: Histogram = sum }
-        => Site(|it| it.traffic.page_latencies.quantile(0.5).as_millis());
+        => Site(|it| it.traffic.page_latencies.quantile(0.5));
     P95PageMs "p95_page_ms" "Page time, p95" Millis Ink
-        => Site(|it| it.traffic.page_latencies.quantile(0.95).as_millis());
+        => Site(|it| it.traffic.page_latencies.quantile(0.95));
     ServersPerPage "servers_per_page" "Servers per page" Mean Ink, Traffic { page_servers: u64 = sum }
         => Site(|it| ratio(it.traffic.page_servers, it.traffic.pages));
     PagePacketsPerS "page_packets_per_s" "Page packets" PerSecond Ink, Traffic { page_packets: u64 = sum }
         => Site(|it| it.per_second(it.traffic.page_packets));
     LostReplyRate "lost_reply_rate" "Lost replies" Share Down, Traffic { lost_replies: u64 = sum }
         => Site(|it| ratio(it.traffic.lost_replies, it.gets()));
-    // Each family's name, reads and hits.
     FirstFamilyHitRate "first_family_hit_rate" "First family's hits" Share Hit,
-        Traffic { families: Vec<(String, u64, u64)> = sum_families }
-        => Site(|it| it.traffic.families.first().map_or(0.0, |&(_, reads, hits)| ratio(hits, reads)));
+        Traffic { families: Vec<FamilyTally> = sum_families }
+        => Site(|it| it.traffic.families.first().map_or(f64::NAN, |it| ratio(it.hits, it.reads)));
+    FirstFamilyHitRateAtGet "first_family_hit_rate_at_get" "First family's hits" Share Hit
+        => Site(|it| it.traffic.families.first().map_or(f64::NAN, |it| ratio(it.hits, it.hits + it.misses)));
     // Half of a cluster's gets cross any line that cuts it in two.
     CrossSectionPerS "cross_section_per_s" "Cross-section gets" PerSecond Ink
         => Site(|it| it.per_second(it.busiest_cluster_gets()) / 2.0);

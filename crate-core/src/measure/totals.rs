@@ -85,8 +85,13 @@ impl Totals {
         ratio(count, self.tally.reads)
     }
 
+    /// As `hit_rate_at_get`.
     pub fn hit_rate(&self) -> f64 {
-        self.of_reads(self.tally.hits)
+        ratio(self.tally.hits, self.tally.hits + self.tally.misses)
+    }
+
+    pub fn miss_rate(&self) -> f64 {
+        ratio(self.tally.misses, self.tally.hits + self.tally.misses)
     }
 
     pub fn fullness(&self) -> f64 {

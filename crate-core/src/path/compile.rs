@@ -1,3 +1,4 @@
+use super::dead::{self, Possible, Statement, Way};
 use super::lexer::{Kind, Lexeme, lex};
 use super::program::{DISCARD, Instruction, MOST_NAMES, MOST_NESTED_REPEATS, NOTHING, Operand};
 use super::{Call, Place, Program, Role, Verb};
@@ -94,6 +95,18 @@ fn fail<T>(at: Lexeme, message: impl Into<String>) -> Compiled<T> {
 
 impl Program {
     pub fn compile(text: &str, role: Role) -> Compiled<Program> {
+        let compiler = Compiler::run(text, role)?;
+        Ok(Program::new(compiler.code, text, compiler.steps as usize))
+    }
+
+    /// The first statement of each stretch that can never run, and why. A path with an error has none.
+    pub(crate) fn dead_statements(text: &str, role: Role, possible: Possible) -> Vec<PathError> {
+        Compiler::run(text, role).map_or(Vec::new(), |it| dead::find(&it.code, &it.statements, possible))
+    }
+}
+
+impl<'a> Compiler<'a> {
+    fn run(text: &'a str, role: Role) -> Compiled<Compiler<'a>> {
         let refuse = |message: String| Err(PathError { offset: 0, message });
         if text.len() > LONGEST_TEXT {
             return refuse(format!("a path may be at most {} bytes long", grouped(LONGEST_TEXT as u64)));
@@ -112,7 +125,7 @@ impl Program {
             return refuse("a write path must call `primary.write()`".into());
         }
         compiler.code.push(Instruction::Return(NOTHING));
-        Ok(Program::new(compiler.code, text, compiler.steps as usize))
+        Ok(compiler)
     }
 }
 
@@ -125,6 +138,9 @@ struct Compiler<'a> {
     repeats: Vec<OpenRepeat>,
     nesting: usize,
     steps: u64,
+    statements: Vec<Statement<'a>>,
+    /// How the next statement is come to.
+    way: Way,
 }
 
 struct Name<'a> {
@@ -155,8 +171,18 @@ impl<'a> Compiler<'a> {
     fn statement(&mut self) -> Compiled {
         let first = self.take();
         self.count_step(first)?;
+        let index = self.statements.len();
+        let words = [0, 1, 2, 3].map(|by| self.ahead(by).text);
+        self.statements.push(Statement { first, words, start: self.code.len(), way: self.way });
+        self.way = Way::Inside(index);
+        self.rest_of_statement(first, index)?;
+        self.way = Way::After(index);
+        Ok(())
+    }
+
+    fn rest_of_statement(&mut self, first: Lexeme<'a>, index: usize) -> Compiled {
         let instruction = match first.text {
-            "if" => return self.conditional(),
+            "if" => return self.conditional(index),
             "repeat" => return self.repeat(),
             "else" => return fail(first, "this `else` follows no `if`"),
             "break" => {
@@ -197,7 +223,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn conditional(&mut self) -> Compiled {
+    fn conditional(&mut self, index: usize) -> Compiled {
         let test = self.test()?;
         let branch = self.emit(test);
         self.block()?;
@@ -210,6 +236,7 @@ impl<'a> Compiler<'a> {
         }
         let over_else = self.emit(Instruction::Jump(LATER));
         self.land(branch);
+        self.way = Way::Else(index);
         if self.peek().text == "if" { self.nested(Self::statement) } else { self.block() }?;
         self.land(over_else);
         Ok(())
@@ -346,7 +373,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn peek(&self) -> Lexeme<'a> {
-        self.lexemes[self.position.min(self.lexemes.len() - 1)]
+        self.ahead(0)
+    }
+
+    fn ahead(&self, by: usize) -> Lexeme<'a> {
+        self.lexemes[(self.position + by).min(self.lexemes.len() - 1)]
     }
 
     fn take(&mut self) -> Lexeme<'a> {

@@ -5,6 +5,7 @@
 
 mod client;
 mod compile;
+mod dead;
 mod lexer;
 mod liveness;
 mod program;
@@ -13,5 +14,6 @@ pub(crate) mod tests;
 
 pub(crate) use client::{Client, Next, Situation};
 pub use compile::PathError;
+pub(crate) use dead::Possible;
 pub(crate) use program::{Call, Change, Followup, Place};
 pub use program::{Program, Role, Verb};

@@ -122,6 +122,10 @@ impl Call {
         matches!(self.verb, Verb::Store(_) | Verb::Delete)
     }
 
+    pub(crate) fn stores_pending(&self) -> bool {
+        self.operand == Operand::Pending
+    }
+
     pub(crate) fn sets_marker(&self) -> bool {
         self.place == Place::Markers && matches!(self.verb, Verb::Store(_))
     }
@@ -208,6 +212,13 @@ impl Program {
         }
         let extent = super::liveness::extent(&live);
         Program { instructions: code.into(), text: text.into(), live: live.into(), extent, longest_run }
+    }
+
+    /// Every call in its text.
+    pub(crate) fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.instructions
+            .iter()
+            .filter_map(|it| if let Instruction::Call(call) = it { Some(call) } else { None })
     }
 
     pub fn text(&self) -> &str {

@@ -24,7 +24,7 @@ impl Scenario {
         }
     }
 
-    /// The measures with these names, or with no names, the experiment's or else the main ones.
+    /// The measures with these names, or with no names, the experiment's or else the main ones, as charts show them.
     /// `label` labels those that the experiment does not.
     pub fn chosen_measures(
         &self,
@@ -33,15 +33,22 @@ impl Scenario {
     ) -> Result<Vec<(String, Measure)>, String> {
         use Measure::*;
         let known = self.measures();
+        let charted = |it: Measure| it.for_charts().filter(|it| known.contains(it)).unwrap_or(it);
         let chosen = match &self.experiment {
             _ if !names.is_empty() => {
                 names.iter().map(|name| Measure::named(name.as_ref(), &known)).collect::<Result<_, _>>()?
             }
-            Some(experiment) => return Ok(experiment.measures.clone()),
-            None if self.kind() == SystemKind::Counter => {
-                vec![CommitsPerS, DroppedPerS, MeanReadError, MeanReadMs]
+            Some(experiment) => {
+                return Ok(experiment
+                    .measures
+                    .iter()
+                    .map(|(label, it)| (label.clone(), charted(*it)))
+                    .collect());
             }
-            None => vec![HitRate, StaleRate, FailedRate, DbLoad, P99ReadMs],
+            None if self.kind() == SystemKind::Counter => {
+                vec![CommitsPerS, DroppedPerS, MeanReadError, MeanAnswerMs]
+            }
+            None => vec![HitRateAtGet, StaleRate, FailedRate, DbLoad, P99AnswerMs],
         };
         Ok(chosen.into_iter().map(|measure| (label(measure).into(), measure)).collect())
     }

@@ -5,6 +5,7 @@ use super::table::Fields;
 use super::{Change, Family, Pool, Setting, Settings, limits};
 use crate::Time;
 use crate::node::LeaseTerms;
+use crate::path::{Call, Place, Program, Role};
 use crate::protocol::{Design, Masters, Protocol};
 use crate::topology::Topology;
 
@@ -139,15 +140,31 @@ impl SiteSettings {
         let Protocol { design, leases, db_pushes, read, write, .. } = &self.protocol;
         let (looks_aside, reads_through) =
             (*design == Design::LookAside, matches!(design, Design::LookAside | Design::Expiry));
+        let asks = |place| self.own_paths_call(|call| call.place == place);
         match setting {
-            Setting::Leases | Setting::Gutter | Setting::WarmUp => reads_through && read.is_none(),
-            Setting::StaleValues => reads_through && *leases && read.is_none(),
+            Setting::Leases | Setting::Gutter | Setting::GutterTtl | Setting::WarmUp => {
+                reads_through && read.is_none()
+            }
+            Setting::StaleValues | Setting::StaleTtl => {
+                reads_through && *leases && read.is_none() || asks(Place::Recent)
+            }
+            Setting::Failover => reads_through && read.is_none() || asks(Place::Fallback),
             Setting::HoldOff => reads_through,
             Setting::DbInvalidation => looks_aside && !db_pushes,
             Setting::DbPushes => looks_aside,
             Setting::RemoteMarkers => looks_aside && (read.is_none() || write.is_none()),
             _ => true,
         }
+    }
+
+    pub(super) fn own_paths(&self) -> impl Iterator<Item = (Role, &str)> {
+        let paths = [(Role::Read, &self.protocol.read), (Role::Write, &self.protocol.write)];
+        paths.into_iter().filter_map(|(role, text)| Some((role, text.as_deref()?)))
+    }
+
+    pub(super) fn own_paths_call(&self, wanted: impl Fn(&Call) -> bool) -> bool {
+        self.own_paths()
+            .any(|(role, text)| Program::compile(text, role).is_ok_and(|it| it.calls().any(&wanted)))
     }
 }
 

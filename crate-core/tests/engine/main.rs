@@ -6,9 +6,11 @@ mod causes;
 mod counter;
 mod determinism;
 mod experiments;
+mod figures;
 mod files;
 mod known_answers;
 mod mechanisms;
+mod notes;
 mod swarm;
 
 use lookaside_core::{Measure, Report, Scenario};

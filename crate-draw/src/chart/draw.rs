@@ -81,16 +81,20 @@ impl Chart {
         }
         for line in self.lines.iter().rev() {
             let pen = pen(Colour::Mark(line.tone), if line.stroke == Stroke::Dashed { 1.5 } else { 2.0 });
-            let path = line.points.iter().map(|&point| units(area.pixel(point)));
-            match line.stroke {
-                Stroke::Solid | Stroke::HatchedAbove(_) => backend.draw_path(path.clone(), &pen).ok()?,
-                Stroke::Dashed => {
-                    let dashes = DashedPathElement::new(path.clone(), 6.0 * UNIT, 4.0 * UNIT, pen);
-                    dashes.draw(path.clone(), backend, (0, 0)).ok()?;
+            let place = |&point: &Point| units(area.pixel(point));
+            for piece in line.pieces() {
+                let path = piece.iter().map(place);
+                match (line.stroke, piece) {
+                    (Stroke::Unjoined, _) => {}
+                    (_, [alone]) => backend.draw_circle(place(alone), UNIT as u32, &pen, true).ok()?,
+                    (Stroke::Solid | Stroke::HatchedAbove(_), _) => backend.draw_path(path, &pen).ok()?,
+                    (Stroke::Dashed, _) => {
+                        let dashes = DashedPathElement::new(path.clone(), 6.0 * UNIT, 4.0 * UNIT, pen);
+                        dashes.draw(path, backend, (0, 0)).ok()?;
+                    }
                 }
-                Stroke::Unjoined => {}
             }
-            for (centre, interval) in path.zip(&line.intervals) {
+            for (centre, interval) in line.points.iter().map(place).zip(&line.intervals) {
                 let [low, high] = interval.map(|height| units(area.pixel((0.0, height))).1);
                 let (x, cap) = (centre.0, 5 * UNIT as i32);
                 let bar =

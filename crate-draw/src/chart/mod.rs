@@ -46,20 +46,44 @@ pub struct Line {
     pub stroke: Stroke,
     /// A place from 0 to 1, and the value there.
     pub points: Vec<(f64, f64)>,
+    /// The places, in order, that have no value. The line is broken at each.
+    gaps: Vec<f64>,
     /// The ends of each point's confidence interval, if the points have them.
     pub intervals: Vec<[f64; 2]>,
 }
 
 impl Line {
-    pub fn new(tone: Tone, label: &str, stroke: Stroke, points: Vec<(f64, f64)>) -> Line {
-        Line { tone, label: label.into(), label_height: 0.0, stroke, points, intervals: Vec::new() }
+    pub fn new(
+        tone: Tone,
+        label: &str,
+        stroke: Stroke,
+        values: impl IntoIterator<Item = (f64, Option<f64>)>,
+    ) -> Line {
+        let (mut points, mut gaps) = (Vec::new(), Vec::new());
+        for (place, value) in values {
+            match value {
+                Some(value) => points.push((place, value)),
+                None => gaps.push(place),
+            }
+        }
+        Line { tone, label: label.into(), label_height: 0.0, stroke, points, gaps, intervals: Vec::new() }
+    }
+
+    /// The runs of points between its gaps.
+    fn pieces(&self) -> impl Iterator<Item = &[(f64, f64)]> {
+        let gaps_before = |point: &(f64, f64)| self.gaps.partition_point(|&gap| gap < point.0);
+        self.points.chunk_by(move |one, next| gaps_before(one) == gaps_before(next))
     }
 
     /// Keeps the ends, and the turns that can be seen.
     fn thin(&mut self) {
-        let last = self.points.pop();
-        self.points.dedup_by(|next, kept| next.0 - kept.0 < FINEST && (next.1 - kept.1).abs() < FINEST);
-        self.points.extend(last);
+        let thinned = |piece: &[(f64, f64)]| {
+            let mut piece = piece.to_vec();
+            let last = piece.pop();
+            piece.dedup_by(|next, kept| next.0 - kept.0 < FINEST && (next.1 - kept.1).abs() < FINEST);
+            piece.into_iter().chain(last)
+        };
+        self.points = self.pieces().flat_map(thinned).collect();
     }
 }
 
@@ -106,5 +130,19 @@ fn place_labels(lines: &mut [Line]) {
     for (rank, line) in (1..).zip(labelled) {
         line.label_height = end(line).max(floor).min(1.1 - pitch * (count - f64::from(rank)));
         floor = line.label_height + pitch;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_with_no_value_breaks_the_line_and_leaves_the_scale_alone() {
+        let values = [(0.0, Some(1.0)), (0.2, Some(1.0)), (0.4, None), (0.6, Some(1.0)), (0.8, None)];
+        let chart =
+            Chart::new(Scale::Share, vec![Line::new(Tone::Hit, "", Stroke::Solid, values)], Vec::new());
+        assert_eq!(Vec::from_iter(chart.lines[0].pieces().map(<[_]>::len)), [2, 1]);
+        assert_eq!(chart.ticks[0].1, "96%");
     }
 }

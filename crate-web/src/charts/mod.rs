@@ -49,17 +49,19 @@ impl LineSpec {
 }
 
 impl ChartSpec {
-    /// The chart of one measure, as its row of the table describes it.
+    /// The chart of one measure, or of the one that is charted in its place, as the table describes it.
     pub fn of(measure: Measure, now: &Figures) -> ChartSpec {
+        let measure = now.charted(measure);
         let (unit, value) = (measure.unit(), now[measure]);
         let note = match unit {
+            _ if measure.failures().is_some_and(|failures| now[failures] > 0.0) => "failures count as slow",
             Unit::Load => "capacity",
             Unit::PerSecond => "a second",
             Unit::Count | Unit::Mean | Unit::Share | Unit::Millis => "",
         };
         ChartSpec {
             title: measure.title().into(),
-            value: measure.write(value),
+            value: now.write(measure),
             tone: if unit == Unit::Load && value > 1.0 { Tone::Down } else { measure.tone().into() },
             note: note.into(),
             scale: Scale::FromZero(unit),

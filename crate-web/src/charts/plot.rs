@@ -31,13 +31,13 @@ pub struct Plots {
     pub main: usize,
 }
 
-fn series<S: Simulation>(run: &Recording<S>, measure: Measure, axis: Axis, now: Time) -> Vec<(f64, f64)> {
-    let points = run.points(axis.start, now);
-    let column =
-        points.clone().next().and_then(|first| first.1.0.iter().position(|figure| figure.0 == measure));
-    column.map_or(Vec::new(), |column| {
-        points.map(|(at, figures)| (axis.place(at), figures.0[column].1)).collect()
-    })
+fn series<S: Simulation>(
+    run: &Recording<S>,
+    measure: Measure,
+    axis: Axis,
+    now: Time,
+) -> Vec<(f64, Option<f64>)> {
+    run.points(axis.start, now).map(|(at, figures)| (axis.place(at), figures.shown(measure))).collect()
 }
 
 impl Plots {
@@ -47,7 +47,7 @@ impl Plots {
             let (figures, mut own) = (player.shown().window.figures(), std::mem::take(&mut specs));
             // A measure of another view has no chart in this one.
             specs.extend(shown.charts.iter().filter_map(|&measure| {
-                match own.iter().position(|spec| spec.measure == measure) {
+                match own.iter().position(|spec| spec.measure == figures.charted(measure)) {
                     Some(index) => Some(own.remove(index)),
                     None => figures.get(measure).map(|_| ChartSpec::of(measure, &figures)),
                 }
@@ -100,16 +100,16 @@ fn plot<S: Simulation>(player: &Player<S>, spec: ChartSpec, axis: Axis, pins: &[
     }
     let values = series(&player.run, spec.measure, axis, now);
     let extreme = |pick: fn(f64, f64) -> f64| {
-        spec.measure.write(values.iter().map(|it| it.1).reduce(pick).unwrap_or(0.0))
+        values.iter().filter_map(|it| it.1).reduce(pick).map(|value| spec.measure.write(value))
     };
     Plot {
-        in_words: format!(
-            "Since {} it has been between {} and {}.",
-            minutes(axis.start),
-            extreme(f64::min),
-            extreme(f64::max)
-        ),
-        twin_value: player.twin_figures().map(|figures| spec.measure.write(figures[spec.measure])),
+        in_words: match extreme(f64::min).zip(extreme(f64::max)) {
+            Some((least, most)) => {
+                format!("Since {} it has been between {least} and {most}.", minutes(axis.start))
+            }
+            None => format!("Since {} there has been nothing to measure.", minutes(axis.start)),
+        },
+        twin_value: player.twin_figures().map(|figures| figures.write(spec.measure)),
         title: spec.title,
         value: spec.value,
         tone: spec.tone,

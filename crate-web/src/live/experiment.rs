@@ -37,7 +37,7 @@ pub fn sentence(session: &Session, experiment: &Experiment) -> Sentence {
             letters.next().into_iter().map(|first| first.to_ascii_lowercase()).chain(letters).collect();
         sentence = sentence
             .plain(format!("{}{label} ", if index > 0 { "; " } else { "" }))
-            .toned(measure.tone().into(), measure.write(now[measure]) + per_second);
+            .toned(measure.tone().into(), now.write(now.charted(measure)) + per_second);
     }
     sentence.plain(".")
 }

@@ -13,7 +13,7 @@ use super::stage::Stage;
 
 /// Each figure's label and measure.
 const ROWS: [(&str, Measure); 16] = [
-    ("Hit rate", Measure::HitRate),
+    ("Hit rate", Measure::HitRateAtGet),
     ("Served without the database", Measure::ServedWithoutDbRate),
     ("Gets a second", Measure::GetsPerS),
     ("Items", Measure::Items),
@@ -22,8 +22,8 @@ const ROWS: [(&str, Measure); 16] = [
     ("Stale by, on average", Measure::MeanStaleAgeMs),
     ("Writers missing their write", Measure::MissedOwnWriteRate),
     ("Failed reads", Measure::FailedRate),
-    ("Latency, p50", Measure::P50ReadMs),
-    ("Latency, p99", Measure::P99ReadMs),
+    ("Latency, p50", Measure::P50AnswerMs),
+    ("Latency, p99", Measure::P99AnswerMs),
     ("Database reads a second", Measure::DbReadsPerS),
     ("Database writes a second", Measure::DbWritesPerS),
     ("Load against capacity", Measure::DbLoad),
@@ -59,7 +59,8 @@ pub fn inspect(session: &Session, part: Part) -> Inspection {
     Inspection {
         title,
         figures: rows
-            .filter_map(|&(label, measure)| Some((label, measure.write_in_full(figures.get(measure)?))))
+            .filter(|(_, measure)| figures.get(*measure).is_some())
+            .map(|&(label, measure)| (label, figures.write_in_full(measure)))
             .collect(),
         offers: offers(session, part),
         inside: inside(session.frame(), part),

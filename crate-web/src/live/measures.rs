@@ -2,7 +2,7 @@
 
 use lookaside_core::Measure::*;
 use lookaside_core::measure;
-use lookaside_core::words::{compact, duration, percent};
+use lookaside_core::words::{compact, percent};
 use lookaside_draw::chart::{Scale, Stroke};
 use yew::prelude::*;
 
@@ -31,6 +31,7 @@ fn usual_specs(session: &Session) -> Vec<ChartSpec> {
         0.0 => Html::default(),
         failed => html! { <>{"; "}{Tone::Down.text(format!("{} fail", percent(failed)))}</> },
     };
+    let penalty = if now[FailedRate] > 0.0 { "; failures count as slow" } else { "" };
     let has_regions = session.stage() == Stage::World;
     let region =
         if has_regions { format!(", region {}", busiest_region(session.frame())) } else { String::new() };
@@ -38,23 +39,23 @@ fn usual_specs(session: &Session) -> Vec<ChartSpec> {
         ChartSpec {
             note: html! { <>{format!("of {} reads/s", compact(totals.per_second(totals.tally.reads)))}{failures}</> },
             scale: Scale::Share,
-            ..ChartSpec::of(HitRate, &now)
+            ..ChartSpec::of(HitRateAtGet, &now)
         },
         ChartSpec {
             value: compact(now[StaleReadsPerS].round()),
-            note: format!("a second, {} of reads", percent(now[StaleRate])).into(),
+            note: format!("a second, {} of reads", now.write(StaleRate)).into(),
             ..ChartSpec::of(StaleReadsPerS, &now)
         },
         ChartSpec { note: format!("capacity{region}").into(), ..ChartSpec::of(DbLoad, &now) },
         ChartSpec {
             title: "Latency".into(),
-            note: html! { <>{"p99 of reads; "}{Tone::Ink.text(duration(now[P50ReadMs]))}{" p50"}</> },
+            note: html! { <>{"p99 of reads; "}{Tone::Ink.text(now.write(P50AnswerMs))}{" p50"}{penalty}</> },
             scale: Scale::Latency,
             lines: vec![
-                LineSpec::new(P99ReadMs, "p99", Stroke::Solid),
-                LineSpec { tone: measure::Tone::Wire, ..LineSpec::new(P50ReadMs, "p50", Stroke::Solid) },
+                LineSpec::new(P99AnswerMs, "p99", Stroke::Solid),
+                LineSpec { tone: measure::Tone::Wire, ..LineSpec::new(P50AnswerMs, "p50", Stroke::Solid) },
             ],
-            ..ChartSpec::of(P99ReadMs, &now)
+            ..ChartSpec::of(P99AnswerMs, &now)
         },
     ]
 }

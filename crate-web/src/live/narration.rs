@@ -158,7 +158,7 @@ fn situation(session: &Session, totals: &Totals) -> Situation {
 fn describe(session: &Session, totals: &Totals, situation: Situation) -> Sentence {
     let (frame, names) = (session.frame(), Names::of(&session.status().shape));
     let lead = |text: String| Sentence::lead(capitalized(text) + ": ");
-    let missing = |totals: &Totals| percent(totals.of_reads(totals.tally.reads - totals.tally.hits));
+    let missing = |totals: &Totals| percent(totals.miss_rate());
     let stale = |totals: &Totals| percent(totals.of_reads(totals.tally.stale_reads));
     let hitting = format!("{} of reads hit", percent(totals.hit_rate()));
     match situation {

@@ -8,8 +8,8 @@ use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::workshop::{Command, Workshop};
-use crate::settings;
 use crate::ui::flag;
+use crate::{settings, tools};
 
 /// Where a line ran more often, only its latest steps are numbered.
 const MOST_NUMBERS: usize = 2;
@@ -99,6 +99,8 @@ fn path(
         message: error.message.clone(),
         location: Location::in_text(text, error.offset),
     });
+    let mut notes = workshop.scenario.notes(workshop.opening.source.text(), &[]);
+    notes.retain(|note| note.role == role && draft.is_none());
     let steps: Vec<(usize, u16)> = (1..)
         .zip(&diagram.rows)
         .filter_map(|(number, row)| Some((number, row.line.filter(|line| line.0 == index)?.1)))
@@ -128,6 +130,7 @@ fn path(
                     readonly={workshop.scenario.counter().is_some()} spellcheck="false" autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
             </div>
             <p class="error" role="alert">{error.map(|error| error.to_string()).unwrap_or_default()}</p>
+            {tools::notes(notes.into_iter().map(|note| note.remark.message))}
         </div>
     }
 }

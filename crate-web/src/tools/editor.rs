@@ -1,9 +1,9 @@
 //! The scenario as TOML, with its errors at their line and every setting at hand.
 
 use lookaside_core::lesson::Lesson;
-use lookaside_core::scenario::{Location, ScenarioError, Setting, SystemKind, event_kinds};
+use lookaside_core::scenario::{Location, Note, ScenarioError, Setting, SystemKind, event_kinds};
 use lookaside_core::words::grouped;
-use lookaside_core::{Moment, Position};
+use lookaside_core::{Moment, Position, Scenario};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -23,11 +23,19 @@ pub struct Editor {
     /// What the user has typed. It outlasts the dialog, until it is run or reverted.
     draft: Option<String>,
     error: Option<ScenarioError>,
+    /// On the text that is shown.
+    notes: Vec<Note>,
 }
 
 /// The element reads the file, and hands it to the app.
 pub fn file_picker(label: &'static str) -> Html {
     html! { <label class="file-picker">{label}<input type="file" class="unseen" /></label> }
+}
+
+/// Remarks on what does nothing, which do not stop it from running.
+pub fn notes(notes: impl Iterator<Item = String>) -> Html {
+    let note = |note: String| html! { <p><b>{"Note: "}</b>{marked(&note)}</p> };
+    html! { <div class="notes" role="status">{for notes.map(note)}</div> }
 }
 
 fn read(text: &str) -> Result<Message, ScenarioError> {
@@ -46,15 +54,23 @@ fn read(text: &str) -> Result<Message, ScenarioError> {
 impl Editor {
     pub fn show(&mut self, moment: Option<&Moment>) {
         self.original = moment.map(|moment| moment.to_file(moment.scenario.duration)).unwrap_or_default();
+        self.take_notes();
+    }
+
+    fn take_notes(&mut self) {
+        let text = self.draft.as_ref().unwrap_or(&self.original);
+        self.notes = Scenario::parse(text).map_or(Vec::new(), |scenario| scenario.notes(text, &[]));
     }
 
     pub fn edit(&mut self, text: String) {
         self.error = read(&text).err();
         self.draft = Some(text);
+        self.take_notes();
     }
 
     pub fn revert(&mut self) {
         (self.draft, self.error) = (None, None);
+        self.take_notes();
     }
 
     /// What the text opens, unless it has an error.
@@ -98,6 +114,7 @@ impl Editor {
                         </div>
                     }
                     <p class="error" role="alert">{error}</p>
+                    {notes(self.notes.iter().map(|note| note.remark.to_string()))}
                     <div class="row">
                         <button class="primary" disabled={wrong > 0} onclick={send.reform(|_| Command::Apply)}>{"Run it"}</button>
                         {file_picker("Open a file")}

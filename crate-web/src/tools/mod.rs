@@ -13,7 +13,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use self::editor::Editor;
-pub use self::editor::file_picker;
+pub use self::editor::{file_picker, notes};
 use self::sharing::EmbedSize;
 use self::sweep::Sweeper;
 use crate::app::{KEYS, Message};

@@ -75,10 +75,8 @@ impl Job {
     fn view(&self) -> Html {
         let outcomes = self.sweep.outcomes(&self.summaries);
         let describe = |outcome: &Outcome| {
-            let figures = self
-                .measures
-                .iter()
-                .map(|(label, measure)| format!("{label} {}", measure.write(outcome.mean[*measure])));
+            let figures =
+                self.measures.iter().map(|(label, measure)| format!("{label} {}", outcome.write(*measure)));
             html! { <li>{format!("{}: {}", outcome.values.join(", "), figures.collect::<Vec<_>>().join("; "))}</li> }
         };
         let room = gloo::utils::document_element().client_width().min(1_000) - 56;

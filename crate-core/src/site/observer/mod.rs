@@ -19,7 +19,7 @@ use super::context::Context;
 use super::databases::Databases;
 use super::network::Distance;
 use super::placement::{ClusterIndex, Home, ServerIndex, ShardIndex};
-use super::web::Request;
+use super::web::{Request, Stage};
 use super::workload::Operation;
 use crate::measure::{Cause, Wire};
 use crate::node::{Key, Op, Served, Value, Version};
@@ -186,9 +186,13 @@ impl Observer<'_> {
         Blame::call_abandoned(client);
     }
 
-    /// Nothing more will come of a call, and no reply in time.
-    pub(crate) fn call_lost(&mut self, request: &mut Request) {
+    /// Nothing more will come of a call, and it has brought its client no version.
+    pub(crate) fn call_spent(&mut self, request: &mut Request) {
         self.blame.change_ended(request);
+        let is_reader = request.operation == Operation::Read && request.stage != Stage::Abandoned;
+        if is_reader && request.call.is_cache_get() && !request.is_hit() {
+            self.tallies.count_miss(request);
+        }
     }
 
     #[inline(always)]
@@ -216,7 +220,7 @@ impl Observer<'_> {
             (None, Op::Store { value, .. }) if reply == Value::OK => {
                 self.client_stored(request, value, server)
             }
-            (None, _) => self.blame.change_ended(request),
+            (None, _) => self.call_spent(request),
         }
         self.call_answered(request, reply);
     }
@@ -325,7 +329,7 @@ impl Observer<'_> {
     pub(crate) fn operation_ended(&mut self, request: &mut Request, value: Value, at: Time) {
         let (client, role) = (request.serial, request.operation.role());
         self.trace(request.key, at, Some(request), || StepKind::Return { client, role, value });
-        self.tallies.count_operation(request, value.version(), at);
+        self.tallies.count_operation(request, value.version(), at, self.cx);
         if request.operation != Operation::Read {
             self.blame.owe(request, Followup::NOTHING);
         } else if let Some(stale) = self.blame.judge(request, value.version(), at, self.databases) {

@@ -5,8 +5,8 @@ use std::mem::{replace, take};
 use crate::Time;
 use crate::kernel::mix;
 use crate::measure::{
-    Cause, ClusterFrame, Flow, RegionFrame, ServerFrame, ShardFrame, SiteFrame, StaleRead, Tally, Traffic,
-    Wire,
+    Cause, ClusterFrame, FamilyTally, Flow, LEAST_PENALTY, RegionFrame, ServerFrame, ShardFrame, SiteFrame,
+    StaleRead, Tally, Traffic, Wire,
 };
 use crate::node::{Served, Version};
 use crate::path::{Place, Role, Verb};
@@ -30,8 +30,25 @@ pub(crate) struct Tallies {
 }
 
 fn no_traffic(cx: &Context) -> Traffic {
-    let families = cx.settings.families.iter().map(|family| (family.name.clone(), 0, 0)).collect();
+    let families = cx
+        .settings
+        .families
+        .iter()
+        .map(|family| FamilyTally { name: family.name.clone(), ..Default::default() })
+        .collect();
     Traffic { families, ..Traffic::default() }
+}
+
+fn penalty(cx: &Context) -> Time {
+    Some(cx.settings.network.timeout).filter(|it| !it.is_never()).unwrap_or_default().max(LEAST_PENALTY)
+}
+
+#[cold]
+fn count_failed_read(tally: &mut Tally, taken: Time, cx: &Context) {
+    tally.failed_reads += 1;
+    tally.read_penalties += penalty(cx).0;
+    tally.failed.record(taken);
+    tally.penalized.record(taken + penalty(cx));
 }
 
 impl Tallies {
@@ -109,7 +126,13 @@ impl Tallies {
     }
 
     #[inline(always)]
-    pub(super) fn count_operation(&mut self, request: &Request, result: Option<Version>, at: Time) {
+    pub(super) fn count_operation(
+        &mut self,
+        request: &mut Request,
+        result: Option<Version>,
+        at: Time,
+        cx: &Context,
+    ) {
         let outcome = u64::from(request.key.0) << 32 | u64::from(result.map_or(0, |version| version.0 + 1));
         self.digest =
             (self.digest.rotate_left(23) ^ outcome).wrapping_add(at.0).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -117,21 +140,41 @@ impl Tallies {
         if request.operation.role() == Role::Write {
             tally.writes += 1;
             tally.write_micros += taken.0;
-            tally.failed_writes += u64::from(request.wrote.is_none());
+            if request.wrote.is_none() {
+                tally.failed_writes += 1;
+                tally.write_penalties += penalty(cx).0;
+            }
             return;
         }
         tally.reads += 1;
-        tally.hits += u64::from(request.is_hit());
-        tally.failed_reads += u64::from(result.is_none());
-        tally.served_without_db += u64::from(result.is_some() & !request.evidence.asked_db);
         tally.read_micros += taken.0;
-        tally.latencies.record(taken);
+        if result.is_some() {
+            tally.served_without_db += u64::from(!request.evidence.asked_db);
+            tally.answered.record(taken);
+        } else {
+            count_failed_read(tally, taken, cx);
+        }
         if let Some(own) = request.wrote {
             tally.read_backs += 1;
             tally.missed_own_writes += u64::from(result.is_some_and(|version| version < own));
         }
-        if let Some((_, reads, hits)) = self.traffic.families.get_mut(request.key.family()) {
-            (*reads, *hits) = (*reads + 1, *hits + u64::from(request.is_hit()));
+        tally.hits += u64::from(request.is_hit());
+        if let Some(family) = self.traffic.families.get_mut(request.key.family()) {
+            family.reads += 1;
+            family.hits += u64::from(request.is_hit());
+        }
+        if !request.is_hit() {
+            self.count_miss(request);
+        }
+    }
+
+    /// Counts a read once, at the first sign that it is no hit.
+    pub(super) fn count_miss(&mut self, read: &mut Request) {
+        if !replace(&mut read.evidence.missed, true) {
+            self.tally_of(read).misses += 1;
+            if let Some(family) = self.traffic.families.get_mut(read.key.family()) {
+                family.misses += 1;
+            }
         }
     }
 

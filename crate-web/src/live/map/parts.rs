@@ -93,7 +93,7 @@ impl Parts<'_> {
             _ if !self.session.status().paths[Role::Read as usize].contains("cache.") => {
                 (Tone::Wire, "no cache".into())
             }
-            _ if totals.tally.reads == 0 => (Tone::Wire, "idle".into()),
+            _ if totals.tally.hits + totals.tally.misses == 0 => (Tone::Wire, "idle".into()),
             hits @ ..0.8 => (Tone::Miss, format!("{} miss", percent(1.0 - hits))),
             hits => (Tone::Hit, format!("{} hit", percent(hits))),
         };
