@@ -35,7 +35,7 @@ pub(crate) use file::{File, Keys};
 pub use notes::Note;
 pub use settings::{Change, Settings};
 pub(crate) use site::NetworkSettings;
-pub use site::SiteSettings;
+pub use site::{CacheStart, SiteSettings};
 pub use table::Setting;
 pub use value::Form;
 

@@ -120,6 +120,7 @@ settings! {
         DerivedShare = load.derived_share: SHARE, "The share of keys whose value no database can push";
         Items = cache.items: Whole(0, KEYS), "Items that each server has room for";
         CacheTtl = cache.ttl: SPAN_OR_NEVER, "How long an item lives after it is stored";
+        CacheStart = cache.start: Choice, "What the caches hold when the run begins";
         PacketCost = cache.packet_cost: DELAY, "A server's time for each packet";
         KeyCost = cache.key_cost: DELAY, "A server's time for each key in a packet";
         TopplesAfter = cache.topples_after: DELAY_OR_NEVER, "A server fails once this much work waits";
@@ -136,6 +137,7 @@ settings! {
         PacketTime = network.packet_time: DELAY, "A client's time to read each packet";
         Slots = db.slots: Whole(1, DB_SLOTS), "Queries that a shard serves at once";
         Service = db.service: SPAN, "The mean time to serve a query";
+        Spread = db.spread: SHARE, "The share of that mean which is exponential. The rest is fixed";
         Queue = db.queue: Whole(0, DB_QUEUE), "Queries that may wait at a shard",
             Live, Load.slider("Database queue limit", QUEUES, whole).pin("Queue limit {}");
         ReplicationLag = db.replication_lag: DELAY_OR_NEVER, "From a commit to its apply in each other region";
@@ -180,7 +182,7 @@ settings! {
         Adaptive = adaptive: Flag, "App instances choose the number of shards",
             Live, Increments.switch("Adaptive shards", "From the sampled rate");
         CacheCount = cache_count: Flag, "The number of shards is cached",
-            Live, Increments.switch("Cached shard count", "Spares its entity");
+            Live, Increments.switch("Cached shard count", "Saves a Datastore read");
         CachedTotal = cached_total: Choice, "How the cached total is kept",
             Live, Totals.menu("Cached total", CACHED_TOTALS);
         TotalBy = total_by: Choice, "How a reader adds up the shards",
@@ -189,7 +191,7 @@ settings! {
             Live, Totals.slider("Read rate", COUNTER_RATES, per_second);
         IndexLag = index_lag: DELAY, "From a commit until the index has it",
             Live, Totals.slider("Index lag", &[0.0, 1e5, 2e5, 5e5, 1e6, 2e6, 5e6], micros);
-        TotalTtl = cache_ttl: SPAN_OR_NEVER, "How long the cached total lives",
+        TotalTtl = cache_ttl: SPAN_OR_NEVER, "How long the cached total lives after an add, a set or a CAS",
             Live, Totals.slider("Cache TTL", &[1e6, 2e6, 5e6, 1e7, 3e7, 6e7], micros);
         CasAttempts = cas_attempts: Whole(1, ATTEMPTS), "Attempts at a CAS, for `cas-retry`",
             Live, Totals.slider("CAS attempts", TRIES, whole);

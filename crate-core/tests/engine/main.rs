@@ -11,6 +11,7 @@ mod files;
 mod known_answers;
 mod mechanisms;
 mod notes;
+mod start;
 mod swarm;
 
 use lookaside_core::{Measure, Report, Scenario};
