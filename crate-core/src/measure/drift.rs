@@ -99,8 +99,8 @@ fn drifts(values: &[f64], noise: Noise, least: f64, unit: Unit) -> bool {
     let level = if unit == Unit::Share { level.min(1.0 - level) } else { level };
     let is_large = slope.abs() * (seconds - 1.0) > least.max(LEAST_SHARE * level);
     // A step, or a rise that has levelled off, has no such slope in its later half.
-    let later = &values[(values.len() - 1) / 2..];
-    is_sure && is_large && self::slope(later, noise).0 / slope > 0.3
+    let (later, doubt) = self::slope(&values[(values.len() - 1) / 2..], noise);
+    is_sure && is_large && later / slope > 0.0 && (later.abs() + doubt) / slope.abs() > 0.3
 }
 
 #[cfg(test)]

@@ -18,6 +18,8 @@ pub struct Note {
 struct Given<'a> {
     file: &'a File,
     fields: Vec<Field<'a>>,
+    /// The `[protocol]` tables of the file and of its fix.
+    protocols: [Vec<Field<'a>>; 2],
     overrides: &'a [&'a str],
 }
 
@@ -25,7 +27,11 @@ fn inside<'a>(fields: &[Field<'a>], name: &str) -> Vec<Field<'a>> {
     fields.iter().find(|field| field.name == name).and_then(|field| field.table().ok()).unwrap_or_default()
 }
 
-impl<'a> Given<'a> {
+fn holding<'a>(table: &'a [Field<'a>], path: Setting, text: &str) -> Option<&'a Field<'a>> {
+    table.iter().find(|it| it.name == path.key() && it.text().is_ok_and(|it| it == text))
+}
+
+impl Given<'_> {
     fn overriding(&self, setting: Setting) -> Option<Location> {
         let names = |given: &&&str| given.split('=').next().is_some_and(|name| name.trim() == setting.name());
         // A path is too long to be quoted before each of its notes.
@@ -40,21 +46,22 @@ impl<'a> Given<'a> {
     }
 
     /// Each place that sets a switch: an override or else the file, and any event.
-    fn places_of(&self, setting: Setting) -> Vec<Location> {
+    fn places_of(&self, setting: Setting, read: &str) -> Vec<Location> {
         let find =
-            |table: Vec<Field>| Some(self.at(table.iter().find(|it| it.name == setting.key())?.name_offset));
-        let first = self.overriding(setting).or_else(|| find(inside(&self.fields, "protocol")));
+            |table: &[Field]| Some(self.at(table.iter().find(|it| it.name == setting.key())?.name_offset));
+        // Where the fix brings the path, the file's own switches are there for the scenario without it.
+        let [own, of_fix] = &self.protocols;
+        let table = if holding(of_fix, Setting::Read, read).is_some() { of_fix } else { own };
+        let first = self.overriding(setting).or_else(|| find(table));
         let events =
             self.fields.iter().filter(|it| it.name == "event").flat_map(|it| it.tables().unwrap_or_default());
         // The first event stands for all, of which there may be thousands.
-        first.into_iter().chain(events.filter_map(|event| find(event.table().ok()?)).take(1)).collect()
+        first.into_iter().chain(events.filter_map(|event| find(&event.table().ok()?)).take(1)).collect()
     }
 
     /// Of an offset into a path, which the file or its fix may hold.
     fn place_in(&self, path: Setting, text: &str, offset: usize) -> Option<Location> {
-        let fields =
-            [inside(&self.fields, "protocol"), inside(&inside(&self.fields, "fix"), "protocol")].concat();
-        let field = fields.iter().find(|it| it.name == path.key() && it.text().is_ok_and(|it| it == text))?;
+        let field = self.protocols.iter().find_map(|table| holding(table, path, text))?;
         Some(self.at(field.flaw_inside(offset, String::new()).offset))
     }
 }
@@ -67,7 +74,9 @@ impl Scenario {
             let (site, file) =
                 (self.site().filter(|site| site.own_paths().count() > 0)?, File::new(text).ok()?);
             let document = file.document().ok()?;
-            let given = Given { file: &file, fields: file.fields(&document).ok()?, overrides };
+            let fields = file.fields(&document).ok()?;
+            let protocols = [inside(&fields, "protocol"), inside(&inside(&fields, "fix"), "protocol")];
+            let given = Given { file: &file, fields, protocols, overrides };
             Some([idle_switches(site, &given), self.dead_statements(site, &given)].concat())
         };
         notes().unwrap_or_default()
@@ -108,6 +117,8 @@ fn setting_of(role: Role) -> Setting {
 }
 
 fn idle_switches(site: &SiteSettings, given: &Given) -> Vec<Note> {
+    // Every such switch writes a part of the read path.
+    let Some(read) = &site.protocol.read else { return Vec::new() };
     let mut plain = site.clone();
     (plain.protocol.read, plain.protocol.write, plain.protocol.leases) = (None, None, true);
     let is_idle = |&setting: &Setting| plain.has_effect(setting) && !site.has_effect(setting);
@@ -116,7 +127,7 @@ fn idle_switches(site: &SiteSettings, given: &Given) -> Vec<Note> {
         let message = format!("`{}` does nothing beside {paths} of your own", setting.key());
         Note { remark: ScenarioError { message, location }, role: Role::Read }
     };
-    // Every such switch writes a part of the read path.
-    let idle = settings::in_table("protocol").filter(|_| site.protocol.read.is_some()).filter(is_idle);
-    idle.flat_map(|setting| given.places_of(setting).into_iter().map(move |at| note(setting, at))).collect()
+    let idle = settings::in_table("protocol").filter(is_idle);
+    idle.flat_map(|setting| given.places_of(setting, read).into_iter().map(move |at| note(setting, at)))
+        .collect()
 }

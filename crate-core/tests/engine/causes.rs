@@ -53,14 +53,15 @@ impl Trace<'_> {
         self.events.iter().position(made)
     }
 
-    /// The latest reply before `end` that gave a client this version.
+    /// The latest reply that gave a client this version, before it stored or returned that at `end`.
     fn reply(&self, client: u32, version: Version, end: usize) -> usize {
+        // A store that has timed out may arrive after the replies to later lines.
+        let line = self.events[end].step.call().map_or(u16::MAX, |store| store.line);
         let gives = |event: &KeyEvent| {
             event.sender.is_none()
-                && event
-                    .step
-                    .call()
-                    .is_some_and(|call| (call.client, call.reply) == (client, Value::of(version)))
+                && event.step.call().is_some_and(|call| {
+                    (call.client, call.reply) == (client, Value::of(version)) && call.line <= line
+                })
         };
         self.events[..end].iter().rposition(gives).unwrap()
     }
