@@ -2,12 +2,15 @@
 
 mod actions;
 mod built_ins;
+mod causes;
 mod counter;
 mod determinism;
 mod experiments;
+mod figures;
 mod files;
 mod known_answers;
 mod mechanisms;
+mod notes;
 mod start;
 mod swarm;
 
