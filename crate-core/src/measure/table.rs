@@ -124,8 +124,8 @@ measures! {
         => Operations(|it| ratio(it.tally.stale_reads, it.tally.reads));
     StaleReadsPerS "stale_reads_per_s" "Stale reads" PerSecond Stale
         => Operations(|it| it.per_second(it.tally.stale_reads));
-    MeanStaleAgeMs "mean_stale_age_ms" "Stale by" Millis Stale, Tally { stale_millis: f64 = sum }
-        => Operations(|it| it.tally.stale_millis / it.tally.stale_reads as f64);
+    MeanStaleAgeMs "mean_stale_age_ms" "Stale by" Millis Stale, Tally { stale_micros: f64 = sum }
+        => Operations(|it| it.tally.stale_micros / 1e3 / it.tally.stale_reads as f64);
     MaxStaleAgeMs "max_stale_age_ms" "Stale by, at most" Millis Stale, Tally { stalest: Time = max }
         => Operations(|it| it.tally.stalest.as_millis());
     MissedOwnWriteRate "missed_own_write_rate" "Own write missed" Share Stale,

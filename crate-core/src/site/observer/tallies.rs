@@ -182,7 +182,8 @@ impl Tallies {
         let tally = self.tally_of(request);
         tally.stale_reads += 1;
         tally.stale_by_cause[read.cause as usize] += 1;
-        tally.stale_millis += read.age.as_millis();
+        // Whole numbers have one sum, in whatever order frames are merged.
+        tally.stale_micros += read.age.0 as f64;
         tally.stalest = tally.stalest.max(read.age);
         self.stale_reads[if read.missed_own_write { Cause::ALL.len() } else { read.cause as usize }] =
             Some(read);
