@@ -172,9 +172,13 @@ fn partitioned_users_are_quick_only_while_reads_stay_local() {
 fn each_fix_brings_a_cause_of_staleness_that_was_not_there_before() {
     for seed in 1..=SEEDS {
         let report = crate::run(BuiltIn::named("every-fix").unwrap().text, &format!("seed={seed}"));
-        for (cause, from) in
-            [(StaleByReplicaLag, 3), (StaleByDeleteOnItsWay, 6), (StaleByStaleValue, 11), (StaleByGutter, 20)]
-        {
+        for (cause, from) in [
+            (StaleByReplicaLag, 3),
+            (StaleByDeleteOnItsWay, 6),
+            (StaleByStaleSet, 6),
+            (StaleByStaleValue, 11),
+            (StaleByGutter, 20),
+        ] {
             let peak = |seconds| crate::peak(&report, cause, seconds);
             assert!(peak(0..from) == 0.0 && peak(from..30) > 0.0, "{cause:?}");
         }
