@@ -125,3 +125,14 @@ test("the diagram follows the theme, and highlights the step that was taken last
   await app.press(/ theme$/);
   await expect(numbers.nth(3)).toHaveCSS("fill", "rgb(238, 240, 243)");
 });
+
+test("a statement that can never run has a note, beside its path and in the editor", async ({ app, page }) => {
+  await app.open("?race=delete-before-write");
+  await page.getByRole("textbox", { name: "The write path" }).fill("primary.write()\nreturn\ncache.delete()");
+  const note = "in line 3 of the write path, this can never run: it follows a return";
+  await expect(page.locator(".path .notes p")).toHaveText([`Note: ${note}`]);
+  await expect(app.button("Check every schedule")).toBeEnabled();
+  await app.press("Edit");
+  await expect(page.locator(".file-editor .notes")).toContainText(note);
+  await expect(app.button("Run it")).toBeEnabled();
+});

@@ -10,7 +10,7 @@ use lookaside_core::{Figures, Measure, Part, Report, Scenario, Time};
 
 use crate::table;
 
-pub const PENALTY: &str = "In these times, a failure counts as a timeout longer, and at least 1 s longer.";
+pub const PENALTY: &str = "These times add the timeout, or at least 1 s, to each failure.";
 /// A cascade can topple thousands.
 const MOST_TOPPLED: usize = 12;
 

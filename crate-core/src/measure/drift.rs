@@ -100,7 +100,7 @@ fn drifts(values: &[f64], noise: Noise, least: f64, unit: Unit) -> bool {
     let is_large = slope.abs() * (seconds - 1.0) > least.max(LEAST_SHARE * level);
     // A step, or a rise that has levelled off, has no such slope in its later half.
     let (later, doubt) = self::slope(&values[(values.len() - 1) / 2..], noise);
-    is_sure && is_large && later / slope > 0.0 && (later.abs() + doubt) / slope.abs() > 0.3
+    is_sure && is_large && later / slope + doubt / slope.abs() > 0.3
 }
 
 #[cfg(test)]

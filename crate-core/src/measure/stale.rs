@@ -4,8 +4,9 @@ use crate::node::{Key, Version};
 use crate::topology::ClusterId;
 
 /// Why a read found an old version. The last section of `docs/races.md` defines each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Cause {
+    #[default]
     ReplicaLag,
     DeleteOnItsWay,
     StaleSet,

@@ -21,6 +21,8 @@ struct Given<'a> {
     /// The `[protocol]` tables of the file and of its fix.
     protocols: [Vec<Field<'a>>; 2],
     overrides: &'a [&'a str],
+    /// The scenario's settings with its fix, if it has one.
+    fixed: Option<&'a SiteSettings>,
 }
 
 fn inside<'a>(fields: &[Field<'a>], name: &str) -> Vec<Field<'a>> {
@@ -49,10 +51,11 @@ impl Given<'_> {
     fn places_of(&self, setting: Setting, read: &str) -> Vec<Location> {
         let find =
             |table: &[Field]| Some(self.at(table.iter().find(|it| it.name == setting.key())?.name_offset));
-        // Where the fix brings the path, the file's own switches are there for the scenario without it.
+        // A file's switches serve it both with its fix and without, and only one of those may have the path.
         let [own, of_fix] = &self.protocols;
         let table = if holding(of_fix, Setting::Read, read).is_some() { of_fix } else { own };
-        let first = self.overriding(setting).or_else(|| find(table));
+        let serves_fix = self.fixed.is_some_and(|fixed| fixed.has_effect(setting));
+        let first = self.overriding(setting).or_else(|| find(table).filter(|_| !serves_fix));
         let events =
             self.fields.iter().filter(|it| it.name == "event").flat_map(|it| it.tables().unwrap_or_default());
         // The first event stands for all, of which there may be thousands.
@@ -76,7 +79,8 @@ impl Scenario {
             let document = file.document().ok()?;
             let fields = file.fields(&document).ok()?;
             let protocols = [inside(&fields, "protocol"), inside(&inside(&fields, "fix"), "protocol")];
-            let given = Given { file: &file, fields, protocols, overrides };
+            let fixed = self.fix.as_ref().and_then(|fix| fix.scenario.site());
+            let given = Given { file: &file, fields, protocols, overrides, fixed };
             Some([idle_switches(site, &given), self.dead_statements(site, &given)].concat())
         };
         notes().unwrap_or_default()

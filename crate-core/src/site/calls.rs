@@ -329,7 +329,7 @@ impl Site {
     /// The call gets no reply in time, so its client waits out the timeout.
     #[inline(never)]
     fn stay_silent(&mut self, mut request: Box<Request>) {
-        self.observer().call_spent(&mut request);
+        self.observer().call_lost(&mut request);
         match (request.stage, request.deadline) {
             (Stage::Abandoned, _) => self.web.requests.end(request),
             (Stage::Running | Stage::AtDatabase, deadline) => self.answer_at(request, Value::DOWN, deadline),

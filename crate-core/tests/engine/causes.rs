@@ -104,11 +104,11 @@ impl Trace<'_> {
             call.verb == Verb::Write || touched.before.value == call.reply,
             "the trace has the wrong server"
         );
-        let asked_first = self.events.iter().find(|event| {
-            event.server.is_some()
-                && event.step.call().is_some_and(|it| (it.client, it.role) == (call.client, call.role))
-        });
-        let is_copied = call.place.name() == "warm" && asked_first.unwrap().server != server;
+        let asks_own = |event: &&KeyEvent| {
+            event.step.call().is_some_and(|it| (it.client, it.place.name()) == (call.client, "cache"))
+        };
+        let is_copied =
+            call.place.name() == "warm" && self.events.iter().find(asks_own).unwrap().server != server;
         match touched.store {
             Store::Database(_) => return (commit < reply).then_some(Cause::ReplicaLag),
             Store::Recent(_) => return Some(Cause::StaleValue),

@@ -103,7 +103,7 @@ fn a_steady_run_is_not_said_to_drift() {
 
 #[test]
 fn a_run_that_has_not_settled_is_said_to_drift() {
-    let site = "format = 1\nduration = '15s'\nload = { rate = 4_000, keys = 50_000 }";
+    let site = "format = 1\nduration = '15s'\nload = { rate = 10_000, keys = 100_000 }";
     for (overrides, measure) in [
         ("cache.start=empty", HitRate),
         ("protocol.db_invalidation=false load.write_share=0.05", StaleItems),

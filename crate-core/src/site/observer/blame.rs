@@ -29,10 +29,10 @@ pub(crate) struct Evidence {
     pub(super) asked_db: bool,
     /// Whether it has been counted as a read whose first get found nothing.
     pub(super) missed: bool,
-    /// How many of `replies` are in use.
+    /// The latest versions that it was given and that may be old, and why. The first `suspects` are in use.
+    versions: [Version; 3],
+    causes: [Cause; 3],
     suspects: u8,
-    /// The latest versions that it was given and that may be old, with why. The newest is first.
-    replies: [(Version, Option<Cause>); 3],
     /// For a writer, what [`Due`] has under its name: the rest of its path, and the server that its call is to change.
     owes: Followup,
     changing: Option<ServerIndex>,
@@ -40,18 +40,27 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     /// Notes why a reply's version may be old, or that it is not.
+    #[inline(always)]
     pub(super) fn note(&mut self, version: Version, cause: Option<Cause>) {
-        if let Some(known) = self.replies[..self.suspects.into()].iter_mut().find(|reply| reply.0 == version)
-        {
-            known.1 = cause;
-        } else if cause.is_some() {
-            let [first, second, _] = self.replies;
-            (self.replies, self.suspects) = ([(version, cause), first, second], (self.suspects + 1).min(3));
+        if self.suspects > 0 || cause.is_some() {
+            self.replace(version, cause);
         }
     }
 
+    fn replace(&mut self, version: Version, cause: Option<Cause>) {
+        let others = (0..self.suspects.into()).map(|it: usize| (self.versions[it], self.causes[it]));
+        let mut kept = Evidence { suspects: 0, ..*self };
+        let all = cause.map(|it| (version, it)).into_iter().chain(others.filter(|it| it.0 != version));
+        for (index, (version, cause)) in all.take(self.versions.len()).enumerate() {
+            (kept.versions[index], kept.causes[index]) = (version, cause);
+            kept.suspects += 1;
+        }
+        *self = kept;
+    }
+
     pub(super) fn cause_of(&self, version: Version) -> Option<Cause> {
-        self.replies[..self.suspects.into()].iter().find(|reply| reply.0 == version)?.1
+        let index = self.versions[..self.suspects.into()].iter().position(|&it| it == version)?;
+        Some(self.causes[index])
     }
 }
 
@@ -103,6 +112,7 @@ impl Blame {
     }
 
     /// A call has been served or dropped.
+    #[inline(always)]
     pub(super) fn change_ended(&mut self, request: &mut Request) {
         if let Some(server) = request.evidence.changing.take() {
             self.due.arrived(Message::call(request.serial, server));
@@ -114,7 +124,7 @@ impl Blame {
         client.evidence.changing = None;
     }
 
-    /// The tag for an item that has just been stored, if it is old already. `source` is why the storer's reply was.
+    /// The tag for an item that was old when it was stored. `source` is why the storer's reply was.
     pub(super) fn tag_for_store(
         &mut self,
         key: Key,
@@ -122,13 +132,10 @@ impl Blame {
         source: Option<Cause>,
         server: ServerIndex,
         stores: Stores,
-    ) -> Option<Tag> {
+    ) -> Tag {
         let Stores { cx, databases, .. } = stores;
-        if stored >= databases.latest(key) {
-            return None;
-        }
         if let Some(cause @ (Cause::ReplicaLag | Cause::ColdCopy | Cause::StaleValue)) = source {
-            return Some(tag(cause));
+            return tag(cause);
         }
         let (_, writer) = self.ledger.overwritten(key, stored);
         let region = cx.placement.id_of(cx.placement.cluster_of(server)).region;
@@ -139,7 +146,7 @@ impl Blame {
             None => writer.may_reach(server, key, stores),
         };
         let have_come = were_sent && !self.due.has(key, stored, writer, server, stores);
-        Some(tag(if have_come { Cause::StaleSet } else { Cause::MissedDelete }))
+        tag(if have_come { Cause::StaleSet } else { Cause::MissedDelete })
     }
 
     /// Notes a version that a get found, if it has a tag or comes from the warm cluster.
@@ -186,7 +193,7 @@ impl Blame {
         let latest = Some(databases.latest(key)).filter(|&latest| returned < latest)?;
         let age = self.ledger.staleness(key, returned, began)?;
         // A path that has been given more old versions than are kept takes the cause of the earliest kept.
-        let cause = read.evidence.cause_of(returned).or(read.evidence.replies[2].1)?;
+        let cause = read.evidence.cause_of(returned).unwrap_or(read.evidence.causes[2]);
         let missed_own_write = wrote > Some(returned);
         Some(StaleRead {
             serial,

@@ -186,13 +186,10 @@ impl Observer<'_> {
         Blame::call_abandoned(client);
     }
 
-    /// Nothing more will come of a call, and it has brought its client no version.
-    pub(crate) fn call_spent(&mut self, request: &mut Request) {
+    /// Nothing more will come of a call, and no reply in time.
+    pub(crate) fn call_lost(&mut self, request: &mut Request) {
         self.blame.change_ended(request);
-        let is_reader = request.operation == Operation::Read && request.stage != Stage::Abandoned;
-        if is_reader && request.call.is_cache_get() && !request.is_hit() {
-            self.tallies.count_miss(request);
-        }
+        self.get_failed(request);
     }
 
     #[inline(always)]
@@ -211,34 +208,46 @@ impl Observer<'_> {
     ) {
         self.tallies.count_call(request, server, served);
         let (reply, tag) = served.map_or((Value::DOWN, None), |served| (served.reply.value, served.tag));
-        match (reply.version(), op) {
-            (Some(_), _) if tag.is_none() && request.call.place == Place::Cache => {}
-            (Some(found), _) => {
+        match (op, reply.version()) {
+            (_, Some(_)) if tag.is_none() && request.call.place == Place::Cache => {}
+            (_, Some(found)) => {
                 let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
                 self.blame.found(request, found, tag, server, stores);
             }
-            (None, Op::Store { value, .. }) if reply == Value::OK => {
+            (Op::Get | Op::LeaseGet | Op::Incr, None) => self.get_failed(request),
+            (Op::Store { value, .. }, None) if reply == Value::OK => {
                 self.client_stored(request, value, server)
             }
-            (None, _) => self.call_spent(request),
+            (Op::Store { .. } | Op::Delete { .. }, None) => self.blame.change_ended(request),
         }
         self.call_answered(request, reply);
     }
 
-    #[inline(never)]
-    fn client_stored(&mut self, request: &mut Request, value: Value, server: ServerIndex) {
-        self.blame.change_ended(request);
-        self.blame.stand_ins_used |= request.call.place == Place::Fallback;
-        if let Some(version) = value.version() {
-            self.stored(request.key, version, request.evidence.cause_of(version), server);
+    #[inline(always)]
+    fn get_failed(&mut self, request: &mut Request) {
+        if !request.evidence.missed
+            && request.operation == Operation::Read
+            && request.stage != Stage::Abandoned
+            && request.call.is_cache_get()
+            && !request.is_hit()
+        {
+            self.tallies.count_miss(request);
         }
     }
 
-    fn stored(&mut self, key: Key, version: Version, source: Option<Cause>, server: ServerIndex) {
-        let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
-        if let Some(tag) = self.blame.tag_for_store(key, version, source, server, stores) {
-            self.caches.tag(server, key, tag, self.cx.now());
+    #[inline(always)]
+    fn client_stored(&mut self, request: &mut Request, value: Value, server: ServerIndex) {
+        self.blame.change_ended(request);
+        self.blame.stand_ins_used |= request.call.place == Place::Fallback;
+        if let Some(version) = value.version().filter(|&it| it < self.databases.latest(request.key)) {
+            self.stored_old(request.key, version, request.evidence.cause_of(version), server);
         }
+    }
+
+    fn stored_old(&mut self, key: Key, version: Version, source: Option<Cause>, server: ServerIndex) {
+        let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
+        let tag = self.blame.tag_for_store(key, version, source, server, stores);
+        self.caches.tag(server, key, tag, self.cx.now());
     }
 
     pub(crate) fn recent_served(&mut self, request: &mut Request, server: ServerIndex, value: Value) {
@@ -312,8 +321,10 @@ impl Observer<'_> {
     }
 
     pub(crate) fn notice_served(&mut self, notice: Notice, server: ServerIndex, reply: Option<Value>) {
-        if let (Some(pushed), Some(Value::OK)) = (notice.pushed, reply) {
-            self.stored(notice.key, pushed, None, server);
+        if let (Some(pushed), Some(Value::OK)) = (notice.pushed, reply)
+            && pushed < self.databases.latest(notice.key)
+        {
+            self.stored_old(notice.key, pushed, None, server);
         }
         if self.tracer.follows(notice.key) {
             let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };

@@ -158,23 +158,24 @@ impl Tallies {
             tally.read_backs += 1;
             tally.missed_own_writes += u64::from(result.is_some_and(|version| version < own));
         }
-        tally.hits += u64::from(request.is_hit());
+        let is_hit = request.is_hit();
+        tally.hits += u64::from(is_hit);
         if let Some(family) = self.traffic.families.get_mut(request.key.family()) {
             family.reads += 1;
-            family.hits += u64::from(request.is_hit());
+            family.hits += u64::from(is_hit);
         }
-        if !request.is_hit() {
+        if !is_hit && !request.evidence.missed {
             self.count_miss(request);
         }
     }
 
-    /// Counts a read once, at the first sign that it is no hit.
+    /// Counts a read at the first sign that it is no hit.
+    #[inline(always)]
     pub(super) fn count_miss(&mut self, read: &mut Request) {
-        if !replace(&mut read.evidence.missed, true) {
-            self.tally_of(read).misses += 1;
-            if let Some(family) = self.traffic.families.get_mut(read.key.family()) {
-                family.misses += 1;
-            }
+        read.evidence.missed = true;
+        self.tally_of(read).misses += 1;
+        if let Some(family) = self.traffic.families.get_mut(read.key.family()) {
+            family.misses += 1;
         }
     }
 
