@@ -26,6 +26,8 @@ pub(crate) struct Announcement {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Notice {
     pub key: Key,
+    /// What the write made. No cache sees this.
+    pub version: Version,
     pub pushed: Option<Version>,
 }
 
@@ -61,7 +63,7 @@ impl Protocol {
     }
 
     pub(crate) fn notice(&self, key: Key, version: Version) -> Notice {
-        Notice { key, pushed: self.db_pushes.then_some(version) }
+        Notice { key, version, pushed: self.db_pushes.then_some(version) }
     }
 
     /// The values of `derived_share` of the keys are computed from many rows, and no database can push those.
