@@ -1,7 +1,7 @@
 //! Scenario files as people write them, well and badly.
 
 use lookaside_core::scenario::{BuiltIn, Location, Setting, SystemKind};
-use lookaside_core::{Measure, Scenario, Time};
+use lookaside_core::{Measure, Report, Scenario, Time};
 
 #[test]
 fn a_file_as_people_save_it_reads_as_the_clean_one() {
@@ -138,6 +138,18 @@ fn overrides_win_and_events_are_checked_against_them() {
         Scenario::parse_with(text, &["topology.regions=1"]).unwrap_err().message.contains("there is no B1")
     );
     assert!(Scenario::parse_with(text, &["rate=5"]).unwrap_err().message.contains("`load.rate`"));
+}
+
+#[test]
+fn the_manual_names_every_measure() {
+    let manual = concat!(include_str!("../../../docs/cli.md"), include_str!("../../../docs/counters.md"));
+    for system in [SystemKind::Site, SystemKind::Counter] {
+        let report = Report::of(&Scenario { duration: Time::millis(10), ..Scenario::new(system) }).unwrap();
+        let summary = serde_json::to_value(&report.summary).unwrap();
+        let names = summary.as_object().unwrap().keys();
+        let missing = Vec::from_iter(names.filter(|name| !manual.contains(&format!("`{name}`"))));
+        assert!(missing.is_empty(), "{missing:?}");
+    }
 }
 
 #[test]
