@@ -99,6 +99,18 @@ impl Blame {
         }
     }
 
+    #[inline(never)]
+    pub(super) fn writer_calls(&mut self, writer: &mut Request, stores: Stores) {
+        let Request { call, from, home, .. } = *writer;
+        self.owe(writer, call.followup);
+        if call.changes_item()
+            && let Some(store) = Store::at(call.place, from, home.record)
+            && let Some(server) = stores.caches.server_of(store, home, stores.cx)
+        {
+            self.change_sent(writer, server);
+        }
+    }
+
     /// A writer's path has this much left.
     pub(super) fn owe(&mut self, writer: &mut Request, followup: Followup) {
         if std::mem::replace(&mut writer.evidence.owes, followup) != followup {

@@ -37,6 +37,8 @@ pub(super) struct Observations {
 }
 
 /// The observations, with what they are of. It has a method for each thing that can happen.
+///
+/// On the way of a hit they are all inlined, or else this would be built in memory for each.
 pub(super) struct Observer<'a> {
     tallies: &'a mut Tallies,
     blame: &'a mut Blame,
@@ -115,6 +117,7 @@ impl Observer<'_> {
         }
     }
 
+    #[inline(always)]
     fn reach(&mut self, reached: Reached, key: Key) {
         let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
         self.tracer.note_before(reached, key, stores);
@@ -160,19 +163,8 @@ impl Observer<'_> {
     #[inline(always)]
     pub(crate) fn call_sent(&mut self, request: &mut Request) {
         if request.operation != Operation::Read {
-            self.writer_calls(request);
-        }
-    }
-
-    #[inline(never)]
-    fn writer_calls(&mut self, writer: &mut Request) {
-        let Request { call, from, home, .. } = *writer;
-        self.blame.owe(writer, call.followup);
-        if call.changes_item()
-            && let Some(store) = Store::at(call.place, from, home.record)
-            && let Some(server) = self.caches.server_of(store, home, self.cx)
-        {
-            self.blame.change_sent(writer, server);
+            let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
+            self.blame.writer_calls(request, stores);
         }
     }
 
@@ -244,6 +236,7 @@ impl Observer<'_> {
         }
     }
 
+    #[inline(always)]
     fn stored_old(&mut self, key: Key, version: Version, source: Option<Cause>, server: ServerIndex) {
         let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
         let tag = self.blame.tag_for_store(key, version, source, server, stores);
