@@ -111,15 +111,18 @@ impl Measure {
             P50ReadMs => P50AnswerMs,
             P99ReadMs => P99AnswerMs,
             MeanWriteMs => MeanWriteAnswerMs,
+            P50PageMs => P50PageAnswerMs,
+            P95PageMs => P95PageAnswerMs,
             _ => return None,
         })
     }
 
     /// The share of failures that it counts as slow, if it does.
     pub fn failures(self) -> Option<Measure> {
+        use Measure::*;
         match self {
-            Measure::MeanAnswerMs | Measure::P50AnswerMs | Measure::P99AnswerMs => Some(Measure::FailedRate),
-            Measure::MeanWriteAnswerMs => Some(Measure::FailedWriteRate),
+            MeanAnswerMs | P50AnswerMs | P99AnswerMs | P50PageAnswerMs | P95PageAnswerMs => Some(FailedRate),
+            MeanWriteAnswerMs => Some(FailedWriteRate),
             _ => None,
         }
     }

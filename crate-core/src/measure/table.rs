@@ -218,6 +218,10 @@ measures! {
         => Site(|it| it.traffic.page_latencies.quantile(0.5));
     P95PageMs "p95_page_ms" "Page time, p95" Millis Ink
         => Site(|it| it.traffic.page_latencies.quantile(0.95));
+    P50PageAnswerMs "p50_page_answer_ms" "Page time, p50" Millis Ink, Traffic { page_answers: Histogram = sum }
+        => Site(|it| it.traffic.page_answers.quantile(0.5));
+    P95PageAnswerMs "p95_page_answer_ms" "Page time, p95" Millis Ink
+        => Site(|it| it.traffic.page_answers.quantile(0.95));
     ServersPerPage "servers_per_page" "Servers per page" Mean Ink, Traffic { page_servers: u64 = sum }
         => Site(|it| ratio(it.traffic.page_servers, it.traffic.pages));
     PagePacketsPerS "page_packets_per_s" "Page packets" PerSecond Ink, Traffic { page_packets: u64 = sum }

@@ -49,8 +49,9 @@ impl Site {
     #[inline(always)]
     fn end(&mut self, mut request: Box<Request>, result: Value, at: Time) {
         self.observer().operation_ended(&mut request, result, at);
-        if let Some(taken) = request.page.and_then(|page| self.web.pages.end_read(page, at)) {
-            self.observer().page_ended(taken);
+        if let Some((taken, failed)) = request.page.and_then(|page| self.web.pages.end_read(page, result, at))
+        {
+            self.observer().page_ended(taken, failed);
         }
         self.web.end(request, at, &mut self.cx);
     }

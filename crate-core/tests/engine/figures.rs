@@ -14,11 +14,11 @@ const SITE: &str = "format = 1
 #[test]
 fn a_site_that_refuses_its_reads_does_not_look_quick() {
     let [sound, overloaded] = ["", "db.slots=1 db.queue=0"].map(|more| {
-        run(SITE, &format!("cache.items=0 protocol.leases=false db.service=5ms load.write_share=0.1 {more}"))
+        run(SITE, &format!("cache.items=0 protocol.leases=false db.service=5ms load.write_share=0.1 load.fan_out=2 {more}"))
             .summary
     });
     assert!(sound[FailedRate] == 0.0 && overloaded[FailedRate] > 0.6);
-    for plain in [MeanReadMs, P50ReadMs, P99ReadMs, MeanWriteMs] {
+    for plain in [MeanReadMs, P50ReadMs, P99ReadMs, MeanWriteMs, P95PageMs] {
         let charted = sound.charted(plain);
         assert_eq!(sound[charted], sound[plain], "with no failures they are the same");
         assert!(overloaded[plain] < 10.0 && overloaded[charted] > 500.0, "{plain:?}");

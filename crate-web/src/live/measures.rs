@@ -31,7 +31,11 @@ fn usual_specs(session: &Session) -> Vec<ChartSpec> {
         0.0 => Html::default(),
         failed => html! { <>{"; "}{Tone::Down.text(format!("{} fail", percent(failed)))}</> },
     };
-    let penalty = if now[FailedRate] > 0.0 { "; failures count as slow" } else { "" };
+    let (p99, p50) = if now[FailedRate] > 0.0 {
+        ("p99; ", " p50; failures count as slow")
+    } else {
+        ("p99 of reads; ", " p50")
+    };
     let has_regions = session.stage() == Stage::World;
     let region =
         if has_regions { format!(", region {}", busiest_region(session.frame())) } else { String::new() };
@@ -49,7 +53,7 @@ fn usual_specs(session: &Session) -> Vec<ChartSpec> {
         ChartSpec { note: format!("capacity{region}").into(), ..ChartSpec::of(DbLoad, &now) },
         ChartSpec {
             title: "Latency".into(),
-            note: html! { <>{"p99 of reads; "}{Tone::Ink.text(now.write(P50AnswerMs))}{" p50"}{penalty}</> },
+            note: html! { <>{p99}{Tone::Ink.text(now.write(P50AnswerMs))}{p50}</> },
             scale: Scale::Latency,
             lines: vec![
                 LineSpec::new(P99AnswerMs, "p99", Stroke::Solid),

@@ -354,8 +354,10 @@ impl Observer<'_> {
         self.tallies.count_message(first.cluster, Wire::CacheDown, first.home);
     }
 
-    pub(crate) fn page_ended(&mut self, taken: Time) {
+    pub(crate) fn page_ended(&mut self, taken: Time, failed: bool) {
         self.tallies.traffic.pages += 1;
         self.tallies.traffic.page_latencies.record(taken);
+        let penalty = if failed { tallies::penalty(self.cx) } else { Time::ZERO };
+        self.tallies.traffic.page_answers.record(taken + penalty);
     }
 }

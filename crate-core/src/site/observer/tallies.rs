@@ -39,7 +39,7 @@ fn no_traffic(cx: &Context) -> Traffic {
     Traffic { families, ..Traffic::default() }
 }
 
-fn penalty(cx: &Context) -> Time {
+pub(super) fn penalty(cx: &Context) -> Time {
     Some(cx.settings.network.timeout).filter(|it| !it.is_never()).unwrap_or_default().max(LEAST_PENALTY)
 }
 

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use crate::Time;
 use crate::kernel::Slab;
-use crate::node::Reply;
+use crate::node::{Reply, Value};
 use crate::scenario::NetworkSettings;
 use crate::site::placement::ServerIndex;
 
@@ -25,6 +25,8 @@ struct Page {
     /// Paths that have not ended, and when the latest of the others did.
     running: u32,
     ended: Time,
+    /// Whether one of those gave no value.
+    failed: bool,
     unsent: VecDeque<(ServerIndex, Vec<u32>)>,
     /// Keys asked for and not yet answered or given up on.
     outstanding: u32,
@@ -102,12 +104,13 @@ impl Pages {
         self.pages[packet.page].outstanding -= packet.requests.len() as u32;
     }
 
-    /// Ends one of a page's reads. After the last, it gives how long the page took.
-    pub(crate) fn end_read(&mut self, id: u32, at: Time) -> Option<Time> {
+    /// Ends one of a page's reads. After the last, it gives how long the page took and whether any failed.
+    pub(crate) fn end_read(&mut self, id: u32, result: Value, at: Time) -> Option<(Time, bool)> {
         let page = &mut self.pages[id];
         (page.running, page.ended) = (page.running - 1, page.ended.max(at));
-        let taken = (page.running == 0).then(|| page.ended - page.began)?;
+        page.failed |= result.version().is_none();
+        let outcome = (page.running == 0).then(|| (page.ended - page.began, page.failed))?;
         self.pages.free(id);
-        Some(taken)
+        Some(outcome)
     }
 }
