@@ -240,7 +240,7 @@ fn the_summary_names_families_the_busiest_server_what_toppled_and_what_drifts() 
     ] {
         assert!(filling.contains(words), "{words}: {filling}");
     }
-    let slow = folder.output("run s.toml --set cache.packet_cost=2ms --set cache.topples_after=100ms");
+    let slow = folder.output("run s.toml --set cache.packet_cost=5ms --set cache.topples_after=100ms");
     assert!(
         slow.contains(" topples\n") && slow.contains("× its capacity") && !filling.contains("topples"),
         "{slow}"

@@ -54,7 +54,7 @@ impl Given<'_> {
         // A file's switches serve it both with its fix and without, and only one of those may have the path.
         let [own, of_fix] = &self.protocols;
         let table = if holding(of_fix, Setting::Read, read).is_some() { of_fix } else { own };
-        let serves_fix = self.fixed.is_some_and(|fixed| fixed.has_effect(setting));
+        let serves_fix = self.fixed.is_some_and(|fixed| fixed.has_effect(setting)) && find(of_fix).is_none();
         let first = self.overriding(setting).or_else(|| find(table).filter(|_| !serves_fix));
         let events =
             self.fields.iter().filter(|it| it.name == "event").flat_map(|it| it.tables().unwrap_or_default());

@@ -82,3 +82,23 @@ fn the_primary_of_a_story_is_wherever_its_key_is_written() {
         assert!(said("Primary commits") && diagram.lanes.iter().any(|lane| lane.name == "Replica A"));
     }
 }
+
+#[test]
+fn a_story_shows_the_very_server_that_was_asked() {
+    let site = "format = 1
+        topology = { regions = 1, clusters = 1, cache_servers = 3, gutter_servers = 0 }
+        load = { rate = 1_000, keys = 10, write_share = 0.1 }
+        network = { jitter = '2ms', timeout = '50ms' }
+        ";
+    let replicated = "family = [{ name = 'f', pool = 'p' }]
+        pool = [{ name = 'p', servers = 3, layout = 'replicated' }]";
+    let failed = "protocol.failover = 'rehash'\nevent = [{ at = '1s', do = 'fail', target = 'A1.1' }]";
+    for (rest, cause) in [(replicated, Cause::DeleteOnItsWay), (failed, Cause::StandIn)] {
+        let scenario = Scenario::parse(&format!("{site}{rest}")).unwrap();
+        for (read, diagram) in explained(&scenario, |read| read.cause == cause) {
+            let old = read.returned.to_string();
+            let get = diagram.rows.iter().rfind(|row| row.summary().ends_with(&format!("get() gives {old}")));
+            assert!(get.is_some_and(|row| row.holdings[row.to].text == old), "{read:?} {diagram:#?}");
+        }
+    }
+}
