@@ -1,4 +1,4 @@
-//! `lookaside rehearse`: plays each task of a lesson with its solution, and with nothing.
+//! `lookaside rehearse`: plays each task of a lesson as students would.
 
 use lookaside_core::Time;
 use lookaside_core::lesson::Lesson;

@@ -126,6 +126,10 @@ impl Goal {
         })
     }
 
+    pub(super) fn has_figure(&self) -> bool {
+        self.conditions.iter().any(|it| matches!(it, Condition::Measured(..)))
+    }
+
     /// The question of a race that a schedule must answer, if there is one.
     pub(crate) fn sought(&self) -> Option<&'static str> {
         self.conditions

@@ -1,21 +1,24 @@
-//! Plays a step as a student would, so that its author knows that the task can be done and is not done already.
+//! Plays a step as students would: doing nothing, doing it right, and doing it after a wrong turn.
 
 use super::shown::controls_of;
 use super::{Goal, LessonStep, Task};
 use crate::explore::{self, Marking};
 use crate::recording::{Budget, FRAME, WINDOW};
-use crate::scenario::SystemKind;
-use crate::{Counter, Moment, Position, Recording, Simulation, Site, Time};
+use crate::scenario::{Event, Setting, Settings, SystemKind, Widget};
+use crate::{Action, Counter, Moment, Position, Recording, Simulation, Site, Time};
 
 /// How long a run is given after the step's start, or after its last event if that is later.
 const PATIENCE: Time = Time::secs(40);
+/// How long a student stays on a wrong turn, and how much later the solution comes because of it.
+const DETOUR: Time = Time::secs(1);
+const DELAY: Time = Time::secs(10);
+/// A change shows in a chart only once there is a figure from before it and one from after.
+const TIME_TO_SEE: Time = Time(2 * WINDOW.0);
 
 impl LessonStep {
     /// Gives what is wrong with the task, or else how long its solution takes in a run.
     pub fn rehearse(&self, task: &Task) -> Result<Time, String> {
-        let added =
-            task.solution.scenario.events.iter().filter(|event| !self.moment.scenario.events.contains(event));
-        for &(at, action) in added {
+        for (at, action) in self.actions_of(&task.solution) {
             if at < self.moment.at() {
                 return Err(format!("the solution acts at {at}, before the step starts"));
             }
@@ -32,7 +35,7 @@ impl LessonStep {
         if self.moment.is_race() && task.goal.sought().is_some() && !self.shown.has("diagram") {
             return Err("the task needs the panel `diagram`, which has the moves".into());
         }
-        if self.done_after(&task.goal, &self.moment).is_some() {
+        if self.done_after(&task.goal, &self.moment)?.is_some() {
             return Err("the task is done without doing anything".into());
         }
         let fault = if task.solution == self.moment {
@@ -40,7 +43,50 @@ impl LessonStep {
         } else {
             "the solution does not do the task"
         };
-        self.done_after(&task.goal, &task.solution).ok_or_else(|| fault.into())
+        let taken = self.done_after(&task.goal, &task.solution)?.ok_or(fault)?;
+        if !self.moment.is_race() {
+            if task.goal.has_figure() && task.solution.at() + taken < TIME_TO_SEE {
+                return Err(format!(
+                    "the task ticks before {TIME_TO_SEE} of its figures are on screen: \
+                     open the step `at` a later moment, or give the task a `for`"
+                ));
+            }
+            self.try_wrong_turns(task)?;
+        }
+        Ok(taken)
+    }
+
+    /// What the student does in a solution.
+    fn actions_of(&self, solution: &Moment) -> Vec<Event> {
+        let events = solution.scenario.events.iter().copied();
+        events.filter(|event| !self.moment.scenario.events.contains(event)).collect()
+    }
+
+    /// Each live control at each of its extremes and back, and each later action of the solution too soon.
+    fn try_wrong_turns(&self, task: &Task) -> Result<(), String> {
+        let (start, actions) = (task.solution.at(), self.actions_of(&task.solution));
+        let controls = Setting::all().filter(|it| it.is_live() && self.shown.lets_set(it.key()));
+        let mut turns = Vec::from_iter(actions.iter().skip(1).map(|&(_, action)| (action, None)));
+        for (setting, was) in controls.filter_map(|it| Some((it, value_at_start(&task.solution, it)?))) {
+            let back = Some((start + DETOUR, Action::Set(setting.to(was))));
+            let others = extremes(setting).into_iter().filter(|&number| number != was);
+            turns.extend(others.map(|number| (Action::Set(setting.to(number)), back)));
+        }
+        for (wrong, back) in turns {
+            let later = actions.iter().map(|&(at, action)| (at + DELAY, action));
+            let mut played = task.solution.clone();
+            let events = &mut played.scenario.events;
+            events.retain(|event| !actions.contains(event));
+            events.extend([(start, wrong)].into_iter().chain(back).chain(later));
+            events.sort_by_key(|event| event.0);
+            // A run that a wrong turn takes past the page's limits tells the student so itself.
+            if self.done_after(&task.goal, &played) == Ok(None) {
+                return Err(format!(
+                    "after the wrong turn \"{wrong}\", the solution no longer does the task"
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// A setting of the solution that the student has no way to make.
@@ -69,30 +115,55 @@ impl LessonStep {
             .find(|change| !given.contains(change) && !has_control(change))
     }
 
-    fn done_after(&self, goal: &Goal, played: &Moment) -> Option<Time> {
+    /// When the goal is met, if it is. The error is why the run or the search could not go on.
+    fn done_after(&self, goal: &Goal, played: &Moment) -> Result<Option<Time>, String> {
         match &played.position {
             Position::At(_) if played.scenario.kind() == SystemKind::Counter => {
                 self.run::<Counter>(goal, played)
             }
             Position::At(_) => self.run::<Site>(goal, played),
             Position::Race(schedule) => {
-                let findings = explore::check(&played.scenario).ok()?;
+                let findings = explore::check(&played.scenario)?;
                 let marking = Marking::of(&*findings.model, &schedule.clone().unwrap_or_default());
-                goal.is_met_by(&marking, Some(&findings)).then_some(Time::ZERO)
+                Ok(goal.is_met_by(&marking, Some(&findings)).then_some(Time::ZERO))
             }
         }
     }
 
-    fn run<S: Simulation>(&self, goal: &Goal, played: &Moment) -> Option<Time> {
-        let mut recording = Recording::<S>::new(&played.scenario, Budget { simulations: 0, snapshots: 0 })?;
+    fn run<S: Simulation>(&self, goal: &Goal, played: &Moment) -> Result<Option<Time>, String> {
+        let mut recording = Recording::<S>::new(&played.scenario, Budget { simulations: 0, snapshots: 0 })
+            .expect("the scenario is of this system");
         let start = played.at().max(FRAME);
         let end = played.scenario.events.last().map_or(start, |event| event.0.max(start)) + PATIENCE;
-        let met = |&now: &Time| {
+        for now in (start.0..end.0).step_by(FRAME.0 as usize).map(Time) {
             while !recording.is_at(now) {
                 recording.approach(now, &mut |_| {});
             }
-            goal.is_met_in(&recording, now, &self.moment)
-        };
-        (start.0..end.0).step_by(WINDOW.0 as usize).map(Time).find(met).map(|now| now - start)
+            if goal.is_met_in(&recording, now, &self.moment) {
+                return Ok(Some((now - played.at()).max(FRAME)));
+            }
+            if let Some((_, cause)) = recording.overrun() {
+                return Err(cause.clone());
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn value_at_start(moment: &Moment, setting: Setting) -> Option<f64> {
+    let set = moment.scenario.events.iter().rev().find_map(|&(at, action)| match action {
+        Action::Set(change) if change.setting == setting && at < moment.at() => Some(change.number),
+        _ => None,
+    });
+    set.or(moment.scenario.get(setting))
+}
+
+/// A slider's ends, and every position of a switch or a menu.
+fn extremes(setting: Setting) -> Vec<f64> {
+    match setting.control().map(|control| control.widget) {
+        Some(Widget::Slider { stops, .. }) => vec![stops[0], stops[stops.len() - 1]],
+        Some(Widget::Switch { .. }) => [false, true].map(|on| setting.switched(on).number).into(),
+        Some(Widget::Menu(labels)) => (0..labels.len()).map(|choice| choice as f64).collect(),
+        Some(Widget::Hidden) | None => Vec::new(),
     }
 }

@@ -186,7 +186,7 @@ settings! {
         CachedTotal = cached_total: Choice, "How the cached total is kept",
             Live, Totals.menu("Cached total", CACHED_TOTALS);
         TotalBy = total_by: Choice, "How a reader adds up the shards",
-            Live, Totals.menu("Total by", &["a query", "gets", "a transaction", "ancestor queries"]);
+            Live, Totals.menu("Total by", &["a query", "gets", "a transaction of gets", "a transaction of queries"]);
         ReadRate = read_rate: Number(COUNTER_RATE), "Readers of the total a second",
             Live, Totals.slider("Read rate", COUNTER_RATES, per_second);
         IndexLag = index_lag: DELAY, "From a commit until the index has it",

@@ -1,6 +1,6 @@
-use lookaside_core::Moment;
 use lookaside_core::lesson::{Lesson, lecture_file};
 use lookaside_core::scenario::{BuiltIn, LECTURES, LESSONS, Location};
+use lookaside_core::{Moment, Time};
 
 #[test]
 fn each_task_is_done_by_its_solution_and_not_by_doing_nothing() {
@@ -13,6 +13,20 @@ fn each_task_is_done_by_its_solution_and_not_by_doing_nothing() {
         }
     }
     assert!(LECTURES.iter().all(|lecture| Lesson::of(lecture).is_lecture));
+}
+
+#[test]
+fn no_task_ticks_too_soon_for_a_student_who_acts_at_once() {
+    for step in LESSONS.iter().flat_map(|built_in| Lesson::of(built_in).steps) {
+        let Some(mut task) = step.task.clone().filter(|_| step.moment.at() < Time::secs(2)) else { continue };
+        let events = &mut task.solution.scenario.events;
+        for event in events.iter_mut().filter(|event| !step.moment.scenario.events.contains(event)) {
+            event.0 = step.moment.at();
+        }
+        events.sort_by_key(|event| event.0);
+        let fault = step.rehearse(&task).err().unwrap_or_default();
+        assert!(!fault.contains("ticks before"), "{}", step.title);
+    }
 }
 
 const STEP: &str = "format = 1\n[[step]]\nscenario = 'one-cache'\n";
@@ -28,13 +42,15 @@ fn a_rehearsal_finds_each_kind_of_faulty_task() {
             "does not do the task",
         ),
         (format!("controls = ['write']\n[step.task]\ngoal = ['did flush']\n{flush}"), "does not offer"),
+        (format!("[step.task]\ngoal = ['did flush', 'hit_rate < 0.8']\n{flush}"), "ticks before 2s"),
+        ("[[step]]\nscenario = 'hot-entity'\ncontrols = ['shards']\n[step.task]\ngoal = ['dropped_per_s < 1', 'mean_read_ms < 100']\nfor = '2s'\nsolution.event = [{ at = '1s', do = 'set', shards = 16 }]".into(), "after the wrong turn \"Shards"),
         ("[step.task]\ngoal = ['hit_rate < 0.5']".into(), "has no `solution`"),
         ("[step.task]\ngoal = ['hit_rate < 0.8']\nsolution.set = ['cache.items=50']".into(), "offers no control"),
         ("controls = ['rate']\n[step.task]\ngoal = ['items > 1']\nsolution.set = ['topology.cache_servers=2']".into(), "offers no control"),
         ("show = ['actions']\n[step.task]\ngoal = ['did end-warm-up']\nsolution.event = [{ at = '1s', do = 'end-warm-up', target = 'A1' }]".into(), "does not offer"),
     ];
     for (rest, fault) in cases {
-        let step = Lesson::parse(&format!("{STEP}{rest}\ntext = 'Do it'")).unwrap().steps.remove(0);
+        let step = Lesson::parse(&format!("{STEP}{rest}\ntext = 'Do it'")).unwrap().steps.pop().unwrap();
         assert!(step.rehearse(step.task.as_ref().unwrap()).unwrap_err().contains(fault), "{rest}");
     }
 }
