@@ -109,7 +109,8 @@ mod tests {
 
     #[test]
     fn only_a_trend_that_goes_on_to_the_end_is_a_drift() {
-        let cases: [(fn(f64) -> f64, _); 5] = [
+        type Figure = fn(f64) -> f64;
+        let cases: [(Figure, _); 5] = [
             (|second| 100.0 + second, true),
             (|second| 500.0 / (second + 10.0), true),
             (|second| 10_000.0 + second, false),
