@@ -151,7 +151,8 @@ impl Observer<'_> {
     }
 
     pub(crate) fn broadcast_sent(&mut self, request: &Request, at: Time) {
-        self.trace(request.key, at, Some(request), || tracer::call(request, Value::OK));
+        let ttl = self.cx.settings.cache.ttl;
+        self.trace(request.key, at, Some(request), || tracer::call(request, ttl, Value::OK));
     }
 
     pub(crate) fn work_offered(&mut self, server: ServerIndex, cost: Time) {
@@ -254,9 +255,10 @@ impl Observer<'_> {
 
     #[inline(always)]
     pub(crate) fn call_answered(&mut self, request: &Request, reply: Value) {
+        let ttl = self.cx.settings.cache.ttl;
         self.trace(request.key, self.cx.now(), Some(request), || match request.call.place {
             Place::Everywhere => StepKind::Broadcast,
-            _ => tracer::call(request, reply),
+            _ => tracer::call(request, ttl, reply),
         });
     }
 
