@@ -9,7 +9,6 @@ pub struct Histogram {
 }
 
 impl Histogram {
-    #[inline]
     pub(crate) fn record(&mut self, time: Time) {
         let shift = (time.0 | (1 << PRECISION)).ilog2() - PRECISION;
         let bin = ((shift << PRECISION) as u64 + (time.0 >> shift)) as usize;
@@ -17,7 +16,6 @@ impl Histogram {
         self.bins[bin] += 1;
     }
 
-    #[inline]
     fn cover(&mut self, bins: usize) {
         if self.bins.len() < bins {
             self.bins.resize(bins, 0);

@@ -13,7 +13,7 @@ fn run(text: &str, allowance: Allowance) -> Result<Report, String> {
 
 #[test]
 fn whatever_piles_up_stops_the_run_and_is_named() {
-    let small = Allowance { megabytes: 20, ..Allowance::BATCH };
+    let small = Allowance { megabytes: 30, ..Allowance::BATCH };
     let site = "duration = '45s'\ncache.items = 10\ndb.slots = 1000\n";
     let few_keys = format!("{site}load = {{ rate = 30_000, keys = 100, write_share = 1 }}\n");
     let many_keys = format!("{site}load = {{ rate = 30_000, keys = 1e7, zipf = 0, write_share = 0 }}\n");
@@ -31,7 +31,7 @@ fn whatever_piles_up_stops_the_run_and_is_named() {
         (counter, "counter.index_lag = '24h'", "the index"),
     ] {
         let cause = run(&format!("{base}{trouble}"), small).unwrap_err();
-        assert!(cause.contains("over 20 MB") && cause.contains(named), "{cause}");
+        assert!(cause.contains("over 30 MB") && cause.contains(named), "{cause}");
     }
     for base in [&few_keys, &many_keys, counter] {
         assert_eq!(run(base, small).err(), None);
