@@ -17,7 +17,7 @@ fn whatever_piles_up_stops_the_run_and_is_named() {
     let site = "duration = '45s'\ncache.items = 10\ndb.slots = 1000\n";
     let few_keys = format!("{site}load = {{ rate = 30_000, keys = 100, write_share = 1 }}\n");
     let many_keys = format!("{site}load = {{ rate = 30_000, keys = 1e7, zipf = 0, write_share = 0 }}\n");
-    let counter = "duration = '8m'\ncounter.shards = 1000\ncounter.increment_rate = 2000\n";
+    let counter = "duration = '14m'\ncounter.shards = 1000\ncounter.increment_rate = 2000\n";
     let cut = "invalidation.pipeline = true\nevent = [{ at = '0s', do = 'cut_invalidation', target = 'A1' }]";
     for (base, trouble, named) in [
         (&few_keys[..], "db.replication_lag = '24h'", "replicas have yet to apply"),
