@@ -68,3 +68,11 @@ test("a counter's race is stepped by hand, and runs under load in the Counters v
   await app.press("Run under load");
   await expect(app.sentence).toContainText("Puts overwrite each other");
 });
+
+test("a twin with the fix shows that readers get a better total", async ({ app, page }) => {
+  await app.openPaused("?scenario=stale-total");
+  await app.press(/^Compare with/);
+  await app.seek(8);
+  await expect(page.getByRole("figure", { name: "Readers' error" }).locator(".twin-value b")).toHaveText("0");
+  expect(await app.value("Readers' error")).toBeGreaterThan(100);
+});

@@ -133,3 +133,33 @@ test("an unknown scenario gets a message, as text, and a working page", async ({
   await expect(page.getByRole("alert")).toContainText("no built-in scenario is named `<b>colapse</b>`");
   await expect(app.sentence).toContainText("All is well");
 });
+
+test("a double press fails a server once, and following a key hides no advice", async ({ app, page }) => {
+  await app.openPaused("?scenario=one-cluster");
+  await app.flip("Gutter");
+  await app.button("Fail a server").dblclick();
+  await app.press("Write a key");
+  await expect(app.sentence).toContainText("is down");
+  await expect(page.locator(".advice")).toContainText(["Turn Gutter on", "Play or step to go on"]);
+});
+
+test("the list of stale reads says when it is held", async ({ app, page }) => {
+  await app.openPaused("?scenario=steady-site");
+  const list = page.getByRole("group", { name: "Latest stale reads" });
+  await list.hover();
+  await expect(list).toContainText("held while you are on it");
+  await app.sentence.hover();
+  await expect(list).toContainText("version read / latest");
+});
+
+test("the map tells of a dead Gutter, and of traffic that reaches no database", async ({ app, page }) => {
+  await app.openPaused("?scenario=one-cluster");
+  await app.press(/^Gutter server A1\.G1/);
+  await app.press("Fail");
+  await expect(page.locator(".label.gutter")).toContainText("down");
+
+  await app.openPaused("?scenario=no-database");
+  await app.step(4);
+  await expect(page.locator("g", { hasText: "writes" })).toHaveText(/[1-9]\d+\/s/);
+  await expect(page.locator("g", { hasText: "misses" })).toHaveText(/[1-9][\d.]*k\/s/);
+});

@@ -28,7 +28,7 @@ pub struct Breach {
 /// Tries each single addition of a fault or a client, and then each pair. It can stop and resume.
 pub struct Breaker {
     base: Scenario,
-    /// The anomalies that the protocol keeps out so far.
+    /// The anomalies that the protocol keeps out so far, and the counts that it keeps to 1.
     goals: Vec<&'static Question>,
     untried: VecDeque<Vec<Addition>>,
     current: Option<(Vec<Addition>, Scenario, BreadthFirst)>,
@@ -37,6 +37,8 @@ pub struct Breaker {
     pub cut_short: usize,
     /// Among the smallest changes, the one with the shortest schedule.
     pub breach: Option<Breach>,
+    /// Every change as small that defeats the protocol, that one among them.
+    pub changes: Vec<String>,
 }
 
 impl Breaker {
@@ -55,7 +57,16 @@ impl Breaker {
             singles[index..].iter().map(move |second| vec![first.clone(), second.clone()])
         });
         let untried = singles.iter().map(|single| vec![single.clone()]).chain(pairs).collect();
-        Breaker { base: base.clone(), goals, untried, current: None, tried: 0, cut_short: 0, breach: None }
+        Breaker {
+            base: base.clone(),
+            goals,
+            untried,
+            current: None,
+            tried: 0,
+            cut_short: 0,
+            breach: None,
+            changes: Vec::new(),
+        }
     }
 
     pub fn untried(&self) -> usize {
@@ -74,18 +85,20 @@ impl Breaker {
         };
         let ended = search.work(states);
         let length = |answer: &Answer| answer.schedule.as_ref().map(|schedule| schedule.moves.len());
-        let found = search
-            .answers()
-            .into_iter()
-            .filter(|answer| answer.score > 0 && self.goals.contains(&answer.question));
+        let found = search.answers().into_iter().filter(|answer| {
+            answer.score > (!answer.question.is_anomaly).into() && self.goals.contains(&answer.question)
+        });
         match found.min_by_key(length) {
             None if !ended => return false,
             None => self.cut_short += usize::from(!search.is_complete()),
             Some(answer) => {
                 self.untried.retain(|other| other.len() == additions.len());
+                let change = additions.iter().map(describe).collect::<Vec<_>>().join(" and ");
+                self.changes.push(change.clone());
                 if self.breach.as_ref().is_none_or(|best| length(&answer) < length(&best.answer)) {
-                    let change = additions.iter().map(describe).collect::<Vec<_>>().join(" and ");
-                    self.breach = Some(Breach { scenario: scenario.clone(), change, answer });
+                    let mut scenario = scenario.clone();
+                    scenario.explore.shows = answer.question.name.into();
+                    self.breach = Some(Breach { scenario, change, answer });
                 }
             }
         }

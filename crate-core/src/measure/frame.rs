@@ -1,4 +1,5 @@
-use super::{Cause, Figures, Formula, Frame, StaleRead, Tally, Traffic, share};
+use super::merge::sum_each;
+use super::{Cause, Figures, Formula, Frame, Origin, StaleRead, Tally, Traffic, share};
 use crate::topology::{ClusterId, RegionId};
 use crate::{Part, Time};
 
@@ -29,6 +30,8 @@ pub struct RegionFrame {
 pub struct ShardFrame {
     pub reads: u64,
     pub writes: u64,
+    /// Its reads and writes together, by [`Origin`].
+    pub origins: [u64; Origin::ALL.len()],
     /// Queries a second.
     pub capacity: f64,
     pub queued: u64,
@@ -158,7 +161,9 @@ impl RegionFrame {
 
     fn merge(&mut self, later: &RegionFrame) {
         for (shard, later) in self.shards.iter_mut().zip(&later.shards) {
+            sum_each(&mut shard.origins, &later.origins);
             *shard = ShardFrame {
+                origins: shard.origins,
                 reads: shard.reads + later.reads,
                 writes: shard.writes + later.writes,
                 ..*later

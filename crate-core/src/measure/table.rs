@@ -5,7 +5,7 @@
 //! is its formula, for each kind of thing that has it. Only sums are merged, and formulas are applied after.
 
 use super::merge::{max, sum, sum_each, sum_families};
-use super::{Cause, FamilyTally, Formula, Histogram, LEAST_PENALTY, Row, Tone, Unit};
+use super::{Cause, Failure, FamilyTally, Formula, Histogram, LEAST_PENALTY, Row, Tone, Unit};
 use crate::Time;
 
 /// Of nothing it is NaN, which [`super::Figures`] keeps as a blank.
@@ -122,7 +122,7 @@ measures! {
         Tally { served_without_db: u64 = sum } => Operations(|it| ratio(it.tally.served_without_db, it.tally.reads));
     StaleRate "stale_rate" "Stale share" Share Stale, Tally { stale_reads: u64 = sum }
         => Operations(|it| ratio(it.tally.stale_reads, it.tally.reads));
-    StaleReadsPerS "stale_reads_per_s" "Stale reads" PerSecond Stale
+    StaleReadsPerS "stale_reads_per_s" "Stale reads" PerSecond Stale, Traffic { stale_of_hot_key: u64 = sum }
         => Operations(|it| it.per_second(it.tally.stale_reads));
     MeanStaleAgeMs "mean_stale_age_ms" "Stale by" Millis Stale, Tally { stale_micros: f64 = sum }
         => Operations(|it| it.tally.stale_micros / 1e3 / it.tally.stale_reads as f64);
@@ -132,7 +132,9 @@ measures! {
         Tally { missed_own_writes: u64 = sum, read_backs: u64 = sum }
         => Operations(|it| ratio(it.tally.missed_own_writes, it.tally.read_backs));
     FailedRate "failed_rate" "Failed reads" Share Down,
-        Tally { failed_reads: u64 = sum }, Sums { failed_reads: u64 = sum }
+        Tally { failed_reads: u64 = sum },
+        // Of reads and writes together.
+        Traffic { failures: [u64; Failure::ALL.len()] = sum_each }, Sums { failed_reads: u64 = sum }
         => Operations(|it| ratio(it.tally.failed_reads, it.tally.reads))
         => Counter(|it| ratio(it.sums.failed_reads, it.sums.reads));
     FailedWriteRate "failed_write_rate" "Failed writes" Share Down, Tally { failed_writes: u64 = sum }

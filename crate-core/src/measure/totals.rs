@@ -1,4 +1,5 @@
-use super::{Cause, Figures, Formula, SiteFrame, Tally, ratio, share};
+use super::merge::sum_each;
+use super::{Cause, Figures, Formula, Origin, SiteFrame, Tally, ratio, share};
 use crate::{Part, Time};
 
 /// A frame added up over the whole site or one part of it.
@@ -18,6 +19,8 @@ pub struct Totals {
     /// Queries that came against those that could be served, in the busiest region.
     pub db_load: f64,
     pub busiest_shard_load: f64,
+    /// The queries that came, by [`Origin`].
+    pub origins: [u64; Origin::ALL.len()],
     pub queued: u64,
     pub unapplied: u64,
     pub lag: Time,
@@ -66,6 +69,7 @@ impl SiteFrame {
                 totals.busiest_shard_load = totals.busiest_shard_load.max(rate / shard.capacity);
                 totals.tally.db_reads += shard.reads;
                 totals.tally.db_writes += shard.writes;
+                sum_each(&mut totals.origins, &shard.origins);
                 totals.queued += shard.queued;
                 totals.unapplied += shard.unapplied;
                 totals.lag = totals.lag.max(shard.lag);

@@ -168,7 +168,7 @@ impl fmt::Display for Action {
         match *self {
             Action::Set(change) => change.fmt(f),
             Action::Site(Read { key, from }) => write!(f, "Read {key} from {from}"),
-            Action::Site(Write { key, from }) => write!(f, "Wrote {key} from {from}"),
+            Action::Site(Write { key, from }) => write!(f, "Began a write of {key} from {from}"),
             Action::Site(HotKey { key, share: 0.0 }) => write!(f, "Cooled {key}"),
             Action::Site(HotKey { key, .. }) => write!(f, "Made {key} hot"),
             Action::Site(Fail(part)) => write!(f, "Failed {part}"),

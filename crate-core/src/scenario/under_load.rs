@@ -1,14 +1,22 @@
 use super::SiteAction::{AddCluster, Fail, Recover};
 use super::site::Load;
-use super::{Action, CounterSettings, Explore, Fault, Scenario, SiteSettings, System};
+use super::{Action, BuiltIn, CounterSettings, Explore, Fault, Scenario, SiteSettings, System, Task};
 use crate::Time;
 use crate::path::Role;
 use crate::topology::{Part, Shape, Topology};
 
 impl Scenario {
+    /// A timed counter only increments, totals and reshards, so it cannot show a race of other transactions.
+    pub fn can_run_under_load(&self) -> bool {
+        use Task::*;
+        let is_timed = |task| matches!(task, &(Increment | AddToFirst | AddToSecond | Total | Reshard));
+        self.explore.tasks.iter().flatten().all(is_timed)
+    }
+
     /// A timed run of this race's protocol, busy enough on few enough keys for its races to come up.
     pub fn under_load(&self) -> Scenario {
         let timed = match &self.system {
+            System::Site(site) if self.explore.shows == "herd" => herd(site),
             System::Site(site) => busy_site(site, &self.explore),
             System::Counter(counter) => busy_counter(counter, &self.explore),
         };
@@ -27,6 +35,16 @@ fn busy_counter(race: &CounterSettings, explore: &Explore) -> Scenario {
     };
     let about = "The race's settings, with many increments and readers.".into();
     Scenario { about, system: System::Counter(counter), ..Scenario::default() }
+}
+
+/// A herd needs a hot key and a slow query.
+fn herd(race: &SiteSettings) -> Scenario {
+    let timed = BuiltIn::named("thundering-herd").expect("it is built in").scenario();
+    let mut site = timed.site().expect("it is a site").clone();
+    site.protocol = race.protocol.clone();
+    site.topology = Topology { cache_servers: site.topology.cache_servers, db_shards: 1, ..race.topology };
+    let about = "The race's paths, with a slow database and a key that turns hot.".into();
+    Scenario { about, system: System::Site(site), events: timed.events, ..Scenario::default() }
 }
 
 fn busy_site(race: &SiteSettings, explore: &Explore) -> Scenario {

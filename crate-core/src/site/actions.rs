@@ -3,6 +3,7 @@
 use super::Site;
 use super::databases::Link;
 use super::network::Distance;
+use super::placement::ServerIndex;
 use super::workload::{Arrival, Operation};
 use crate::Part;
 use crate::node::Key;
@@ -14,11 +15,15 @@ impl Site {
         match action {
             SiteAction::Read { key, from } => self.start_one(Operation::Read, key, from),
             SiteAction::Write { key, from } => self.start_one(Operation::Write, key, from),
-            SiteAction::HotKey { key, share } => self.workload.set_hot(key, share),
+            SiteAction::HotKey { key, share } => {
+                self.workload.set_hot(key, share);
+                let hot_key = self.workload.hot_key();
+                self.observer().hot_key_set(hot_key);
+            }
             SiteAction::Fail(part) => self.fail(part),
             SiteAction::Recover(part, contents) => self.recover(part, contents),
             SiteAction::Flush(part) => {
-                self.cx.placement.servers_in(part).into_iter().for_each(|server| self.caches.flush(server))
+                self.cx.placement.servers_in(part).into_iter().for_each(|server| self.flush(server))
             }
             SiteAction::AddCluster(region) => self.add_cluster(region),
             SiteAction::EndWarmUp(cluster) => self.web.end_warm_up(self.cx.placement.index_of(cluster)),
@@ -65,6 +70,11 @@ impl Site {
         }
     }
 
+    fn flush(&mut self, server: ServerIndex) {
+        self.observer().emptying(server);
+        self.caches.flush(server);
+    }
+
     fn add_cluster(&mut self, region: RegionId) {
         self.cx.placement.add_cluster(region);
         self.caches.grow(&self.cx);
@@ -91,7 +101,7 @@ impl Site {
     fn recover(&mut self, part: Part, contents: Contents) {
         for server in self.cx.placement.servers_in(part) {
             if self.caches.is_down(server) && contents == Contents::Empty {
-                self.caches.flush(server);
+                self.flush(server);
             }
             self.caches.set_down(server, false);
         }

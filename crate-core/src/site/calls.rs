@@ -18,7 +18,7 @@ impl Site {
         if self.web.turns_away(arrival) {
             for _ in 0..keys {
                 let request = self.web.begin(arrival, &self.cx);
-                self.end(request, Value::UNSET, arrival.at);
+                self.turn_away(request, arrival.at);
             }
         } else if keys > 1 {
             self.start_page(arrival);
@@ -31,9 +31,15 @@ impl Site {
     #[inline(never)]
     pub(super) fn resume(&mut self, request: Box<Request>) {
         match self.web.is_swamped() {
-            true => self.end(request, Value::UNSET, self.cx.now()),
+            true => self.turn_away(request, self.cx.now()),
             false => self.run(request, self.cx.now()),
         }
+    }
+
+    #[cold]
+    fn turn_away(&mut self, mut request: Box<Request>, at: Time) {
+        self.observer().turned_away(&mut request);
+        self.end(request, Value::UNSET, at);
     }
 
     /// Steps a client whose own clock says `at`, until it has a call out or has ended.
@@ -245,7 +251,8 @@ impl Site {
     }
 
     pub(super) fn admit_query(&mut self, mut request: Box<Request>, shard: ShardIndex) {
-        self.observer().query_arrived(&request, shard);
+        let is_cold = self.web.is_cold(request.cluster);
+        self.observer().query_arrived(&request, shard, is_cold);
         if self.databases.is_down(shard) {
             return self.stay_silent(request);
         }
@@ -255,7 +262,7 @@ impl Site {
         match self.databases.admit(shard, request.id(), &self.cx) {
             Admission::Served => self.start_query(request, shard),
             Admission::Queued => _ = self.web.requests.park_with_deadline(request, &mut self.cx),
-            Admission::Refused => self.answer_query(request, shard, Value::DOWN),
+            Admission::Refused => self.refuse_query(request, shard),
         }
     }
 
@@ -292,9 +299,14 @@ impl Site {
             let request = self.web.requests.take(id);
             match self.databases.is_down(shard) {
                 true => self.stay_silent(request),
-                false => self.answer_query(request, shard, Value::DOWN),
+                false => self.refuse_query(request, shard),
             }
         }
+    }
+
+    fn refuse_query(&mut self, mut request: Box<Request>, shard: ShardIndex) {
+        self.observer().query_refused(&mut request);
+        self.answer_query(request, shard, Value::DOWN);
     }
 
     fn answer_query(&mut self, request: Box<Request>, shard: ShardIndex, value: Value) {

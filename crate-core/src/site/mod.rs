@@ -38,7 +38,7 @@ use crate::allowance::MemoryUse;
 use crate::measure::SiteFrame;
 use crate::node::{Key, Version};
 use crate::path::Role;
-use crate::protocol::Store;
+use crate::protocol::{Design, Store};
 use crate::scenario::{Scenario, SiteSettings, SystemKind};
 use crate::simulation::{Clock, Timed};
 use crate::topology::{RegionId, Shape};
@@ -118,7 +118,8 @@ impl Site {
         let home = self.cx.placement.home(key);
         match store {
             Store::Database(region) => {
-                (home.record.database_for(region) == region).then_some(Part::Database(region))
+                let exists = self.cx.settings.protocol.design != Design::NoDatabase;
+                (exists && home.record.database_for(region) == region).then_some(Part::Database(region))
             }
             Store::Recent(_) | Store::Markers(_) => None,
             Store::Cache(_) | Store::Gutter(_) | Store::Fallback(_) => {

@@ -11,6 +11,7 @@ mod files;
 mod known_answers;
 mod mechanisms;
 mod notes;
+mod origins;
 mod start;
 mod swarm;
 

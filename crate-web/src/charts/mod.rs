@@ -7,7 +7,7 @@ use lookaside_core::measure::{self, Unit};
 use lookaside_core::{Figures, Measure, Simulation};
 use lookaside_draw::chart::{Area, Chart, Line, Scale, Stroke, UNIT};
 pub use picture::ThemedPicture;
-pub use plot::Plots;
+pub use plot::{MOST_CHARTS, Plots};
 use plotters_canvas::CanvasBackend;
 use yew::prelude::*;
 
@@ -170,8 +170,8 @@ fn figure(plot: &Plot, canvas: &NodeRef, class: Option<&'static str>) -> Html {
             <figcaption>
                 <b>{&plot.title}</b>
                 <span class="value">{plot.tone.text(plot.value.clone())}</span>
-                <span class="quiet">{plot.note.clone()}</span>
                 if let Some(value) = &plot.twin_value { <span class="twin-value">{"twin "}<b>{value}</b></span> }
+                <span class="quiet">{plot.note.clone()}</span>
                 <span class="unseen">{&plot.in_words}</span>
             </figcaption>
             <div class="plot" aria-hidden="true">

@@ -10,7 +10,7 @@ use super::{ChartSpec, LineSpec};
 use crate::player::{Axis, Pin, Player, minutes};
 use crate::ui::Tone;
 
-const MOST_CHARTS: usize = 4;
+pub const MOST_CHARTS: usize = 4;
 
 #[derive(Clone, PartialEq)]
 pub struct Plot {

@@ -1,10 +1,10 @@
 //! The four charts of the Counters view.
 
+use lookaside_core::Frame;
 use lookaside_core::Measure::*;
 use lookaside_core::measure::CounterFrame;
-use lookaside_core::scenario::{CachedTotal, CounterSettings};
+use lookaside_core::scenario::CounterSettings;
 use lookaside_core::words::{compact, grouped};
-use lookaside_core::{Frame, measure};
 use lookaside_draw::chart::Stroke;
 use yew::prelude::*;
 
@@ -27,15 +27,7 @@ pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec>
     let rounded = |measure| compact(now[measure].round());
     let cached =
         frame.cached_total.map(|cached| format!("; cache {}", gap_words(frame.gap(cached.0.into()))));
-    let query_gap = frame.gap(frame.query_total());
-    let direction = if query_gap < 0 { "ahead" } else { "behind" };
-    let mut gaps = vec![LineSpec::new(QueryGap, "query", Stroke::Solid)];
-    if settings.cached_total != CachedTotal::Off {
-        gaps.insert(
-            0,
-            LineSpec { tone: measure::Tone::Ink, ..LineSpec::new(CachedGap, "cached", Stroke::Solid) },
-        );
-    }
+    let index = gap_words(frame.gap(frame.query_total()));
     let (offered, predicted) = (rounded(OfferedPerS), rounded(PredictedCommitsPerS));
     vec![
         ChartSpec {
@@ -65,11 +57,8 @@ pub fn specs(frame: &CounterFrame, settings: &CounterSettings) -> Vec<ChartSpec>
             ..ChartSpec::of(Shards, &now)
         },
         ChartSpec {
-            title: "Total's error".into(),
-            value: compact(query_gap.abs() as f64),
-            note: format!("{direction} by query{}", cached.unwrap_or_default()).into(),
-            lines: gaps,
-            ..ChartSpec::of(QueryGap, &now)
+            note: format!("on average; index {index}{}", cached.unwrap_or_default()).into(),
+            ..ChartSpec::of(MeanReadError, &now)
         },
     ]
 }

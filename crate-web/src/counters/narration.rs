@@ -47,13 +47,16 @@ pub fn sentence(frame: &CounterFrame, settings: &CounterSettings) -> Sentence {
     // A total normally trails by what commits while it is being read, so that much is not mentioned.
     let far_off = cached_gap.unsigned_abs() > 5 + sums.commits / 4;
 
+    let twice = counted(accounts.counted_twice as usize, "increment") + " counted twice";
+    let may_repeat = settings.false_errors > 0.0 && settings.caller_retries > 0 && !settings.idempotency_key;
+    let repeats = may_repeat && accounts.counted_twice > 0;
+
     let sentence = if !settings.transactions && accounts.lost > 0 {
         lead("Puts overwrite each other")
             .toned(Tone::Stale, counted(accounts.lost as usize, "increment") + " lost")
             .plain(", and none reported an error")
-    } else if settings.false_errors > 0.0 && !settings.idempotency_key && accounts.counted_twice > 0 {
-        lead("Retries repeat commits")
-            .toned(Tone::Stale, counted(accounts.counted_twice as usize, "increment") + " counted twice")
+    } else if repeats && !dropping {
+        return lead("Retries repeat commits").toned(Tone::Stale, twice).plain(".");
     } else if dropping && settings.one_parent {
         fates(lead("One parent makes one entity group"))
     } else if far_off && cached_gap < 0 && !is_many(sums.dropped / 4, sums.commits) {
@@ -75,13 +78,18 @@ pub fn sentence(frame: &CounterFrame, settings: &CounterSettings) -> Sentence {
     } else {
         fates(lead(&shards("keeps up", "keep up")))
     };
-    sentence.plain(".")
+    if repeats {
+        sentence.plain(". Also, retries repeat commits: ").toned(Tone::Stale, twice)
+    } else {
+        sentence
+    }
+    .plain(".")
 }
 
 #[cfg(test)]
 mod tests {
-    use lookaside_core::scenario::BuiltIn;
-    use lookaside_core::{Counter, Scenario, Simulation};
+    use lookaside_core::scenario::{BuiltIn, Setting};
+    use lookaside_core::{Action, Counter, Scenario, Simulation};
 
     use super::*;
 
@@ -93,7 +101,12 @@ mod tests {
             ("hot-entity", "counter.shards=64 counter.one_parent=true", "One parent makes one entity group"),
             ("hot-entity", "counter.shards=64 counter.cache_count=false", "64 shards keep up"),
             ("hot-entity", "counter.transactions=false", "Puts overwrite each other"),
-            ("hot-entity", "counter.false_errors=0.2 counter.caller_retries=1", "Retries repeat commits"),
+            (
+                "hot-entity",
+                "counter.shards=64 counter.false_errors=0.2 counter.caller_retries=1",
+                "Retries repeat commits",
+            ),
+            ("hot-entity", "counter.false_errors=0.2 counter.caller_retries=1", "1 shard is not enough"),
             (
                 "hot-entity",
                 "counter.shards=64 counter.total_by=transaction",
@@ -113,6 +126,9 @@ mod tests {
             }
             let said = sentence(&counter.take_frame(), &counter.status()).to_string();
             assert!(said.contains(expected), "{name} {overrides:?}: {said}");
+            counter.act(Action::Set(Setting::CallerRetries.to(0.0))).unwrap();
+            let said = sentence(&counter.take_frame(), &counter.status()).to_string();
+            assert!(!said.contains("repeat commits"), "{name} {overrides:?}: {said}");
         }
     }
 }

@@ -9,7 +9,7 @@ use lookaside_core::topology::{ClusterId, RegionId};
 use lookaside_core::{Action, Part, Time};
 use yew::prelude::*;
 
-use super::narration::parts_down;
+use super::diagnosis::parts_down;
 use super::session::{Command, Session};
 use super::stage::Stage;
 use crate::settings::spoken;
@@ -48,7 +48,9 @@ impl Offer {
 
     pub fn button(&self, class: &'static str, icon: Html, send: &Callback<Command>) -> Html {
         let command = self.command;
-        html! { <button {class} onclick={send.reform(move |_| command)}>{icon}{&self.label}</button> }
+        // The first press may put an action's opposite under the pointer, so a double press counts once.
+        let onclick = send.filter_reform(move |press: MouseEvent| (press.detail() < 2).then_some(command));
+        html! { <button {class} onclick={move |press| _ = onclick.emit(press)}>{icon}{&self.label}</button> }
     }
 }
 

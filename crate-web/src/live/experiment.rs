@@ -1,5 +1,6 @@
 //! A scenario that asks one question: its choice, its sentence and its charts.
 
+use lookaside_core::lesson::Shown;
 use lookaside_core::measure::{Cause, Tone, Unit};
 use lookaside_core::scenario::Experiment;
 use lookaside_core::words::compact;
@@ -8,7 +9,7 @@ use lookaside_draw::chart::Stroke;
 use yew::prelude::*;
 
 use super::session::{Command, Session};
-use crate::charts::{ChartSpec, LineSpec};
+use crate::charts::{ChartSpec, LineSpec, MOST_CHARTS};
 use crate::ui::{Sentence, select};
 
 /// Tells lines of one chart apart, beside their labels.
@@ -47,13 +48,26 @@ pub fn choice(session: &Session, experiment: &Experiment, send: &Callback<Comman
     select(&experiment.name, &labels, Ok(session.choice), send.reform(Command::Choose))
 }
 
-/// A chart for each measure. Counts of stale reads by cause share one, if there are several.
-pub fn specs(session: &Session, experiment: &Experiment) -> Vec<ChartSpec> {
+/// The chart of the first of these measures, with a line and a figure for each.
+fn shared_chart(measures: &[(String, Measure)], now: &Figures) -> ChartSpec {
+    let (title, first) = measures[0].clone();
+    let mut spec = ChartSpec { title, ..ChartSpec::of(first, now) };
+    for ((label, measure), tone) in measures[1..].iter().zip([Tone::Inval, Tone::Miss].into_iter().cycle()) {
+        let (label, measure) = (label.to_lowercase(), now.charted(*measure));
+        spec.note = html! { <>{spec.note}{format!(" {label} {}", now.write(measure))}</> };
+        spec.lines.push(LineSpec { tone, ..LineSpec::new(measure, &label, Stroke::Solid) });
+    }
+    spec
+}
+
+/// A chart for each measure. Where there is no room for that, neighbours of one unit share a chart. So do counts
+/// of stale reads by cause.
+pub fn specs(session: &Session, experiment: &Experiment, shown: &Shown) -> Vec<ChartSpec> {
     let (now, measures) = (session.frame().figures(), experiment.measures.iter().cloned());
     let Some(total) = total_of_causes(experiment, &now) else {
-        return measures
-            .map(|(title, measure)| ChartSpec { title, ..ChartSpec::of(measure, &now) })
-            .collect();
+        let is_crowded = measures.len() > MOST_CHARTS && shown.charts.is_empty();
+        let groups = experiment.measures.chunk_by(|a, b| is_crowded && a.1.unit() == b.1.unit());
+        return groups.map(|group| shared_chart(group, &now)).collect();
     };
     let line = |((label, measure), tone)| LineSpec { measure, tone, label, stroke: Stroke::Solid };
     vec![ChartSpec {

@@ -7,12 +7,13 @@ use lookaside_core::topology::RegionId;
 use lookaside_core::{Action, Measure, Part};
 
 use super::buttons::{self, LAG, Offer};
-use super::narration::{Names, capitalized, parts_down};
+use super::diagnosis::{outages, parts_down};
+use super::narration::{Names, capitalized};
 use super::session::{Command, Session};
 use super::stage::Stage;
 
 /// Each figure's label and measure.
-const ROWS: [(&str, Measure); 16] = [
+const ROWS: [(&str, Measure); 17] = [
     ("Hit rate", Measure::HitRateAtGet),
     ("Served without the database", Measure::ServedWithoutDbRate),
     ("Gets a second", Measure::GetsPerS),
@@ -22,6 +23,7 @@ const ROWS: [(&str, Measure); 16] = [
     ("Stale by, on average", Measure::MeanStaleAgeMs),
     ("Writers missing their write", Measure::MissedOwnWriteRate),
     ("Failed reads", Measure::FailedRate),
+    ("Failed writes", Measure::FailedWriteRate),
     ("Latency, p50", Measure::P50AnswerMs),
     ("Latency, p99", Measure::P99AnswerMs),
     ("Database reads a second", Measure::DbReadsPerS),
@@ -80,12 +82,9 @@ fn inside(frame: &SiteFrame, part: Part) -> Vec<Part> {
 fn offers(session: &Session, part: Part) -> Vec<Offer> {
     let (frame, stage) = (session.frame(), session.stage());
     let down = parts_down(frame);
-    let region_is_down = |id| {
-        down.contains(&Part::Database(id)) && frame.clusters.iter().all(|it| it.down || it.id.region != id)
-    };
     // A server of a failed cluster comes back with its cluster, but a shard can come back alone.
     let failed = match part {
-        Part::Region(id) => region_is_down(id).then_some(part),
+        Part::Region(_) => outages(frame).contains(&part).then_some(part),
         Part::Database(_) | Part::Shard(..) => down.iter().any(|whole| whole.contains(part)).then_some(part),
         Part::Cluster(_) | Part::Server(..) | Part::Gutter(..) => {
             down.iter().copied().find(|whole| whole.contains(part))

@@ -1,21 +1,24 @@
 //! The four charts of the Live view.
 
 use lookaside_core::Measure::*;
+use lookaside_core::lesson::Shown;
 use lookaside_core::measure;
-use lookaside_core::words::{compact, percent};
+use lookaside_core::scenario::Setting;
+use lookaside_core::words::compact;
 use lookaside_draw::chart::{Scale, Stroke};
 use yew::prelude::*;
 
-use super::narration::busiest_region;
+use super::diagnosis::busiest_region;
 use super::session::Session;
 use super::stage::Stage;
 use crate::charts::{ChartSpec, LineSpec};
 use crate::ui::Tone;
 
 /// An experiment's own charts come first.
-pub fn specs(session: &Session) -> Vec<ChartSpec> {
-    let mut specs =
-        session.experiment().map_or(Vec::new(), |experiment| super::experiment::specs(session, experiment));
+pub fn specs(session: &Session, shown: &Shown) -> Vec<ChartSpec> {
+    let mut specs = session
+        .experiment()
+        .map_or(Vec::new(), |experiment| super::experiment::specs(session, experiment, shown));
     for usual in usual_specs(session) {
         if specs.iter().all(|spec| spec.title != usual.title && spec.measure != usual.measure) {
             specs.push(usual);
@@ -27,15 +30,19 @@ pub fn specs(session: &Session) -> Vec<ChartSpec> {
 fn usual_specs(session: &Session) -> Vec<ChartSpec> {
     let totals = session.frame().totals();
     let now = totals.figures();
-    let failures = match now[FailedRate] {
-        0.0 => Html::default(),
-        failed => html! { <>{"; "}{Tone::Down.text(format!("{} fail", percent(failed)))}</> },
+    let twin = session.player.twin_figures();
+    let failing = |measure, what| {
+        let of_twin = twin.map(|twin| format!(" (twin {})", twin.write(measure)));
+        (now[measure] > 0.0 || twin.is_some_and(|twin| twin[measure] > 0.0)).then(
+            || html! { <>{"; "}{Tone::Down.text(format!("{} {what}", now.write(measure)))}{of_twin}</> },
+        )
     };
+    let failures = html! { <>{failing(FailedRate, "fail")}{failing(FailedWriteRate, "of writes fail")}</> };
     let penalty = if now[FailedRate] > 0.0 { "; failures count as slow" } else { "" };
     let has_regions = session.stage() == Stage::World;
     let region =
         if has_regions { format!(", region {}", busiest_region(session.frame())) } else { String::new() };
-    vec![
+    let mut specs = vec![
         ChartSpec {
             note: html! { <>{format!("of {} reads/s", compact(totals.per_second(totals.tally.reads)))}{failures}</> },
             scale: Scale::Share,
@@ -57,5 +64,22 @@ fn usual_specs(session: &Session) -> Vec<ChartSpec> {
             ],
             ..ChartSpec::of(P99AnswerMs, &now)
         },
-    ]
+    ];
+    if is_about_markers(session) {
+        let note = "of writers that read back".into();
+        specs.insert(0, ChartSpec { note, ..ChartSpec::of(MissedOwnWriteRate, &now) });
+        // There is room for four, and markers change the hit rate least.
+        specs[1..].rotate_left(1);
+    }
+    specs
+}
+
+/// Whether the twin that is running, or else the one on offer, differs in remote markers.
+fn is_about_markers(session: &Session) -> bool {
+    let (player, markers) = (&session.player, Setting::RemoteMarkers);
+    let overrides = match &player.offered_twin {
+        Some(offered) if player.moment.twin.is_empty() => &offered.overrides,
+        _ => &player.moment.twin,
+    };
+    session.settings().load.read_back > 0.0 && overrides.iter().any(|given| given.contains(markers.key()))
 }

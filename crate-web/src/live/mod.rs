@@ -2,6 +2,7 @@
 
 mod advice;
 mod buttons;
+mod diagnosis;
 mod experiment;
 mod inspector;
 mod map;
@@ -48,7 +49,7 @@ impl Live {
     }
 
     fn plots(&self, shown: &Shown) -> Plots {
-        Plots::new(&self.session.player, measures::specs(&self.session), shown)
+        Plots::new(&self.session.player, measures::specs(&self.session, shown), shown)
     }
 
     /// For a small embed: the choice, the switch or the button that the scenario is about.
@@ -139,28 +140,34 @@ impl Screen for Live {
 
     fn view(&self, framing: &Framing) -> Html {
         let (session, send, shown) = (&self.session, &self.send, framing.shown);
-        let (diagnosis, asked) = (narration::diagnose(session), session.experiment());
+        let (diagnosis, asked) =
+            (diagnosis::diagnose(session.frame(), session.status()), session.experiment());
         let choice = asked
             .filter(|_| shown.offers("choice", "advice"))
             .map(|asked| experiment::choice(session, asked, send));
         let advice = match choice {
-            Some(choice) if session.slow_motion.is_none() => html! {
+            Some(choice) => html! {
                 <div class="question">
                     {choice}
                     if shown.has("advice") { <p>{&session.scenario().about}</p> }
                 </div>
             },
-            _ if shown.has("advice") || session.slow_motion.is_some() => {
-                advice::advise(session, &diagnosis).view(shown, send)
+            None if shown.has("advice") => {
+                advice::advise(session, &diagnosis).map(|it| it.view(shown, send)).unwrap_or_default()
             }
-            _ => Html::default(),
+            None => Html::default(),
         };
+        let advice =
+            html! { <>{advice}if let Some(it) = advice::caption(session) { {it.view(shown, send)} }</> };
         let mut details = Vec::from_iter(shown.has("stale-reads").then(|| stale::list(session, send)));
         details.extend(shown.has("paths").then(|| panels::paths(session)));
         let parts = RunParts {
             class: if session.stage() <= Stage::Cluster { "small" } else { "" },
             buttons: buttons::main_buttons(session, shown, send),
-            sentence: asked.map_or(diagnosis.sentence, |asked| experiment::sentence(session, asked)),
+            sentence: asked.map_or_else(
+                || narration::sentence(session, &diagnosis),
+                |asked| experiment::sentence(session, asked),
+            ),
             latest: session.player.happened().last().map(|event| event.1),
             advice,
             map: shown

@@ -1,20 +1,14 @@
-//! The sentence that says what is happening: the site's state, then what it does to the database.
+//! The sentence that tells a diagnosis: the troubles, a figure of the first, and then their effect.
 
-use lookaside_core::measure::{ShardFrame, SiteFrame, Totals, Wire};
-use lookaside_core::scenario::SiteAction;
-use lookaside_core::topology::{ClusterId, RegionId, Shape};
-use lookaside_core::words::{compact, counted, duration, percent, times};
-use lookaside_core::{Action, Part};
+use lookaside_core::Part;
+use lookaside_core::measure::{Cause, Failure, SiteFrame, Totals, Wire};
+use lookaside_core::topology::{ClusterId, Shape};
+use lookaside_core::words::{compact, counted, duration, listed, percent, times};
 
+use super::diagnosis::{Diagnosis, Harm, Trouble, busiest_database, outages};
 use super::session::Session;
 use super::stage::Stage;
 use crate::ui::{Sentence, Tone};
-
-/// The sentence mentions misses, stale reads and failures from these shares of reads up.
-const MANY_MISSES: f64 = 0.1;
-const MANY_STALE: f64 = 0.003;
-const VERY_MANY_STALE: f64 = 0.05;
-const MANY_FAILURES: f64 = 0.005;
 
 /// Names parts in the words of a stage: a lone cache is "the cache", not "A1.1".
 #[derive(Clone, Copy)]
@@ -50,235 +44,163 @@ pub fn capitalized(mut text: String) -> String {
     text
 }
 
-/// The most notable thing about the site just now.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Situation {
-    Idle,
-    Down(Part),
-    /// The database answers only after its callers have given up.
-    Collapse,
-    Cold(ClusterId),
-    HotKey,
-    Behind(RegionId),
-    Misses,
-    StaleCopies,
-    Overload,
-    Normal,
-}
-
-pub struct Diagnosis {
-    pub situation: Situation,
-    pub sentence: Sentence,
-}
-
-/// The region whose database has most to do for its size.
-pub fn busiest_region(frame: &SiteFrame) -> RegionId {
-    let load = |region: &RegionId| frame.totals_of(Part::Database(*region)).db_load;
-    frame
-        .regions
-        .iter()
-        .rev()
-        .map(|region| region.id)
-        .max_by(|a, b| load(a).total_cmp(&load(b)))
-        .unwrap_or(RegionId::PRIMARY)
-}
-
-/// Everything that is down, each as the largest part that is down as a whole, the gravest first.
-pub fn parts_down(frame: &SiteFrame) -> Vec<Part> {
-    let mut down = Vec::new();
-    for region in &frame.regions {
-        let shards: Vec<_> = region.all_shards().filter(|shard| shard.1.down).map(|shard| shard.0).collect();
-        down.extend(if shards.len() == region.shards.len() {
-            vec![Part::Database(region.id)]
-        } else {
-            shards
-        });
-    }
-    down.extend(
-        frame.clusters.iter().filter(|cluster| cluster.down).map(|cluster| Part::Cluster(cluster.id)),
-    );
-    let servers =
-        frame.clusters.iter().filter(|cluster| !cluster.down).flat_map(|cluster| cluster.all_servers());
-    down.extend(servers.filter(|server| server.1.down).map(|server| server.0));
-    down
-}
-
-pub fn diagnose(session: &Session) -> Diagnosis {
-    let totals = session.frame().totals();
-    let situation = situation(session, &totals);
-    Diagnosis {
-        situation,
-        sentence: with_effect(session, &totals, situation, describe(session, &totals, situation)),
-    }
-}
-
-fn is_failing(totals: &Totals) -> bool {
-    totals.of_reads(totals.tally.failed_reads) > MANY_FAILURES
-}
-
-fn situation(session: &Session, totals: &Totals) -> Situation {
-    let (frame, settings) = (session.frame(), session.settings());
-    let clogged =
-        |shard: &ShardFrame| shard.queued as f64 / shard.capacity > settings.network.timeout.as_secs();
-    let down = parts_down(frame).first().map(|&part| Situation::Down(part));
-    let cold = frame.clusters.iter().rfind(|cluster| cluster.cold).map(|cluster| Situation::Cold(cluster.id));
-    let lagging =
-        frame.regions.iter().find(|region| region.cut || region.set_lag > settings.db.replication_lag);
-    let behind = lagging.map(|region| Situation::Behind(region.id));
-    let hot = session.status().hot_key.map(|_| Situation::HotKey);
-    // Of several troubles, the user wants to hear about the one that they caused last.
-    let latest = session.player.happened().iter().rev().find_map(|(_, action)| match action {
-        Action::Site(SiteAction::Fail(_)) => down,
-        Action::Site(SiteAction::AddCluster(_)) => cold,
-        Action::Site(SiteAction::HotKey { .. }) => hot,
-        Action::Site(SiteAction::LagReplication(..)) | Action::Site(SiteAction::CutReplication(_)) => behind,
-        Action::Site(SiteAction::Flush(_)) => {
-            Some(Situation::Misses).filter(|_| totals.hit_rate() < 1.0 - MANY_MISSES)
-        }
-        _ => None,
-    });
-    // With several clusters and nobody to tell them of a write, an old copy stays, however seldom it is read.
-    let are_stuck = totals.stale_items > 0 && frame.clusters.len() > 1 && !settings.protocol.tells_caches();
-    let is_stale = totals.of_reads(totals.tally.stale_reads) > if are_stuck { 0.0 } else { MANY_STALE };
-    match latest.or(cold) {
-        _ if settings.load.rate == 0.0 => Situation::Idle,
-        None | Some(Situation::Misses)
-            if is_failing(totals) && frame.regions.iter().flat_map(|region| &region.shards).any(clogged) =>
-        {
-            Situation::Collapse
-        }
-        Some(situation) => situation,
-        None if totals.db_load <= 1.0 && is_stale => Situation::StaleCopies,
-        None if totals.tally.reads > 0 && totals.hit_rate() < 1.0 - MANY_MISSES => Situation::Misses,
-        None if totals.busiest_shard_load > 1.0 => Situation::Overload,
-        None => Situation::Normal,
-    }
-}
-
-fn describe(session: &Session, totals: &Totals, situation: Situation) -> Sentence {
+pub fn sentence(session: &Session, diagnosis: &Diagnosis) -> Sentence {
     let (frame, names) = (session.frame(), Names::of(&session.status().shape));
-    let lead = |text: String| Sentence::lead(capitalized(text) + ": ");
-    let missing = |totals: &Totals| percent(totals.miss_rate());
-    let stale = |totals: &Totals| percent(totals.of_reads(totals.tally.stale_reads));
-    let hitting = format!("{} of reads hit", percent(totals.hit_rate()));
-    match situation {
-        Situation::Idle => lead("the site is idle".into()).plain("no requests come in"),
-        Situation::Down(part) => {
-            let lead = match parts_down(frame).len() - 1 {
-                0 => lead(format!("{} is down", names.part(part))),
-                more => lead(format!("{} and {} are down", names.part(part), counted(more, "other"))),
-            };
-            describe_failure(frame, part, lead.clone()).unwrap_or_else(|| lead.toned(Tone::Hit, hitting))
+    let (totals, first) = (frame.totals(), diagnosis.troubles.first().copied());
+    let states = Vec::from_iter(diagnosis.troubles.iter().map(|&trouble| state(session, &totals, trouble)));
+    let lead = if states.is_empty() { "all is well".into() } else { listed(&states, "and") };
+    let mut sentence = Sentence::lead(capitalized(lead) + ": ");
+
+    let detail = match first {
+        // These speak of "its" reads or users, which is clear only of one trouble.
+        Some(Trouble::Down(_) | Trouble::Cold(_) | Trouble::Behind(_)) if states.len() > 1 => None,
+        Some(trouble) => detail(frame, &totals, trouble),
+        None => Some(toned(Tone::Hit, hitting(&totals) + " the cache")),
+    };
+    let load = |(part, load): (Part, f64)| {
+        let tone = if load > 1.0 { Tone::Down } else { Tone::Ink };
+        plain(format!("{} is at ", names.part(part))).toned(tone, format!("{} its capacity", times(load)))
+    };
+    let effect = match (diagnosis.harm, first) {
+        (Some(Harm::Failures), _) => failing(&totals).map(|text| toned(Tone::Down, text)),
+        (Some(Harm::Overload(part, times)), _) => Some(load((part, times))),
+        (Some(Harm::Staleness), _) | (None, Some(Trouble::Behind(_) | Trouble::DeletesCut(_))) => {
+            let stale = percent(totals.of_reads(totals.tally.stale_reads));
+            Some(toned(Tone::Stale, format!("{stale} of all reads are stale")))
         }
-        Situation::Collapse => lead("the site has collapsed".into())
-            .plain(format!("{} queued queries make every answer late", compact(totals.queued as f64))),
-        Situation::Cold(id) if frame.totals_of(Part::Cluster(id)).tally.reads == 0 => {
-            lead(format!("{id} is cold")).plain("it starts empty")
-        }
-        Situation::Cold(id) => {
-            let misses = format!("{} of its reads miss", missing(&frame.totals_of(Part::Cluster(id))));
-            let sentence = lead(format!("{id} is cold")).toned(Tone::Miss, misses);
-            let copies = frame.cluster(id).is_some_and(|cluster| cluster.flow(Wire::WarmHit).count > 0);
-            if copies { sentence.plain(format!(" and turn to {}1", id.region)) } else { sentence }
-        }
-        Situation::HotKey => {
-            let key = session.status().hot_key.map(|key| key.to_string()).unwrap_or_default();
-            if totals.tally.db_reads * totals.tally.db_writes == 0 {
-                return lead(format!("{key} is hot")).toned(Tone::Hit, hitting);
-            }
-            let each = totals.tally.db_reads as f64 / totals.tally.db_writes as f64;
-            lead(format!("{key} is hot"))
-                .toned(Tone::Miss, format!("database reads are {} the writes", times(each)))
-        }
-        Situation::Behind(region) => {
-            let there = frame.totals_of(Part::Region(region));
-            let (missed, read_backs) = (there.tally.missed_own_writes, there.tally.read_backs);
-            let state = if frame.regions[region.index()].cut { "cut off and " } else { "" };
-            let harm = match missed {
-                0 => format!("{} of its reads are stale", stale(&there)),
-                _ => format!(
-                    "{} of its writers miss their own write",
-                    percent(missed as f64 / read_backs as f64)
-                ),
-            };
-            lead(format!("region {region} is {state}{} behind", duration(there.lag.as_millis())))
-                .toned(Tone::Stale, harm)
-        }
-        Situation::Misses => {
-            let deletes = totals.tally.writes * frame.clusters.len() as u64;
-            let state = match totals.fullness() {
-                _ if !session.settings().protocol.uses_caches() => "there is no cache",
-                _ if 2 * deletes > totals.tally.reads - totals.tally.hits => "writes keep deleting keys",
-                ..0.99 => "the cache is filling",
-                _ => "the keys do not fit",
-            };
-            lead(state.into()).toned(Tone::Miss, format!("{} of reads miss", missing(totals)))
-        }
-        Situation::StaleCopies => lead("old values linger".into())
-            .toned(Tone::Stale, format!("{} of reads are stale", stale(totals))),
-        Situation::Overload => lead("the load is too much".into()).toned(Tone::Hit, hitting),
-        Situation::Normal if is_failing(totals) => {
-            lead("the site is recovering".into()).toned(Tone::Hit, hitting)
-        }
-        Situation::Normal => lead("all is well".into()).toned(Tone::Hit, hitting + " the cache"),
+        (None, Some(Trouble::Idle)) => None,
+        (None, _) => busiest_database(frame).map(load),
+    };
+    for (index, clause) in detail.into_iter().chain(effect).enumerate() {
+        sentence = if index > 0 { sentence.plain(", and ") } else { sentence }.then(clause);
+    }
+    match diagnosis.aside {
+        Some(aside) => sentence.plain(format!(". Also, {}.", state(session, &totals, aside))),
+        None => sentence.plain("."),
     }
 }
 
-/// Gives nothing where the failure has no particular effect to tell of.
-fn describe_failure(frame: &SiteFrame, part: Part, lead: Sentence) -> Option<Sentence> {
-    match (part, part.cluster().and_then(|id| frame.cluster(id))) {
-        (Part::Cluster(_), _) if frame.clusters.iter().any(|cluster| !cluster.down) => {
-            Some(lead.plain("its users go to the other clusters"))
+fn plain(text: impl Into<String>) -> Sentence {
+    Sentence::default().plain(text)
+}
+
+fn toned(tone: Tone, text: String) -> Sentence {
+    Sentence::default().toned(tone, text)
+}
+
+fn hitting(totals: &Totals) -> String {
+    format!("{} of reads hit", percent(totals.hit_rate()))
+}
+
+fn failing(Totals { tally, .. }: &Totals) -> Option<String> {
+    let kinds = [(tally.failed_reads, tally.reads, "reads"), (tally.failed_writes, tally.writes, "writes")];
+    let share = |(failed, all, name)| {
+        (failed > 0).then(|| format!("{} of {name}", percent(failed as f64 / all as f64)))
+    };
+    let shares = Vec::from_iter(kinds.into_iter().filter_map(share));
+    (!shares.is_empty()).then(|| listed(&shares, "and") + " fail")
+}
+
+fn state(session: &Session, totals: &Totals, trouble: Trouble) -> String {
+    let (frame, names) = (session.frame(), Names::of(&session.status().shape));
+    match trouble {
+        Trouble::Idle => "the site is idle".into(),
+        Trouble::Down(part) => match outages(frame).len() - 1 {
+            0 => format!("{} is down", names.part(part)),
+            more => format!("{} and {} are down", names.part(part), counted(more, "other")),
+        },
+        Trouble::Cold(id) => format!("{id} is cold"),
+        Trouble::HotKey(key) => format!("{key} is hot"),
+        Trouble::Behind(region) => {
+            let lag = frame.totals_of(Part::Database(region)).lag.as_millis();
+            let cut = frame.regions[region.index()].cut.then(|| "cut off".into());
+            let behind = (lag > 0.0).then(|| duration(lag) + " behind");
+            format!("region {region} is {}", listed(&Vec::from_iter(cut.into_iter().chain(behind)), "and"))
         }
-        (Part::Server(..), Some(cluster)) => {
+        Trouble::DeletesCut(id) => format!("{id}'s deletes are cut off"),
+        Trouble::Collapse => "the site has collapsed".into(),
+        Trouble::SlowCaches => "the caches answer too late".into(),
+        Trouble::Refilling => "the cache is refilling".into(),
+        Trouble::Misses => {
+            let deletes = totals.tally.writes * frame.clusters.len() as u64;
+            match totals.fullness() {
+                _ if !session.settings().protocol.uses_caches() => "there is no cache",
+                _ if 2 * deletes > totals.tally.misses => "writes keep deleting keys",
+                ..0.99 => "many keys are not cached",
+                _ => "the keys do not fit",
+            }
+            .into()
+        }
+        Trouble::Demand => "the load is too much".into(),
+        Trouble::Recovering | Trouble::Failing(Failure::DatabaseDown) => "the site is recovering".into(),
+        Trouble::Failing(Failure::NoValue) => "requests end with no value".into(),
+        Trouble::Failing(Failure::TurnedAway) => "requests are turned away".into(),
+        Trouble::Failing(Failure::Refused) => "the database's queue overflows".into(),
+        Trouble::Failing(Failure::Late) => "the database answers too late".into(),
+        Trouble::Stale(Cause::DeleteOnItsWay) => "reads overtake deletes".into(),
+        Trouble::Stale(Cause::StaleValue) => "readers take old values".into(),
+        Trouble::Stale(_) => "old values linger".into(),
+    }
+}
+
+fn detail(frame: &SiteFrame, totals: &Totals, trouble: Trouble) -> Option<Sentence> {
+    Some(match trouble {
+        Trouble::Idle => plain("no requests come in"),
+        Trouble::Down(part) => outage(frame, part)?,
+        Trouble::Collapse => {
+            plain(format!("{} queued queries make every answer late", compact(totals.queued as f64)))
+        }
+        Trouble::Cold(id) => {
+            let there = frame.totals_of(Part::Cluster(id));
+            let misses = toned(Tone::Miss, format!("{} of its reads miss", percent(there.miss_rate())));
+            match frame.cluster(id)?.flow(Wire::WarmHit).count {
+                0 if there.tally.misses == 0 => plain("it starts empty"),
+                0 => misses,
+                _ => misses.plain(format!(" and turn to {}1", id.region)),
+            }
+        }
+        Trouble::HotKey(_) if totals.tally.db_reads * totals.tally.db_writes > 0 => {
+            let each = totals.tally.db_reads as f64 / totals.tally.db_writes as f64;
+            toned(Tone::Miss, format!("database reads are {} the writes", times(each)))
+        }
+        Trouble::Behind(region) => {
+            let there =
+                Some(frame.totals_of(Part::Region(region)).tally).filter(|it| it.missed_own_writes > 0)?;
+            let missed = percent(there.missed_own_writes as f64 / there.read_backs as f64);
+            toned(Tone::Stale, format!("{missed} of its writers miss their own write"))
+        }
+        Trouble::Refilling | Trouble::Misses | Trouble::SlowCaches => {
+            toned(Tone::Miss, format!("{} of reads miss", percent(totals.miss_rate())))
+        }
+        Trouble::HotKey(_) | Trouble::Demand | Trouble::Recovering => toned(Tone::Hit, hitting(totals)),
+        Trouble::DeletesCut(_) | Trouble::Failing(_) | Trouble::Stale(_) => return None,
+    })
+}
+
+fn outage(frame: &SiteFrame, part: Part) -> Option<Sentence> {
+    Some(match part {
+        Part::Region(_) | Part::Cluster(_) if frame.clusters.iter().any(|cluster| !cluster.down) => {
+            plain("its users go to the other clusters")
+        }
+        Part::Region(_) | Part::Cluster(_) => plain("no cluster is left"),
+        Part::Server(id, _) => {
+            let cluster = frame.cluster(id)?;
             let [timeouts, hits, misses] =
                 [Wire::CacheDown, Wire::GutterHit, Wire::GutterMiss].map(|wire| cluster.flow(wire).count);
-            Some(match hits + misses {
-                0 if timeouts == 0 => lead.plain("its reads will time out"),
-                0 => lead.toned(
+            let has_gutter = cluster.gutter.iter().any(|server| server.gets > 0);
+            let spare = if has_gutter { "Gutter answers" } else { "other servers answer" };
+            match hits + misses {
+                0 if timeouts == 0 => plain("its reads will time out"),
+                0 => toned(
                     Tone::Down,
                     format!("{} reads a second time out", compact(frame.per_second(timeouts))),
                 ),
-                all => lead.toned(
-                    Tone::Hit,
-                    format!("Gutter answers {} of its reads", percent(hits as f64 / all as f64)),
-                ),
-            })
+                all => {
+                    toned(Tone::Hit, format!("{spare} {} of its reads", percent(hits as f64 / all as f64)))
+                }
+            }
         }
-        (Part::Database(_) | Part::Shard(..), _) => {
-            Some(lead.plain("only the cache can answer for its keys"))
-        }
-        (Part::Region(_) | Part::Cluster(_) | Part::Server(..) | Part::Gutter(..), _) => None,
-    }
-}
-
-fn with_effect(session: &Session, totals: &Totals, situation: Situation, sentence: Sentence) -> Sentence {
-    let (frame, names) = (session.frame(), Names::of(&session.status().shape));
-    let failed = totals.of_reads(totals.tally.failed_reads);
-    let stale = totals.of_reads(totals.tally.stale_reads);
-    let failing = format!("{} of reads fail", percent(failed));
-    let load = |sentence: Sentence, part: Part, load: f64| {
-        let tone = if load > 1.0 { Tone::Down } else { Tone::Ink };
-        sentence
-            .plain(format!(", and {} is at ", names.part(part)))
-            .toned(tone, format!("{} its capacity", times(load)))
-    };
-    let shards = frame.regions.iter().flat_map(|region| region.all_shards());
-    let busiest_shard = shards.max_by_key(|(_, shard)| shard.reads + shard.writes).map(|shard| shard.0);
-    let sentence = match (situation, busiest_shard) {
-        (Situation::Collapse, _) => sentence.plain(", and ").toned(Tone::Down, failing),
-        (_, Some(shard)) if totals.db_load <= 1.0 && totals.busiest_shard_load > 1.0 => {
-            load(sentence, shard, totals.busiest_shard_load)
-        }
-        _ if totals.db_load <= 1.0 && is_failing(totals) => {
-            sentence.plain(", and ").toned(Tone::Down, failing)
-        }
-        (Situation::Idle | Situation::Down(Part::Database(_)), _) => sentence,
-        (Situation::Behind(_), _) if totals.db_load <= 1.0 => sentence,
-        (Situation::Down(_) | Situation::HotKey, _) if totals.db_load <= 1.0 && stale > VERY_MANY_STALE => {
-            sentence.plain(", and ").toned(Tone::Stale, format!("{} of all reads are stale", percent(stale)))
-        }
-        _ => load(sentence, Part::Database(busiest_region(frame)), totals.db_load),
-    };
-    sentence.plain(".")
+        Part::Database(_) | Part::Shard(..) => plain("only the cache can answer for its keys"),
+        Part::Gutter(..) => return None,
+    })
 }

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 
 use lookaside_core::node::{Key, Version};
+use lookaside_core::path::Role;
+use lookaside_core::protocol::Store;
 use lookaside_core::topology::ClusterId;
 use lookaside_core::trace::{StepKind, Touch};
 use lookaside_core::words::duration;
@@ -16,6 +18,7 @@ const CAPTION_MS: f64 = 1_500.0;
 /// With more events waiting than this, each is shown for less time, so that the captions keep up.
 const COMFORTABLE_BACKLOG: f64 = 12.0;
 const LONGEST_BACKLOG: usize = 400;
+const FAILED: &str = "The write failed.";
 
 /// A database or a cache server came to hold this version, or none.
 struct CopyChange {
@@ -33,6 +36,14 @@ pub struct KeyCopy {
     pub tone: Tone,
 }
 
+/// The fate of the write that began it all.
+#[derive(PartialEq)]
+enum Write {
+    UnderWay,
+    Committed,
+    Failed,
+}
+
 pub struct SlowMotion {
     key: Key,
     began: Time,
@@ -41,6 +52,7 @@ pub struct SlowMotion {
     copies: Vec<(Part, Option<Version>)>,
     untold: VecDeque<CopyChange>,
     shown_ms: f64,
+    write: Write,
     pub caption: Sentence,
     /// The part that the caption is about.
     pub focus: Option<Part>,
@@ -50,10 +62,22 @@ impl SlowMotion {
     pub fn begin(site: &mut Site, key: Key, from: ClusterId) -> SlowMotion {
         site.follow(Some(key));
         let names = Names::of(site.shape());
-        let caption = Sentence::lead("In slow motion: ")
-            .plain(format!("{} writes {key}. The tags show its version everywhere.", names.web_server(from)));
+        let caption = Sentence::lead("In slow motion: ").plain(format!(
+            "{} tries to write {key}. The tags show its version everywhere.",
+            names.web_server(from)
+        ));
         let (began, copies) = (site.now(), site.copies(key));
-        SlowMotion { key, began, names, copies, untold: VecDeque::new(), shown_ms: 0.0, caption, focus: None }
+        SlowMotion {
+            key,
+            began,
+            names,
+            copies,
+            untold: VecDeque::new(),
+            shown_ms: 0.0,
+            write: Write::UnderWay,
+            caption,
+            focus: None,
+        }
     }
 
     pub fn key(&self) -> Key {
@@ -99,8 +123,20 @@ impl SlowMotion {
 
     fn listen(&mut self, site: &mut Site) {
         for event in site.take_key_events() {
+            let has_returned = matches!(event.step.kind, StepKind::Return { role: Role::Write, .. });
+            if has_returned && self.write == Write::UnderWay {
+                self.write = Write::Failed;
+                self.caption =
+                    self.after(event.at).plain("no database has committed it. ").toned(Tone::Down, FAILED);
+            }
             let Some(Touch { store, before, after }) = event.step.touched else { continue };
             let (now, kind) = (after.value.version(), event.step.kind);
+            if self.write == Write::UnderWay
+                && matches!(store, Store::Database(_))
+                && now != before.value.version()
+            {
+                self.write = Write::Committed;
+            }
             let part = site.part_of(store, self.key).filter(|_| now != before.value.version());
             self.untold.extend(part.map(|part| CopyChange { at: event.at, part, now, kind }));
         }
@@ -109,6 +145,10 @@ impl SlowMotion {
         {
             self.tell(event);
         }
+    }
+
+    fn after(&self, at: Time) -> Sentence {
+        Sentence::lead(format!("After {}: ", duration((at - self.began).as_millis())))
     }
 
     /// Gives whether the event changed anything.
@@ -121,7 +161,7 @@ impl SlowMotion {
         let Some(version) = now.or(before).filter(|_| before != now) else { return false };
 
         let name = self.names.part(part);
-        let told = Sentence::lead(format!("After {}: ", duration((at - self.began).as_millis())));
+        let told = self.after(at);
         let told = match part {
             Part::Database(_) => {
                 let verb = if kind == StepKind::Apply { "catches up to" } else { "commits" };
@@ -147,6 +187,9 @@ impl SlowMotion {
                 .toned(Tone::Stale, format!("{stale} copies of {} are stale", self.key))
                 .plain("."),
         };
+        if self.write == Write::Failed {
+            self.caption = self.caption.clone().plain(" ").toned(Tone::Down, FAILED);
+        }
         self.focus = Some(part);
         true
     }

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use lookaside_core::measure::{SiteFrame, StaleRead};
 use lookaside_core::words::duration;
 use lookaside_core::{Inquiry, Time};
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::session::{Command, Session};
@@ -59,12 +60,17 @@ pub fn list(session: &Session, send: &Callback<Command>) -> Html {
             </li>
         }
     };
-    let hold = |held| send.reform(move |_: PointerEvent| Command::HoldList(held));
-    let focus = |held| send.reform(move |_: FocusEvent| Command::HoldList(held));
+    // A finger leaves no pointer or visible focus behind, and so nothing that could later let go.
+    let hold =
+        |held| send.reform(move |it: PointerEvent| Command::HoldList(held && it.pointer_type() != "touch"));
+    let is_visible =
+        |it: FocusEvent| it.target_unchecked_into::<Element>().matches(":focus-visible") == Ok(true);
+    let focus = |held| send.reform(move |it| Command::HoldList(held && is_visible(it)));
+    let note = if session.stale.held { "held while you are on it" } else { "version read / latest" };
     html! {
         <section class="panel stale-reads" role="group" aria-label="Latest stale reads"
             onpointerenter={hold(true)} onpointerleave={hold(false)} onfocusin={focus(true)} onfocusout={focus(false)}>
-            <h2>{"Latest stale reads"}<span class="quiet">{"version read / latest"}</span></h2>
+            <h2>{"Latest stale reads"}<span class="quiet">{note}</span></h2>
             if session.stale.shown.is_empty() {
                 <p class="quiet">{"None lately. A read is stale if it returns a version that was overwritten before it began."}</p>
             } else {

@@ -1,12 +1,17 @@
-use lookaside_core::Action;
-use lookaside_core::lesson::Shown;
-use lookaside_core::scenario::BuiltIn;
-use lookaside_core::scenario::Setting;
+mod troubles;
 
-use super::advice::advise;
-use super::buttons::main_offers;
+use lookaside_core::lesson::Shown;
+use lookaside_core::node::Key;
+use lookaside_core::scenario::BuiltIn;
+use lookaside_core::scenario::{Setting, SiteAction};
+use lookaside_core::topology::RegionId;
+use lookaside_core::{Action, Frame, Measure};
+
+use super::advice::{advise, caption};
+use super::buttons::{LAG, main_offers};
+use super::diagnosis::{Diagnosis, diagnose};
 use super::inspector::inspect;
-use super::narration::diagnose;
+use super::measures::specs;
 use super::session::{Command, Session};
 use super::stage::Stage;
 use crate::player::Control;
@@ -25,15 +30,43 @@ fn run(session: &mut Session, seconds: u32) {
 }
 
 fn press(session: &mut Session, label: &str) {
-    let advised = advise(session, &diagnose(session)).offers;
+    let advised = advise(session, &diagnosis(session)).map_or(Vec::new(), |advice| advice.offers);
     let mut offers = main_offers(session, &Shown::default()).into_iter().map(|offer| offer.1).chain(advised);
     let offer = offers.find(|offer| offer.label == label).unwrap_or_else(|| panic!("no button says {label}"));
     session.handle(offer.command);
 }
 
 fn sentence(session: &Session) -> String {
-    diagnose(session).sentence.to_string()
+    super::narration::sentence(session, &diagnosis(session)).to_string()
 }
+
+fn diagnosis(session: &Session) -> Diagnosis {
+    diagnose(session.frame(), session.status())
+}
+
+/// The sentence, the advice and its buttons.
+fn words(session: &Session) -> String {
+    let advice = advise(session, &diagnosis(session)).unwrap();
+    let labels = Vec::from_iter(advice.offers.iter().map(|offer| &offer.label));
+    format!("{} {} {labels:?}", sentence(session), advice.text)
+}
+
+fn act(session: &mut Session, action: Action) {
+    session.handle(Command::Act(action));
+    assert_eq!(session.player.notice, None);
+}
+
+fn fail(name: &str) -> Action {
+    Action::Site(SiteAction::Fail(name.parse().unwrap()))
+}
+
+fn off(switch: Setting) -> Action {
+    Action::Set(switch.switched(false))
+}
+
+const HEAT: Action = Action::Site(SiteAction::HotKey { key: Key(0), share: Action::HOT_SHARE });
+const ADD_CLUSTER: Action = Action::Site(SiteAction::AddCluster(RegionId::PRIMARY));
+const LAG_B: Action = Action::Site(SiteAction::LagReplication(RegionId(1), LAG));
 
 #[test]
 fn each_built_in_names_its_trouble_and_offers_a_fix_that_works() {
@@ -111,4 +144,130 @@ fn whatever_can_fail_can_recover() {
             );
         }
     }
+}
+
+#[test]
+fn the_words_follow_the_cause_and_not_the_latest_action() {
+    let markers_off = off(Setting::RemoteMarkers);
+    let cases: [(_, &[_], &[_], &[_]); 10] = [
+        ("server-failure", &[HEAT], &["A1.3 is down: ", "Also, key 1 is hot", "Turn Gutter on"], &["leases"]),
+        ("cold-cluster", &[LAG_B], &["A3 is cold: ", "Also, region B is", "Turn warm-up on"], &["markers"]),
+        (
+            "steady-site",
+            &[fail("A.db"), LAG_B],
+            &["A's database is down: ", "100% of writes fail"],
+            &[" 0 ms"],
+        ),
+        ("steady-site", &[fail("A1"), ADD_CLUSTER], &["A3 is cold: ", "Recover A1"], &["hardly"]),
+        (
+            "one-cluster",
+            &[fail("A1.G1"), fail("A1.3")],
+            &["A1.3 and 1 other", "Recover Gutter"],
+            &["shields"],
+        ),
+        ("steady-site", &[fail("B")], &["Region B is down: its users go"], &["only the cache"]),
+        ("steady-site", &[HEAT], &["Key 1 is hot and region B is", "are stale"], &["Turn"]),
+        ("steady-site", &[HEAT, LAG_B], &["Key 1 is hot: ", "Also, region B is"], &["Turn"]),
+        ("steady-site", &[markers_off, LAG_B], &["own write", "Turn remote markers on"], &[]),
+        (
+            "one-region",
+            &[off(Setting::DbInvalidation)],
+            &["Old values linger", "Turn DB invalidation on"],
+            &[],
+        ),
+    ];
+    for (name, actions, said, unsaid) in cases {
+        let mut session = open(name);
+        run(&mut session, 4);
+        actions.iter().for_each(|&action| act(&mut session, action));
+        run(&mut session, 3);
+        let words = words(&session);
+        assert!(said.iter().all(|it| words.contains(it)), "{words}");
+        assert!(!unsaid.iter().any(|it| words.contains(it)), "{words}");
+    }
+}
+
+#[test]
+fn old_values_linger_after_their_cause_is_mended() {
+    let mut session = open("one-region");
+    act(&mut session, off(Setting::DbInvalidation));
+    run(&mut session, 4);
+    press(&mut session, "Turn DB invalidation on");
+    for _ in 0..5 {
+        run(&mut session, 1);
+        assert!(words(&session).starts_with("Old values linger") && words(&session).ends_with("[]"));
+    }
+}
+
+#[test]
+fn a_failed_region_comes_back_whole() {
+    let mut session = open("steady-site");
+    act(&mut session, fail("B"));
+    press(&mut session, "Recover it");
+    assert_eq!(super::diagnosis::parts_down(session.frame()), []);
+}
+
+#[test]
+fn a_followed_write_says_whether_it_failed_and_hides_no_advice() {
+    for (name, part, fails) in
+        [("steady-site", "A.db", true), ("steady-site", "B1.1", false), ("no-database", "A1.1", false)]
+    {
+        let mut session = open(name);
+        act(&mut session, fail(part));
+        press(&mut session, "Write a key");
+        let mut told = String::new();
+        for _ in 0..15 {
+            step(&mut session);
+            told += &caption(&session).unwrap().text.to_string();
+        }
+        assert_eq!(told.contains("The write failed"), fails, "{told}");
+        assert_eq!(told.contains("commits v"), part == "B1.1", "{told}");
+        assert!(words(&session).contains(" is down"));
+    }
+}
+
+#[test]
+fn the_offered_twin_differs_in_the_measure_that_makes_the_point() {
+    use Measure::*;
+    let cases = [
+        ("replication-lag", "remote markers", MissedOwnWriteRate),
+        ("thundering-herd", "leases", P99AnswerMs),
+        ("failover", "“Gutter”", ServersDown),
+        ("incast", "“Window 200”", P95PageMs),
+        ("batching", "“Batch for 500ms”", InvalidationPacketsPerS),
+    ];
+    for (name, label, measure) in cases {
+        let mut session = open(name);
+        let twin = session.player.offered_twin.clone().unwrap();
+        assert_eq!(twin.name, label);
+        session.control(Control::Twin(twin.overrides), &mut |_| {});
+        run(&mut session, 8);
+        session.play(0.0, || 0.0, &mut |_| {});
+        assert!(specs(&session, &Shown::default())[..4].iter().any(|spec| spec.measure == measure), "{name}");
+        let (own, twins) =
+            (session.frame().figures()[measure], session.player.twin_figures().unwrap()[measure]);
+        assert!(own > 3.0 * twins, "{name}: {own} against {twins}");
+    }
+}
+
+#[test]
+fn every_measure_of_an_experiment_is_charted() {
+    for built_in in lookaside_core::scenario::EXPERIMENTS {
+        let session = Session::open(built_in.into());
+        let (specs, now) = (specs(&session, &Shown::default()), session.frame().figures());
+        for (label, measure) in &session.experiment().unwrap().measures {
+            let mut lines = specs[..4].iter().flat_map(|spec| &spec.lines);
+            assert!(lines.any(|line| line.measure == now.charted(*measure)), "{}: {label}", built_in.name);
+        }
+    }
+}
+
+#[test]
+fn with_the_primary_down_a_replica_has_nothing_to_be_behind_on() {
+    let mut session = open("steady-site");
+    act(&mut session, fail("A.db"));
+    run(&mut session, 2);
+    act(&mut session, LAG_B);
+    run(&mut session, 2);
+    assert!(!sentence(&session).contains("behind"), "{}", sentence(&session));
 }

@@ -20,10 +20,18 @@ pub fn twins(moment: &Moment) -> Vec<Twin> {
     }
     if let Some(experiment) = &scenario.experiment {
         let others = (0..experiment.choices.len()).map(|index| Twin {
-            name: format!("{}: {}", experiment.name.to_ascii_lowercase(), experiment.choices[index].0),
+            name: match &experiment.choices[index].0 {
+                label if label.starts_with(char::is_alphabetic) => format!("“{label}”"),
+                figure => format!("“{} {figure}”", experiment.name),
+            },
             overrides: moment.overrides_for_choice(index),
         });
         twins.extend(others);
+        // A choice that is the scenario's own twin lends it its name.
+        let own = moment.changed(&scenario.twin);
+        if let Some(same) = (1..twins.len()).find(|&index| moment.changed(&twins[index].overrides) == own) {
+            twins[0] = twins.remove(same);
+        }
     }
     twins.retain(|twin| {
         moment.changed(&twin.overrides).is_ok_and(|twin| !scenario.overrides_to(&twin).is_empty())

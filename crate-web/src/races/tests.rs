@@ -1,3 +1,4 @@
+use lookaside_core::explore::Breaker;
 use lookaside_core::path::Role;
 use lookaside_core::scenario::{BuiltIn, RACES};
 
@@ -27,6 +28,25 @@ fn each_race_opens_on_its_failing_schedule_which_the_fix_spoils() {
         );
         workshop.handle(Command::Use(Variant::Original));
         assert!(workshop.is_original(), "{}", race.name);
+    }
+}
+
+#[test]
+fn what_breaks_a_fix_is_what_is_then_shown() {
+    for (name, change) in [("herd", "expire"), ("stale-set", "crash"), ("writer-crashes", "lose-delete")] {
+        let mut workshop = open(name, Mode::Show);
+        workshop.handle(Command::Use(Variant::Fixed));
+        let mut breaker = Breaker::new(&workshop.scenario, workshop.goals());
+        while !breaker.work(1_000) {}
+        let breach = breaker.breach.clone().unwrap();
+        assert!(
+            breaker.changes.iter().take(4).any(|it| it.contains(change)),
+            "{name}: {:?}",
+            breaker.changes
+        );
+        workshop.attack = Some(breaker.into());
+        workshop.handle(Command::Adopt);
+        assert!(ending(&workshop).unwrap().headline.starts_with(breach.answer.question.title), "{name}");
     }
 }
 

@@ -61,7 +61,7 @@ pub fn check(
                     <button disabled={findings.is_none() || workshop.job.is_some() || workshop.goals().is_empty()}
                         onclick={Command::Break.on_click(send)}>{"Try to break it"}</button>
                 }
-                if let Some(onclick) = run_under_load { <button disabled={broken} {onclick}>{"Run under load"}</button> }
+                if let Some(onclick) = run_under_load.filter(|_| workshop.scenario.can_run_under_load()) { <button disabled={broken} {onclick}>{"Run under load"}</button> }
             </div>
             <div class="attack" role="status">
                 if let Some(Job::Break(breaker)) = &workshop.job {
@@ -115,12 +115,14 @@ fn attack(workshop: &Workshop, breaker: &Breaker, send: &Callback<Command>) -> H
         .into();
     };
     let steps = breach.answer.schedule.as_ref().map_or(0, |schedule| schedule.moves.len());
+    let others = Vec::from_iter(breaker.changes.iter().filter(|&it| *it != breach.change).take(3).cloned());
     html! {
         <>
             {format!("With {}: ", breach.change)}
             {Tone::Stale.text(breach.answer.question.title.to_ascii_lowercase())}
             {format!(", in {}. ", counted(steps, "step"))}
             <button class="link" onclick={Command::Adopt.on_click(send)}>{"Show it"}</button>
+            if !others.is_empty() { {format!(" It also breaks with {}.", others.join("; or with "))} }
         </>
     }
 }

@@ -255,7 +255,10 @@ impl Workshop {
         let answers =
             self.findings.iter().filter(|findings| findings.complete).flat_map(|findings| &findings.answers);
         let kept_out = answers
-            .filter(|answer| answer.question.is_anomaly && answer.score == 0)
+            .filter(|answer| match answer.question.is_anomaly {
+                true => answer.score == 0,
+                false => answer.score == 1 && answer.question == self.own_question(),
+            })
             .map(|answer| answer.question);
         let goals: Vec<_> = kept_out.filter(|question| !question.is_routine).collect();
         if goals.contains(&self.own_question()) { vec![self.own_question()] } else { goals }

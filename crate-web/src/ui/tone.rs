@@ -100,6 +100,11 @@ impl Sentence {
         self
     }
 
+    pub fn then(mut self, rest: Sentence) -> Sentence {
+        self.0.extend(rest.0);
+        self
+    }
+
     /// Its first words, which name the state of things and change only with that.
     pub fn opening(&self) -> &str {
         self.0.first().map_or("", |run| run.1.trim_end_matches([' ', ':']))

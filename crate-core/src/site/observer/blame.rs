@@ -5,7 +5,7 @@
 
 use super::Stores;
 use super::due::{Due, Message, Writer};
-use crate::measure::{Cause, Ledger, StaleRead};
+use crate::measure::{Cause, Failure, Ledger, StaleRead};
 use crate::node::{Key, Tag, Version};
 use crate::path::{Followup, Place};
 use crate::protocol::{Store, Write};
@@ -29,6 +29,8 @@ pub(crate) struct Evidence {
     pub(super) asked_db: bool,
     /// Whether it has been counted as a read whose first get found nothing.
     pub(super) missed: bool,
+    /// Why it will have failed, if it does.
+    pub(super) failure: Failure,
     /// The latest versions that it was given and that may be old, and why. The first `suspects` are in use.
     versions: [Version; 3],
     causes: [Cause; 3],

@@ -4,6 +4,7 @@
 
 mod blame;
 mod due;
+mod origins;
 mod tallies;
 mod tracer;
 
@@ -11,6 +12,7 @@ use self::blame::Blame;
 pub(super) use self::blame::Evidence;
 pub(super) use self::due::Bound;
 use self::due::Message;
+use self::origins::Origins;
 use self::tallies::Tallies;
 pub use self::tracer::{KeyEvent, Sender};
 use self::tracer::{Reached, Tracer};
@@ -21,7 +23,7 @@ use super::network::Distance;
 use super::placement::{ClusterIndex, Home, ServerIndex, ShardIndex};
 use super::web::{Request, Stage};
 use super::workload::Operation;
-use crate::measure::{Cause, Wire};
+use crate::measure::{Cause, Failure, Wire};
 use crate::node::{Key, Op, Served, Value, Version};
 use crate::path::{Followup, Place};
 use crate::protocol::{Notice, Store};
@@ -34,6 +36,7 @@ pub(super) struct Observations {
     pub tallies: Tallies,
     pub blame: Blame,
     pub tracer: Tracer,
+    origins: Origins,
 }
 
 /// The observations, with what they are of. It has a method for each thing that can happen.
@@ -43,6 +46,7 @@ pub(super) struct Observer<'a> {
     tallies: &'a mut Tallies,
     blame: &'a mut Blame,
     tracer: &'a mut Tracer,
+    origins: &'a mut Origins,
     cx: &'a mut Context,
     caches: &'a mut Caches,
     databases: &'a Databases,
@@ -85,7 +89,12 @@ impl Stores<'_> {
 
 impl Observations {
     pub(super) fn new(cx: &Context) -> Observations {
-        Observations { tallies: Tallies::new(cx), blame: Blame::default(), tracer: Tracer::default() }
+        Observations {
+            tallies: Tallies::new(cx),
+            blame: Blame::default(),
+            tracer: Tracer::default(),
+            origins: Origins::default(),
+        }
     }
 
     pub(crate) fn observer<'a>(
@@ -94,8 +103,8 @@ impl Observations {
         caches: &'a mut Caches,
         databases: &'a Databases,
     ) -> Observer<'a> {
-        let Observations { tallies, blame, tracer } = self;
-        Observer { tallies, blame, tracer, cx, caches, databases }
+        let Observations { tallies, blame, tracer, origins } = self;
+        Observer { tallies, blame, tracer, origins, cx, caches, databases }
     }
 }
 
@@ -141,6 +150,19 @@ impl Observer<'_> {
         self.tallies.grow(self.cx);
     }
 
+    pub(crate) fn hot_key_set(&mut self, key: Option<Key>) {
+        self.origins.hot_key = key;
+    }
+
+    /// A server is about to lose its items.
+    pub(crate) fn emptying(&mut self, server: ServerIndex) {
+        self.origins.emptied(server, self.caches.cache(server).used());
+    }
+
+    pub(crate) fn turned_away(&mut self, request: &mut Request) {
+        request.evidence.failure = Failure::TurnedAway;
+    }
+
     pub(crate) fn message_sent(&mut self, distance: Distance) {
         self.tallies.traffic.between_regions += u64::from(distance == Distance::BetweenRegions);
     }
@@ -183,6 +205,12 @@ impl Observer<'_> {
     pub(crate) fn call_lost(&mut self, request: &mut Request) {
         self.blame.change_ended(request);
         self.get_failed(request);
+        if let Some(Store::Database(region)) =
+            Store::at(request.call.place, request.from, request.home.record)
+        {
+            let is_down = self.databases.is_down(self.cx.placement.shard(request.home, region));
+            request.evidence.failure = if is_down { Failure::DatabaseDown } else { Failure::Late };
+        }
     }
 
     #[inline(always)]
@@ -231,6 +259,7 @@ impl Observer<'_> {
     #[inline(always)]
     fn client_stored(&mut self, request: &mut Request, value: Value, server: ServerIndex) {
         self.blame.change_ended(request);
+        self.origins.stored(server);
         self.blame.stand_ins_used |= request.call.place == Place::Fallback;
         if let Some(version) = value.version().filter(|&it| it < self.databases.latest(request.key)) {
             self.stored_old(request.key, version, request.evidence.cause_of(version), server);
@@ -275,9 +304,15 @@ impl Observer<'_> {
         request.evidence.asked_db = true;
     }
 
-    pub(crate) fn query_arrived(&mut self, request: &Request, shard: ShardIndex) {
+    pub(crate) fn query_arrived(&mut self, request: &Request, shard: ShardIndex, is_cold: bool) {
+        let stores = Stores { cx: self.cx, caches: self.caches, databases: self.databases };
+        let origin = self.origins.of(request, is_cold, stores);
         let distance = Distance::between(request.from.region, self.databases.region_of(shard));
-        self.tallies.count_query(request, shard, distance);
+        self.tallies.count_query(request, shard, distance, origin);
+    }
+
+    pub(crate) fn query_refused(&mut self, request: &mut Request) {
+        request.evidence.failure = Failure::Refused;
     }
 
     pub(crate) fn query_served(&mut self, request: &mut Request, region: RegionId, reply: Value) {
@@ -339,6 +374,7 @@ impl Observer<'_> {
         if request.operation != Operation::Read {
             self.blame.owe(request, Followup::NOTHING);
         } else if let Some(stale) = self.blame.judge(request, value.version(), at, self.databases) {
+            self.tallies.traffic.stale_of_hot_key += u64::from(self.origins.hot_key == Some(request.key));
             self.tallies.count_stale(request, stale);
         }
     }

@@ -5,8 +5,8 @@ use std::mem::{replace, take};
 use crate::Time;
 use crate::kernel::mix;
 use crate::measure::{
-    Cause, ClusterFrame, FamilyTally, Flow, LEAST_PENALTY, RegionFrame, ServerFrame, ShardFrame, SiteFrame,
-    StaleRead, Tally, Traffic, Wire,
+    Cause, ClusterFrame, FamilyTally, Flow, LEAST_PENALTY, Origin, RegionFrame, ServerFrame, ShardFrame,
+    SiteFrame, StaleRead, Tally, Traffic, Wire,
 };
 use crate::node::{Served, Version};
 use crate::path::{Place, Role, Verb};
@@ -41,14 +41,6 @@ fn no_traffic(cx: &Context) -> Traffic {
 
 fn penalty(cx: &Context) -> Time {
     Some(cx.settings.network.timeout).filter(|it| !it.is_never()).unwrap_or_default().max(LEAST_PENALTY)
-}
-
-#[cold]
-fn count_failed_read(tally: &mut Tally, taken: Time, cx: &Context) {
-    tally.failed_reads += 1;
-    tally.read_penalties += penalty(cx).0;
-    tally.failed.record(taken);
-    tally.penalized.record(taken + penalty(cx));
 }
 
 impl Tallies {
@@ -111,7 +103,14 @@ impl Tallies {
         self.count_message(request.cluster, wire, request.home);
     }
 
-    pub(super) fn count_query(&mut self, request: &Request, shard: ShardIndex, distance: Distance) {
+    pub(super) fn count_query(
+        &mut self,
+        request: &Request,
+        shard: ShardIndex,
+        distance: Distance,
+        origin: Origin,
+    ) {
+        self.shards[shard].origins[origin as usize] += 1;
         let near = distance == Distance::Near;
         let wire = if request.call.verb == Verb::Write {
             self.shards[shard].writes += 1;
@@ -141,25 +140,25 @@ impl Tallies {
             tally.writes += 1;
             tally.write_micros += taken.0;
             if request.wrote.is_none() {
-                tally.failed_writes += 1;
-                tally.write_penalties += penalty(cx).0;
+                self.count_failed_write(request, cx);
             }
             return;
         }
+        let is_hit = request.is_hit();
         tally.reads += 1;
+        tally.hits += u64::from(is_hit);
         tally.read_micros += taken.0;
         if result.is_some() {
             tally.served_without_db += u64::from(!request.evidence.asked_db);
             tally.answered.record(taken);
         } else {
-            count_failed_read(tally, taken, cx);
+            self.count_failed_read(request, taken, cx);
         }
         if let Some(own) = request.wrote {
+            let tally = self.tally_of(request);
             tally.read_backs += 1;
             tally.missed_own_writes += u64::from(result.is_some_and(|version| version < own));
         }
-        let is_hit = request.is_hit();
-        tally.hits += u64::from(is_hit);
         if let Some(family) = self.traffic.families.get_mut(request.key.family()) {
             family.reads += 1;
             family.hits += u64::from(is_hit);
@@ -167,6 +166,24 @@ impl Tallies {
         if !is_hit && !request.evidence.missed {
             self.count_miss(request);
         }
+    }
+
+    #[cold]
+    fn count_failed_read(&mut self, read: &Request, taken: Time, cx: &Context) {
+        self.traffic.failures[read.evidence.failure as usize] += 1;
+        let tally = self.tally_of(read);
+        tally.failed_reads += 1;
+        tally.read_penalties += penalty(cx).0;
+        tally.failed.record(taken);
+        tally.penalized.record(taken + penalty(cx));
+    }
+
+    #[cold]
+    fn count_failed_write(&mut self, write: &Request, cx: &Context) {
+        self.traffic.failures[write.evidence.failure as usize] += 1;
+        let tally = self.tally_of(write);
+        tally.failed_writes += 1;
+        tally.write_penalties += penalty(cx).0;
     }
 
     /// Counts a read at the first sign that it is no hit.
@@ -218,8 +235,8 @@ impl Tallies {
             down: web.is_down(cluster),
         });
         let mut shards = placement.shards().map(|shard| {
-            let ShardFrame { reads, writes, .. } = take(&mut self.shards[shard]);
-            ShardFrame { reads, writes, ..databases.state(shard, cx) }
+            let ShardFrame { reads, writes, origins, .. } = take(&mut self.shards[shard]);
+            ShardFrame { reads, writes, origins, ..databases.state(shard, cx) }
         });
         let regions = placement.shape().regions().map(|id| RegionFrame {
             id,

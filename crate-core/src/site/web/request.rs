@@ -89,6 +89,10 @@ impl Request {
         self.first_get.version().is_some()
     }
 
+    pub(crate) fn found_cache_down(&self) -> bool {
+        self.first_get == Value::DOWN
+    }
+
     /// What its call asks of a cache.
     #[inline(always)]
     pub(crate) fn cache_op(&self, default_ttl: Time) -> Op {

@@ -151,6 +151,7 @@ impl Parts<'_> {
 
     fn gutter(&self, pool: Rect, grid: Grid, cluster: &ClusterFrame) -> Html {
         let state = match cluster.flow(Wire::GutterHit).count + cluster.flow(Wire::GutterMiss).count {
+            _ if cluster.gutter.iter().all(|server| server.down) => Tone::Down.text("down"),
             0 if self.session.status().paths[Role::Read as usize].contains("gutter.") => {
                 quiet("standing by".into())
             }

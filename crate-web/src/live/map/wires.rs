@@ -1,5 +1,6 @@
 //! The wires, each as wide as its traffic.
 
+use lookaside_core::Part;
 use lookaside_core::measure::{ClusterFrame, SiteFrame, Wire};
 use lookaside_core::protocol::{Design, Masters};
 use lookaside_core::scenario::SiteSettings;
@@ -67,14 +68,17 @@ pub fn view(layout: &MapLayout, frame: &SiteFrame, settings: &SiteSettings) -> V
             let rate = |count| compact(frame.per_second(count).round()) + "/s";
             let hits = count(Wire::CacheHit) + count(Wire::CacheStale);
             let (beside, below) = (place.web.bottom() + 22.0, place.servers.area.y + 16.0);
+            // With no database, writes and misses cross no wire.
+            let (writes, misses) = match protocol.design {
+                Design::NoDatabase => {
+                    let tally = frame.totals_of(Part::Cluster(cluster.id)).tally;
+                    (tally.writes, tally.misses)
+                }
+                _ => (count(Wire::Write) + count(Wire::FarWrite), count(Wire::DbRead)),
+            };
             wires.extend([
-                label(
-                    (place.lanes[0] + 10.0, below),
-                    Tone::Write,
-                    "writes",
-                    rate(count(Wire::Write) + count(Wire::FarWrite)),
-                ),
-                label((place.lanes[1] + 12.0, below), Tone::Miss, "misses", rate(count(Wire::DbRead))),
+                label((place.lanes[0] + 10.0, below), Tone::Write, "writes", rate(writes)),
+                label((place.lanes[1] + 12.0, below), Tone::Miss, "misses", rate(misses)),
                 match place.servers.columns {
                     1 => label(
                         (place.servers.area.centre().0 + 16.0, beside + 18.0),

@@ -1,0 +1,44 @@
+/// Why a query came to a database. Where several hold, it is the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A read of a key whose cache server is down.
+    ServerDown,
+    /// A read that gave up on a working cache server.
+    CacheTimeout,
+    /// A read or a write of the hot key.
+    HotKey,
+    Write,
+    ColdCluster,
+    /// A miss at a server that has stored fewer items since it was emptied than it lost.
+    Flush,
+    Miss,
+}
+
+impl Origin {
+    pub const ALL: [Origin; 7] = {
+        use Origin::*;
+        [ServerDown, CacheTimeout, HotKey, Write, ColdCluster, Flush, Miss]
+    };
+}
+
+/// Why a read ended with no value, or a write with no commit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Failure {
+    /// Its path ended so, though no database let it down.
+    #[default]
+    NoValue,
+    /// No web server took it.
+    TurnedAway,
+    DatabaseDown,
+    /// A database's queue was full.
+    Refused,
+    /// A working database did not answer before the timeout.
+    Late,
+}
+
+impl Failure {
+    pub const ALL: [Failure; 5] = {
+        use Failure::*;
+        [NoValue, TurnedAway, DatabaseDown, Refused, Late]
+    };
+}
