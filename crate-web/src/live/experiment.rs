@@ -49,12 +49,13 @@ pub fn choice(session: &Session, experiment: &Experiment, send: &Callback<Comman
 }
 
 /// The chart of the first of these measures, with a line and a figure for each.
-fn shared_chart(measures: &[(String, Measure)], now: &Figures) -> ChartSpec {
+fn shared_chart(measures: &[(String, Measure)], now: &Figures, twin: Option<&Figures>) -> ChartSpec {
     let (title, first) = measures[0].clone();
     let mut spec = ChartSpec { title, ..ChartSpec::of(first, now) };
     for ((label, measure), tone) in measures[1..].iter().zip([Tone::Inval, Tone::Miss].into_iter().cycle()) {
         let (label, measure) = (label.to_lowercase(), now.charted(*measure));
-        spec.note = html! { <>{spec.note}{format!(" {label} {}", now.write(measure))}</> };
+        let of_twin = twin.map(|twin| format!(" (twin {})", twin.write(measure)));
+        spec.note = html! { <>{spec.note}{format!(" {label} {}", now.write(measure))}{of_twin}</> };
         spec.lines.push(LineSpec { tone, ..LineSpec::new(measure, &label, Stroke::Solid) });
     }
     spec
@@ -67,7 +68,7 @@ pub fn specs(session: &Session, experiment: &Experiment, shown: &Shown) -> Vec<C
     let Some(total) = total_of_causes(experiment, &now) else {
         let is_crowded = measures.len() > MOST_CHARTS && shown.charts.is_empty();
         let groups = experiment.measures.chunk_by(|a, b| is_crowded && a.1.unit() == b.1.unit());
-        return groups.map(|group| shared_chart(group, &now)).collect();
+        return groups.map(|group| shared_chart(group, &now, session.player.twin_figures())).collect();
     };
     let line = |((label, measure), tone)| LineSpec { measure, tone, label, stroke: Stroke::Solid };
     vec![ChartSpec {
