@@ -23,7 +23,7 @@ test("the stale set can be produced by hand, and with leases the fill is refused
   ]) {
     await move(page, name);
   }
-  await expect(page.locator(".outcome")).toContainText("Cache holds v0, the database holds v1");
+  await expect(page.locator(".outcome")).toContainText("Cache holds the old v0 with no TTL");
   await expect(page.locator(".lines .ran")).toHaveText([/^cache\.set\(w\)5$/, /^cache\.delete\(\)4$/]);
 
   await app.flip("Leases");
