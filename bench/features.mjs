@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inProject } from "../scripts/browser.mjs";
 import { NATIVE, timeProcess } from "./engine.mjs";
-import { answer, button, link, pick, saving, shown } from "./hands.mjs";
+import { answer, button, link, pick, saving, shown, tool } from "./hands.mjs";
 import { seek } from "./rewind.mjs";
 
 /** @typedef {import("@playwright/test").Page} Page */
@@ -67,7 +67,7 @@ const editing = (lines) => ({
   name: `Type a key in a file of ${lines.toLocaleString("en")} events`,
   async inPage(page) {
     await answer(page, () => pick(page, fileOf(lines)), ".pins li");
-    await button(page, "Edit").click();
+    await tool(page, "Edit");
     await page.getByRole("textbox", { name: "The scenario as TOML" }).focus();
     return answer(page, () => page.keyboard.press("!"), "dialog .error", /line/);
   },
@@ -105,7 +105,7 @@ const sweeping = (name) => ({
   name: `Sweep ${name}`,
   words: ["sweep", name, "--seeds", "3"],
   query: `?scenario=${name}`,
-  inPage: (page) => answer(page, () => button(page, "Sweep").click(), "dialog .plots:not(:has(progress))"),
+  inPage: (page) => answer(page, () => tool(page, "Sweep"), "dialog .plots:not(:has(progress))"),
 });
 
 /**
@@ -192,7 +192,7 @@ export async function features(onPage) {
     },
     {
       name: "Write an embed's snippet",
-      inPage: (page) => answer(page, () => button(page, "Embed").click(), "dialog"),
+      inPage: (page) => answer(page, () => tool(page, "Embed"), "dialog"),
     },
   ];
 }

@@ -5,6 +5,12 @@
 /** @type {(page: Page, name: string | RegExp) => import("@playwright/test").Locator} */
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 
+/** @type {(page: Page, name: string) => Promise<void>} */
+export async function tool(page, name) {
+  await button(page, "Tools").click();
+  await button(page, name).click();
+}
+
 /**
  * Milliseconds from the start of loading until the end of the first frame that has this element.
  * @param {Page} page
@@ -46,14 +52,14 @@ export async function answer(page, ask, selector, text) {
  * @param {string} name
  */
 export async function saving(page, dialog, name) {
-  const opening = await answer(page, () => button(page, dialog).click(), "dialog");
+  const opening = await answer(page, () => tool(page, dialog), "dialog");
   await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
   return opening + Number(await page.evaluate("performance.now() - seen.askedAt"));
 }
 
 /** @type {(page: Page, path: string) => Promise<void>} */
 export async function pick(page, path) {
-  await button(page, "Edit").click();
+  await tool(page, "Edit");
   await page.getByLabel("Open a file").setInputFiles(path);
 }
 

@@ -38,7 +38,6 @@ async function tour(app: App, look: (place: string) => Promise<void>): Promise<v
   await app.press(/^Pin 1/);
   await app.button(/^Cluster A3/).press("Enter");
   await look("Live");
-  if (await app.button("Tools").isVisible()) await app.press("Tools");
   for (const dialog of ["Change twin", "Sweep", "Edit", "Share", "Embed", "Export", "Present", "Keys"]) {
     await app.press(dialog);
     await look(dialog);

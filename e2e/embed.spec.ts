@@ -147,9 +147,9 @@ test("an element has methods, sends events, and names what is wrong with it", as
   );
 
   await wrong.scrollIntoViewIfNeeded();
-  await expect(wrong.getByRole("alert")).toContainText("did you mean `collapse`?");
+  await expect(wrong.getByRole("alert")).toContainText("did you mean collapse?");
   await wrong.evaluate((it) => it.setAttribute("scenario", "mine.toml"));
-  await expect(wrong.getByRole("alert")).toContainText("name a file of your own in `src`");
+  await expect(wrong.getByRole("alert")).toContainText("name a file of your own in src");
   await wrong.evaluate((it) => {
     it.setAttribute("scenario", "collapse");
     it.setAttribute("layout", "compact");

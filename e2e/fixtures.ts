@@ -5,6 +5,13 @@ import { cli, serveSite } from "../scripts/browser.mjs";
 export const lookaside = (...words: string[]) =>
   execFileSync(cli, words, { encoding: "utf8", maxBuffer: 2 ** 28 });
 
+export const lessons = () =>
+  lookaside("list")
+    .split("\n\n")[2]
+    .match(/(?<=^ {2})\S+/gm) ?? [];
+
+const IN_MENU = /^(Edit|Sweep|Export|Embed|Present|Keys)$| theme/;
+
 declare global {
   interface Window {
     yields?: number;
@@ -60,6 +67,7 @@ export class App {
   }
 
   async press(name: string | RegExp): Promise<void> {
+    if (IN_MENU.test(String(name))) await this.button("Tools").click();
     await this.button(name).click();
     await this.drawn();
   }

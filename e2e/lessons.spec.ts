@@ -1,16 +1,12 @@
 import { parse } from "smol-toml";
-import { expect, lookaside, test } from "./fixtures.js";
+import { expect, lessons, lookaside, test } from "./fixtures.js";
 
 type Step = { title: string; predict?: { choices: string[] }; task?: { hints?: string[] } };
 
-const names =
-  lookaside("list")
-    .split("\n\n")[2]
-    .match(/(?<=^ {2})\S+/gm) ?? [];
 /** The engine's tests do nothing for 40 s of each step. Here the page is given this long, in leaps of ten. */
 const [IDLE_LEAPS, MOST_LEAPS] = [1, 5];
 
-for (const name of names) {
+for (const name of lessons()) {
   test(`${name}: each task is ticked by its solution, and not by doing nothing`, async ({ app, page }) => {
     const steps = parse(lookaside("show", name)).step as Step[];
     const leap = async () => {

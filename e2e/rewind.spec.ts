@@ -87,7 +87,7 @@ test("any setting makes a twin, and a wrong one is refused", async ({ app, page 
   const settings = page.getByRole("textbox", { name: "any settings" });
   await settings.fill("cache.item=5");
   await settings.press("Enter");
-  await expect(page.getByRole("alert")).toContainText("did you mean `cache.items`?");
+  await expect(page.getByRole("alert")).toContainText("did you mean cache.items?");
   await settings.fill("cache.items=0");
   await settings.press("Enter");
   await expect(page.getByRole("figure", { name: "Hit rate" })).toContainText("twin 0%");
@@ -152,7 +152,7 @@ test("a bad edit loses neither the text nor the run, and a good one runs", async
   const editor = page.getByRole("textbox", { name: "The scenario as TOML" });
   const text = "format = 1\ntitle = 'Mine'\n[load]\nrat = 500\n";
   await editor.fill(text);
-  await expect(page.getByRole("alert")).toContainText("line 4, column 1: unknown key `rat`");
+  await expect(page.getByRole("alert")).toContainText("line 4, column 1: unknown key rat");
   await page.keyboard.press("Escape");
   expect(await app.seconds()).toBe(3);
   await app.press("Edit");

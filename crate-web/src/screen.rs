@@ -165,7 +165,10 @@ impl RunParts {
                 }
             })
         };
-        let panels = [group(self.controls.into_iter().filter_map(panel).collect()), group(self.details)];
+        let mut controls = self.controls.into_iter().map(panel);
+        self.buttons
+            .extend(controls.next().flatten().map(|first| html! { <div class="switches">{first}</div> }));
+        let panels = [group(controls.flatten().collect()), group(self.details)];
         let news = format!(
             "{}{}",
             self.latest.map(|action| format!("{action}. ")).unwrap_or_default(),

@@ -10,6 +10,7 @@ use crate::scenario::{BuiltIn, File, Keys, LECTURES, LESSONS, ScenarioError, lim
 use crate::{Moment, Position, Time, suggest};
 
 const MOST_STEPS: usize = 100;
+const SLIDE_PANELS: &[&str] = &["sentence", "map", "charts", "diagram"];
 const STEP_KEYS: &[&str] = &["title", "text", "link", "show", "controls", "play", "predict", "task"];
 
 impl Lesson {
@@ -87,6 +88,8 @@ fn step(table: &Field, previous: Option<&LessonStep>, in_lecture: bool) -> Parse
             .set_panels(&keys.texts("show")?, &moment.scenario)
             .and_then(|()| shown.check_for(moment.is_race()))
             .map_err(|message| list.flaw(message))?;
+    } else if in_lecture {
+        shown.set_panels(SLIDE_PANELS, &moment.scenario).map_err(|message| table.flaw(message))?;
     }
     if let Some(list) = keys.get("controls") {
         shown

@@ -10,6 +10,9 @@ use lookaside_core::measure::Tone;
 const LEFT: f64 = 64.0;
 const HEIGHT: f64 = 110.0;
 const ROW: f64 = 20.0;
+/// The least distances between the labels of lines, and between slanted labels.
+const LABEL_PITCH: f64 = 16.0;
+const SLANTED_PITCH: f64 = 28.0;
 /// About the width of a letter. There is no font to measure with.
 const LETTER: f64 = 7.0;
 
@@ -47,7 +50,11 @@ impl Picture {
             true => (Text::Slanted, ROW + longest.min(200.0) / 2.0),
             false => (Text::Plain(Tone::Wire, HPos::Center), ROW),
         };
-        let (head, pitch) = (if self.title.is_some() { 32.0 } else { 0.0 }, HEIGHT + depth + 48.0);
+        // Where even slanted labels would touch, only some are written.
+        let every = (self.along.len() as f64 * SLANTED_PITCH / width).ceil().max(1.0) as usize;
+        let most_lines = self.charts.iter().map(|(_, chart)| chart.lines.len()).max().unwrap_or(0);
+        let plot_height = HEIGHT.max(most_lines as f64 * LABEL_PITCH);
+        let (head, pitch) = (if self.title.is_some() { 32.0 } else { 0.0 }, plot_height + depth + 48.0);
         let foot = head + pitch * self.charts.len() as f64;
         let height = (foot + ROW * self.notes.len() as f64 + 8.0).ceil();
 
@@ -59,18 +66,18 @@ impl Picture {
         write(svg, self.title.as_deref().unwrap_or(""), (8.0, 20.0), Text::Title);
         for (index, (heading, chart)) in (0..).zip(&self.charts) {
             let area =
-                Area { left: LEFT, top: head + 40.0 + pitch * f64::from(index), width, height: HEIGHT };
+                Area { left: LEFT, top: head + 40.0 + pitch * f64::from(index), width, height: plot_height };
             let beside = |place, right, down| (area.pixel(place).0 + right, area.pixel(place).1 + down);
             chart.draw(svg, area, theme);
             write(svg, heading, (8.0, area.top - 22.0), Text::Heading);
             for (y, label) in &chart.ticks {
                 write(svg, label, beside((0.0, *y), -6.0, 0.0), Text::Plain(Tone::Wire, HPos::Right));
             }
-            for (x, label) in &self.along {
+            for (x, label) in self.along.iter().step_by(every) {
                 write(svg, label, beside((*x, 0.0), 0.0, 15.0), along);
             }
             if let Some(y) = chart.capacity {
-                write(svg, "capacity", beside((1.0, y), 0.0, -9.0), Text::Plain(Tone::Down, HPos::Right));
+                write(svg, "capacity", beside((0.0, y), 4.0, -9.0), Text::Plain(Tone::Down, HPos::Left));
             }
             for line in &chart.lines {
                 let Some(&(x, _)) = line.points.last() else { continue };

@@ -4,6 +4,10 @@ use super::layout::{BAR_WIDTH, HEAD, LINE, Layout};
 use lookaside_core::diagram::{Diagram, Holding, Mark};
 
 const BOLD: &str = r#"text-anchor="middle" font-weight="600""#;
+/// With more room than this, a fitted drawing is enlarged.
+const ROOMY_WIDTH: f64 = 720.0;
+const LARGEST_SCALE: f64 = 1.4;
+const SMALLEST_SCALE: f64 = 0.65;
 
 /// Gives the value to write for one of the page's colours or fonts, such as `ink` or `mono`.
 pub type Theme = fn(&str) -> String;
@@ -25,6 +29,19 @@ pub struct Drawing<'a> {
 impl<'a> Drawing<'a> {
     pub fn new(diagram: &'a Diagram, width: f64, theme: Theme) -> Self {
         Drawing { diagram, layout: Layout::new(diagram, width), theme }
+    }
+
+    /// The largest drawing that is no higher than `height` once it is scaled to `width`, or else the smallest
+    /// that can be read.
+    pub fn fitted(diagram: &'a Diagram, width: f64, height: f64, theme: Theme) -> Self {
+        let mut scale = (width / ROOMY_WIDTH).clamp(1.0, LARGEST_SCALE);
+        loop {
+            let drawing = Drawing::new(diagram, width / scale, theme);
+            scale -= 0.02;
+            if drawing.layout.height * width / drawing.layout.width < height || scale < SMALLEST_SCALE {
+                return drawing;
+            }
+        }
     }
 
     /// A standalone SVG file.
@@ -53,7 +70,7 @@ impl<'a> Drawing<'a> {
     fn element(&self, class: &str, height: f64, content: &str) -> String {
         let width = self.layout.width;
         format!(
-            r#"<svg class="{class}" width="{width:.0}" height="{height:.0}" aria-hidden="true">{content}</svg>"#
+            r#"<svg class="{class}" width="{width:.0}" height="{height:.0}" viewBox="0 0 {width:.0} {height:.0}" aria-hidden="true">{content}</svg>"#
         )
     }
 

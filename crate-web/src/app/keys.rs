@@ -28,7 +28,7 @@ impl App {
         let (key, target) = (event.key(), event.composed_path().get(0).dyn_into::<Element>().ok()?);
         let within = |selector| target.closest(selector).is_ok_and(|found| found.is_some());
         let (is_arrow, is_paging) = (key.starts_with("Arrow") || key == "Home", key.starts_with("Page"));
-        let taken = within("dialog, [role=dialog], textarea, input:not([type])")
+        let taken = within("dialog, [role=dialog], .menu:has(:popover-open), textarea, input:not([type])")
             || !is_paging && within("select")
             || is_arrow && within(".slider input, .sequence")
             || key == " " && within("button, summary, [type=checkbox]");
@@ -43,7 +43,7 @@ impl App {
             (|control| Message::Order(Order::Control(control)), if event.shift_key() { 10.0 } else { 1.0 });
         let guide = self.guide();
         let message = match key.as_str() {
-            " " | "k" => control(Control::Toggle),
+            " " | "k" | "K" => control(Control::Toggle),
             "ArrowLeft" => control(Control::Skip(-leap)),
             "ArrowRight" => control(Control::Skip(leap)),
             "." => control(Control::Step),
@@ -51,8 +51,8 @@ impl App {
             "z" => control(Control::Undo),
             "PageUp" => guide.and(Some(Message::Guide(guide::Command::Back)))?,
             "PageDown" => guide.and(Some(Message::Guide(guide::Command::Next)))?,
-            "p" | "Escape" if guide?.is_large => Message::Guide(guide::Command::UsualType),
-            "p" => Message::Guide(guide::Command::LargeType),
+            "p" | "P" | "Escape" if guide?.is_large => Message::Guide(guide::Command::UsualType),
+            "p" | "P" => Message::Guide(guide::Command::LargeType),
             "?" => Message::Tools(tools::Command::Open(Tool::Keys)),
             _ => return None,
         };

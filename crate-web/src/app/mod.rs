@@ -42,8 +42,8 @@ pub enum Message {
     Teach(Lesson),
     /// Forgets which tasks have been done.
     Forget,
-    /// On a narrow page, the tools are folded away.
-    UnfoldTools(bool),
+    /// Puts the notice away.
+    Dismiss,
     Tab(Tab),
     Theme(bool),
     Order(Order),
@@ -65,7 +65,6 @@ pub struct App {
     guide: Option<Guide>,
     shelf: Shelf,
     tools: Tools,
-    tools_unfolded: bool,
     notice: Option<String>,
     visible: bool,
     /// The next animation frame, while there is work.
@@ -91,7 +90,6 @@ impl Component for App {
             guide: None,
             shelf: Shelf::default(),
             tools: Tools::default(),
-            tools_unfolded: false,
             notice: None,
             visible: true,
             animation: None,
@@ -168,7 +166,7 @@ impl App {
             Message::Complain(message) => self.report(Err(message)),
             Message::Teach(lesson) => self.teach(lesson),
             Message::Forget => self.shelf.forget(&self.host),
-            Message::UnfoldTools(on) => self.tools_unfolded = on,
+            Message::Dismiss => self.notice = None,
             Message::Tab(Tab::Lessons) if self.tab == Tab::Lessons => {
                 self.guide_command(guide::Command::Leave)
             }

@@ -3,12 +3,13 @@ use yew::prelude::*;
 use super::{App, Message, Tab};
 use crate::screen::{Framing, Order};
 use crate::tools::{self, Tool};
-use crate::ui::{Icon, button, flag, icon_button};
+use crate::ui::{Icon, Landing, button, icon_button, menu, with_code};
 
 const STYLES: &str = concat!(
     include_str!("../ui/controls.css"),
     include_str!("../ui/marks.css"),
     include_str!("app.css"),
+    include_str!("top-bar.css"),
     include_str!("../player/timeline.css"),
     include_str!("../charts/charts.css"),
     include_str!("../diagram/diagram.css"),
@@ -18,11 +19,17 @@ const STYLES: &str = concat!(
     include_str!("../counters/counters.css"),
     include_str!("../tools/tools.css"),
     include_str!("../guide/guide.css"),
+    include_str!("../guide/slide.css"),
     include_str!("embed.css"),
 );
 
 const TABS: [(Tab, &str); 4] =
     [(Tab::Live, "Live"), (Tab::Races, "Races"), (Tab::Counters, "Counters"), (Tab::Lessons, "Lessons")];
+
+fn is_framed() -> bool {
+    let window = gloo::utils::window();
+    window.parent().is_ok_and(|parent| parent != Some(window))
+}
 
 impl App {
     pub(super) fn page(&self) -> Html {
@@ -43,7 +50,8 @@ impl App {
             "app",
             options.is_page.then_some("page"),
             framing.compact.then_some("compact"),
-            is_large.then_some("large-type")
+            is_large.then_some("large-type"),
+            is_framed().then_some("framed")
         );
         let waits = guide.is_some_and(|guide| guide.awaits_prediction());
         html! {
@@ -52,7 +60,15 @@ impl App {
                 if options.is_page && !is_large { {self.top_bar(dark, &framing.tool)} }
                 <@{if options.is_page { "main" } else { "div" }} class={classes!("desk", guide.map(|_| "guided"))}>
                     if options.is_page && is_large { <h1 class="unseen">{"Lookaside"}</h1> }
-                    if let Some(notice) = &self.notice { <p class="notice" role="alert">{notice}</p> }
+                    if self.screen().is_some() || self.tab == Tab::Lessons { {self.landing()} }
+                    if let Some(notice) = &self.notice {
+                        <div class="notice">
+                            <p role="alert">{with_code(notice)}</p>
+                            if options.is_page || self.screen().is_some() {
+                                {icon_button(Icon::Close, "Dismiss this", send.reform(|_| Message::Dismiss))}
+                            }
+                        </div>
+                    }
                     if let Some(guide) = guide { {guide.view(&send.reform(Message::Guide), options.is_page)} }
                     if let Some(screen) = self.screen() {
                         <div key={self.shown} class="screen" inert={waits}>{screen.view(&framing)}</div>
@@ -65,41 +81,45 @@ impl App {
         }
     }
 
+    /// In an embed the user goes only from step to step. The rest is the host's doing, and moves no focus.
+    fn landing(&self) -> Html {
+        match self.guide() {
+            Some(guide) if self.options.is_page => html! { <Landing place={guide.place()} /> },
+            Some(guide) => html! { <Landing key={guide.lesson.title.clone()} place={guide.place()} /> },
+            None if self.options.is_page => html! { <Landing place={TABS[self.tab as usize].1} /> },
+            None => Html::default(),
+        }
+    }
+
     /// The link is made when it is about to be followed, since the run moves on all the while.
     fn way_out(&self) -> Html {
         html! { <a class="way-out" href={self.options.site.clone()} target="_blank">{"Open in Lookaside"}</a> }
     }
 
     fn top_bar(&self, dark: bool, open: &Callback<Tool>) -> Html {
-        let (icon, label) = if dark { (Icon::Sun, "Light theme") } else { (Icon::Moon, "Dark theme") };
         let tab = |(tab, name): (Tab, &'static str)| {
             html! { <button aria-current={(tab == self.tab).then_some("page")} onclick={self.send.reform(move |_| Message::Tab(tab))}>{name}</button> }
         };
-        let (mut tools, unfolded) = (Vec::new(), self.tools_unfolded);
-        if self.screen().is_some() {
-            let worded = [
-                (Tool::Sweep, "Sweep"),
-                (Tool::Edit, "Edit"),
-                (Tool::Share, "Share"),
-                (Tool::Embed, "Embed"),
-            ];
-            let skipped = usize::from(matches!(self.tab, Tab::Races | Tab::Lessons));
-            tools.extend(worded[skipped..].iter().map(|&(tool, name)| button("", name, open, tool)));
-            tools.push(icon_button(Icon::Save, "Export", open.reform(|_| Tool::Export)));
-        }
-        tools.push(icon_button(Icon::Present, "Present", open.reform(|_| Tool::Present)));
-        tools.push(icon_button(Icon::Keys, "Keys", open.reform(|_| Tool::Keys)));
+        let has_screen = self.screen().is_some();
+        let tools = [
+            (Tool::Edit, "Edit", has_screen),
+            (Tool::Sweep, "Sweep", has_screen && matches!(self.tab, Tab::Live | Tab::Counters)),
+            (Tool::Export, "Export", has_screen),
+            (Tool::Embed, "Embed", has_screen),
+            (Tool::Present, "Present", true),
+            (Tool::Keys, "Keys", true),
+        ];
+        let tools = tools.into_iter().filter(|it| it.2).map(|(tool, name, _)| button("", name, open, tool));
+        let theme = if dark { "Light theme" } else { "Dark theme" };
+        let theme = button("", theme, &self.send.reform(Message::Theme), !dark);
         html! {
             <header class="top-bar">
                 <h1>{"Lookaside"}</h1>
                 <nav aria-label="Views">{for TABS.map(tab)}</nav>
                 {self.screen().filter(|_| self.tab != Tab::Lessons).map(|screen| screen.menus()).unwrap_or_default()}
-                <button class="fold" aria-expanded={flag(unfolded)} onclick={self.send.reform(move |_| Message::UnfoldTools(!unfolded))}>
-                    {"Tools"}{Icon::Down.view()}
-                </button>
                 <div class="tools">
-                    {for tools}
-                    {icon_button(icon, label, self.send.reform(move |_| Message::Theme(!dark)))}
+                    {menu("Tools", tools.chain([theme]).collect())}
+                    if has_screen { {button("", "Share", open, Tool::Share)} }
                 </div>
             </header>
         }

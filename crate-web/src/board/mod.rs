@@ -158,7 +158,7 @@ impl Board {
     /// From the back: the boxes, the wires, the dots, and what must cover those.
     pub fn view(&self, height: f64, boxes: Html, wires: Vec<Html>, front: Html) -> Html {
         html! {
-            <div class="map" ref={&self.root} style={format!("height:{height:.0}px")}>
+            <div class="map" ref={&self.root} style={format!("--height:{height:.0}px")}>
                 {boxes}
                 <svg class="wires" aria-hidden="true">{for wires}</svg>
                 <canvas ref={&self.canvas} aria-hidden="true" />

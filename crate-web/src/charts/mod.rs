@@ -15,7 +15,7 @@ use self::plot::Plot;
 use crate::player::{Control, Player};
 use crate::screen::Framing;
 use crate::tools::Tool;
-use crate::ui::{Surface, Tone, button, chart_theme, flag};
+use crate::ui::{Surface, Tone, button, chart_theme, flag, use_room};
 
 /// The canvas overhangs its plot by this many CSS pixels, so that a line on the edge is drawn whole.
 const OVERHANG: f64 = 2.0;
@@ -117,6 +117,8 @@ struct ChartsProps {
 fn Charts(props: &ChartsProps) -> Html {
     let (chosen, canvases) = (use_state_eq(|| None), use_memo((), |()| [(); 4].map(|()| NodeRef::default())));
     let picked = chosen.filter(|&index| index < props.plots.len()).unwrap_or(props.main);
+    // The lines are drawn again whenever the room for them changes.
+    let (root, _) = use_room();
     let (nodes, plots) = (canvases.clone(), props.plots.clone());
     use_effect(move || {
         for (node, plot) in nodes.iter().zip(&plots) {
@@ -134,7 +136,7 @@ fn Charts(props: &ChartsProps) -> Html {
     };
     let charts = props.plots.iter().zip(&*canvases).enumerate();
     html! {
-        <section class="charts panel" role="group" aria-label="Charts">
+        <section ref={root} class="charts panel" role="group" aria-label="Charts">
             {props.legend.clone()}
             <div class="picks">{for props.plots.iter().enumerate().map(pick)}</div>
             {for charts.map(|(index, (plot, canvas))| figure(plot, canvas, (index == picked).then_some("picked")))}
@@ -177,7 +179,7 @@ fn figure(plot: &Plot, canvas: &NodeRef, class: Option<&'static str>) -> Html {
             <div class="plot" aria-hidden="true">
                 <canvas ref={canvas} />
                 {for plot.chart.ticks.iter().map(|(y, text)| placed(classes!("tick", "quiet"), 0.0, *y, text.into()))}
-                {for plot.chart.capacity.map(|y| placed("capacity".into(), 1.0, y, Tone::Down.text("capacity")))}
+                {for plot.chart.capacity.map(|y| placed("capacity".into(), 0.0, y, Tone::Down.text("capacity")))}
                 {for plot.chart.lines.iter().filter_map(end)}
             </div>
         </figure>

@@ -1,10 +1,12 @@
-//! Shows the drawing of a sequence diagram, laid out afresh for the width that it has.
+//! Shows the drawing of a sequence diagram, laid out afresh for the room that it has.
 
 use lookaside_core::diagram::Diagram;
 use lookaside_draw::sequence::{Drawing, Highlight};
 use yew::prelude::*;
 
-use crate::ui::{Tone, use_width};
+use crate::ui::{Room, Tone, use_room};
+
+const NARROWEST: f64 = 240.0;
 
 #[derive(PartialEq, Properties)]
 pub struct SequenceProps {
@@ -20,13 +22,18 @@ fn css_property(name: &str) -> String {
 
 #[function_component]
 pub fn Sequence(SequenceProps { diagram, highlight }: &SequenceProps) -> Html {
-    let (node, width) = use_width();
-    let drawing = Drawing::new(diagram, width, css_property);
+    let (node, Room { width, height, is_fixed }) = use_room();
+    let drawing = match width.max(NARROWEST) {
+        width if is_fixed => Drawing::fitted(diagram, width, height, css_property),
+        width => Drawing::new(diagram, width, css_property),
+    };
     // A drawing escapes all of its text, so it is safe to insert as markup.
     html! {
         <div class="sequence" ref={node} tabindex="0" role="group" aria-label="Sequence diagram">
-            if *highlight == Highlight::LastStep { {Html::from_html_unchecked(drawing.heads().into())} }
-            {Html::from_html_unchecked(drawing.picture(*highlight).into())}
+            <div class="sheet">
+                {Html::from_html_unchecked(drawing.picture(*highlight).into())}
+                if is_fixed { {Html::from_html_unchecked(drawing.heads().into())} }
+            </div>
             <ol class="unseen" aria-label={format!("Steps. At the start, {}", diagram.start())}>
                 {for diagram.rows.iter().map(|row| html! { <li>{format!("{}. {}", row.summary(), row.caption)}</li> })}
             </ol>

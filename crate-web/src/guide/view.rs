@@ -2,7 +2,7 @@ use lookaside_core::lesson::{Prediction, Task};
 use yew::prelude::*;
 
 use super::{Command, Guide, Progress};
-use crate::ui::{Icon, button, flag};
+use crate::ui::{Icon, button, flag, with_code};
 
 /// Paragraphs, with `**terms**` and `` `code` ``. Everything else stays text.
 fn prose(text: &str) -> Html {
@@ -23,18 +23,11 @@ pub fn marked(text: &str) -> Html {
     text.split("**").enumerate().map(run).collect()
 }
 
-fn with_code(text: &str) -> Html {
-    let run = |(index, run): (usize, &str)| {
-        if index % 2 == 1 {
-            html! { <code>{run}</code> }
-        } else {
-            run.into()
-        }
-    };
-    text.split('`').enumerate().map(run).collect()
-}
-
 impl Guide {
+    pub fn place(&self) -> String {
+        format!("{} · {} of {}", self.lesson.title, self.step + 1, self.lesson.steps.len())
+    }
+
     pub fn view(&self, send: &Callback<Command>, may_leave: bool) -> Html {
         let (step, progress, count) = (self.current(), self.progress[self.step], self.lesson.steps.len());
         let dot = |(index, progress): (usize, &Progress)| {
@@ -54,13 +47,9 @@ impl Guide {
             }
             false => Html::default(),
         };
-        let last = match self.is_large {
-            true => button("link", "Usual type", send, Command::UsualType),
-            false => button("link", "Start again", send, Command::Again),
-        };
         html! {
             <section class="guide" role="group" aria-label="Lesson">
-                <p class="quiet place">{format!("{} · {} of {count}", self.lesson.title, self.step + 1)}</p>
+                <p class="quiet place">{self.place()}</p>
                 <div class="dots">{for self.progress.iter().enumerate().map(dot)}</div>
                 <div class="words" aria-live="polite"><h2>{&step.title}</h2>{prose(&step.text)}</div>
                 {step.prediction.as_ref().map(|asked| prediction(asked, progress.predicted, reveals, send)).unwrap_or_default()}
@@ -68,7 +57,14 @@ impl Guide {
                 <div class="row turns">
                     <button disabled={self.step == 0} onclick={send.reform(|_| Command::Back)}>{"Previous"}</button>
                     {next}
-                    {last}
+                    <div class="row asides">
+                        if self.is_large {
+                            {button("link", "Usual type", send, Command::UsualType)}
+                        } else {
+                            {button("link", "Start again", send, Command::Again)}
+                            {button("link", "Large type", send, Command::LargeType)}
+                        }
+                    </div>
                 </div>
             </section>
         }

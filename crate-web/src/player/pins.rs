@@ -127,10 +127,13 @@ impl Axis {
         let pins = Vec::from_iter(pins.iter().filter(|pin| (self.start..=self.end).contains(&pin.at)));
         let left = |index: usize| {
             let Some(before) = pins.get(..=index) else { return "100%".into() };
-            let places = before.iter().rev().take(if spread { 12 } else { 1 }).enumerate();
+            // Each keeps clear of those before it, and leaves room for those after it.
+            let gaps = |count: usize| format!("{count}*min({ROOM}px,100%/{})", pins.len());
+            let places = before.iter().rev().take(if spread { MOST_PINS } else { 1 }).enumerate();
             let places =
-                places.map(|(gaps, pin)| format!("{:.2}% + {}px", 100.0 * self.place(pin.at), gaps * ROOM));
-            format!("min(100%, max({}))", Vec::from_iter(places).join(","))
+                places.map(|(count, pin)| format!("{:.2}% + {}", 100.0 * self.place(pin.at), gaps(count)));
+            let after = if spread { pins.len() - 1 - index } else { 0 };
+            format!("min(100% - {}, max({}))", gaps(after), Vec::from_iter(places).join(","))
         };
         let pin = |(index, pin): (usize, &&Pin)| {
             html! {

@@ -129,7 +129,7 @@ fn path(
                 <textarea aria-label={format!("The {name} path")} aria-invalid={flag(error.is_some())}
                     readonly={workshop.scenario.counter().is_some()} spellcheck="false" autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
             </div>
-            <p class="error" role="alert">{error.map(|error| error.to_string()).unwrap_or_default()}</p>
+            <p class="error" role="alert">{crate::ui::with_code(&error.map(|error| error.to_string()).unwrap_or_default())}</p>
             {tools::notes(notes.into_iter().map(|note| note.remark.message))}
         </div>
     }

@@ -72,12 +72,10 @@ pub fn view(workshop: &Workshop, has_sentence: bool, extra: Html, send: &Callbac
     html! {
         <section class="panel stage" role="group" aria-label="Schedule">
             if has_sentence { <p class="sentence"><b>{format!("{}. ", scenario.title)}</b>{lead}</p> }
-            <div class="scroller"><div class="told">
-                <Sequence diagram={workshop.diagram()} highlight={Highlight::LastStep} />
-                <div role="status">
-                    if let Some(outcome) = ending(workshop) { {outcome.view()} }
-                </div>
-            </div></div>
+            <Sequence diagram={workshop.diagram()} highlight={Highlight::LastStep} />
+            <div role="status">
+                if let Some(outcome) = ending(workshop) { {outcome.view()} }
+            </div>
             <div class="scheduler">
                 <h2>{"Who moves next?"}<span class="quiet">{format!("Step {} of {total}", workshop.position)}</span></h2>
                 <div class="choices" role="group" aria-label="Moves">

@@ -113,7 +113,7 @@ impl Editor {
                                 autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
                         </div>
                     }
-                    <p class="error" role="alert">{error}</p>
+                    <p class="error" role="alert">{crate::ui::with_code(&error)}</p>
                     {notes(self.notes.iter().map(|note| note.remark.to_string()))}
                     <div class="row">
                         <button class="primary" disabled={wrong > 0} onclick={send.reform(|_| Command::Apply)}>{"Run it"}</button>

@@ -140,7 +140,7 @@ impl Component for Sweeper {
                     <label>{"Measures"}<input ref={&self.inputs[1]} placeholder="hit_rate, db_load" spellcheck="false" /></label>
                     <button class="primary">{"Run"}</button>
                 </form>
-                <p role="alert">{self.job.as_ref().and_then(|job| job.as_ref().err()).cloned().unwrap_or_default()}</p>
+                <p role="alert">{crate::ui::with_code(self.job.as_ref().and_then(|job| job.as_ref().err()).map_or("", String::as_str))}</p>
                 if let Some(Ok(job)) = &self.job { {job.view()} }
             </>
         }

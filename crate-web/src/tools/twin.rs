@@ -50,7 +50,7 @@ impl Tools {
                 <p>{"A twin gets the same arrivals and the same actions, with one thing changed from the start. It is dashed in every chart."}</p>
                 <div class="row">{for offers.chain(none)}</div>
                 {typing("Or with any settings, which Edit lists", example, &self.typed, Some(("Run the twin", Command::Twin(typed))), send)}
-                <p class="error" role="alert">{&self.refusal}</p>
+                <p class="error" role="alert">{crate::ui::with_code(&self.refusal)}</p>
             </>
         }
     }

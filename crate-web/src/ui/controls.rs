@@ -1,4 +1,5 @@
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::{Icon, flag};
@@ -11,6 +12,22 @@ pub fn button<M: Clone + 'static>(class: &'static str, label: &str, send: &Callb
 
 pub fn icon_button(icon: Icon, label: &'static str, onclick: Callback<MouseEvent>) -> Html {
     html! { <button class="icon-only" aria-label={label} title={label} {onclick}>{icon.view()}</button> }
+}
+
+/// A button that unfolds a list of others.
+pub fn menu(label: &'static str, buttons: Vec<Html>) -> Html {
+    // It folds before a dialog opens, so that the dialog gives the focus back to a button that can be seen.
+    let onclick = |event: MouseEvent| {
+        if let Ok(Some(list)) = event.target_unchecked_into::<Element>().closest("[popover]") {
+            list.unchecked_into::<HtmlElement>().hide_popover().ok();
+        }
+    };
+    html! {
+        <div class="menu">
+            <button popovertarget={label}>{label}{Icon::Down.view()}</button>
+            <div id={label} popover="auto" {onclick}>{for buttons}</div>
+        </div>
+    }
 }
 
 /// The element saves the picture in the same dialog, when one of these is pressed.

@@ -12,12 +12,7 @@ pub enum Icon {
     Empty,
     Close,
     Down,
-    Sun,
-    Moon,
     Undo,
-    Save,
-    Present,
-    Keys,
     Tick,
 }
 
@@ -35,15 +30,8 @@ impl Icon {
             Icon::Empty => "M3.5 3v9q0 1.5 1.5 1.5h6q1.5 0 1.5-1.5V3M6 10.5h4",
             Icon::Close => "m4 4 8 8m0-8-8 8",
             Icon::Down => "m4.5 6.5 3.5 3.5 3.5-3.5",
-            Icon::Sun => {
-                "M8 5.5a2.5 2.5 0 1 0 .01 0M8 1.5v1m0 11v1M1.5 8h1m11 0h1M3.4 3.4l.7.7m7.8 7.8.7.7m0-9.2-.7.7m-7.8 7.8-.7.7"
-            }
             Icon::Undo => "M6 3 3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H6",
-            Icon::Save => "M8 2.5V10M5 7.5l3 3 3-3M3 13.5h10",
-            Icon::Present => "M2 3h12v7.5H2zM8 10.5v3m-2.5 0h5",
-            Icon::Keys => "M1.5 4h13v8h-13zM4.5 6.7h0m2.3 0h0m2.4 0h0m2.3 0h0M5.5 9.4h5",
             Icon::Tick => "m3 8.5 3.5 3.5L13 4.5",
-            Icon::Moon => "M13.5 9.5A5.7 5.7 0 1 1 6.5 2.5a4.9 4.9 0 0 0 7 7",
         };
         html! {
             <svg class={classes!("icon", solid.then_some("solid"))} viewBox="0 0 16 16" aria-hidden="true">

@@ -4,15 +4,17 @@ mod canvas;
 mod controls;
 mod dialog;
 mod icon;
+mod landing;
+mod room;
 mod tone;
-mod width;
 
 pub use canvas::{Palette, Surface, chart_theme};
-pub use controls::{Slider, button, checkbox, icon_button, picture_buttons, segments, select, switch};
+pub use controls::{Slider, button, checkbox, icon_button, menu, picture_buttons, segments, select, switch};
 pub use dialog::Dialog;
 pub use icon::Icon;
+pub use landing::Landing;
+pub use room::{Room, use_room};
 pub use tone::{Sentence, Tone, quiet};
-pub use width::use_width;
 
 pub fn media_query(query: &str) -> web_sys::MediaQueryList {
     gloo::utils::window().match_media(query).ok().flatten().expect("a valid media query")
@@ -25,6 +27,13 @@ pub const SLICE_MS: f64 = 40.0;
 pub fn clock() -> f64 {
     thread_local!(static PERFORMANCE: web_sys::Performance = gloo::utils::window().performance().expect("a browser has a clock"));
     PERFORMANCE.with(web_sys::Performance::now)
+}
+
+/// Text with `code` between backticks.
+pub fn with_code(text: &str) -> yew::Html {
+    let run =
+        |(index, run): (usize, &str)| yew::html! { if index % 2 == 1 { <code>{run}</code> } else { {run} } };
+    text.split('`').enumerate().map(run).collect()
 }
 
 /// The value of an ARIA state.
