@@ -62,7 +62,7 @@ test("an edit changes the verdict, and an error shows at its line and column", a
   const write = page.getByRole("textbox", { name: "The write path" });
   await write.fill("primary.write()\n");
   await write.pressSequentially("cache.delte()");
-  await expect(page.getByRole("alert").last()).toHaveText(/^line 2, column 7: .*did you mean `delete`\?/);
+  await expect(page.getByRole("alert").last()).toHaveText(/^line 2, column 7: .*did you mean delete\?/);
   await expect(app.button("Check every schedule")).toBeDisabled();
   await write.fill("primary.write()\ncache.delete()");
   await app.press("Check every schedule");

@@ -54,7 +54,7 @@ impl CounterLayout {
                 },
             )
         };
-        let shards = panel(124.0, 108.0);
+        let shards = panel(100.0, 108.0);
         let index = panel(shards.0.bottom() + 28.0, 48.0);
         let half = (inside - 24.0) / 2.0;
         let (dropped, source) = match wide {

@@ -16,11 +16,11 @@ pub fn icon_button(icon: Icon, label: &'static str, onclick: Callback<MouseEvent
 
 /// A button that unfolds a list of others.
 pub fn menu(label: &'static str, buttons: Vec<Html>) -> Html {
-    // It folds before a dialog opens, so that the dialog gives the focus back to a button that can be seen.
+    // A dialog gives the focus back to what had it, which must be a button that can still be seen.
     let onclick = |event: MouseEvent| {
-        if let Ok(Some(list)) = event.target_unchecked_into::<Element>().closest("[popover]") {
-            list.unchecked_into::<HtmlElement>().hide_popover().ok();
-        }
+        let Ok(Some(list)) = event.target_unchecked_into::<Element>().closest("[popover]") else { return };
+        list.previous_element_sibling().map(|opener| opener.unchecked_into::<HtmlElement>().focus());
+        list.unchecked_into::<HtmlElement>().hide_popover().ok();
     };
     html! {
         <div class="menu">
