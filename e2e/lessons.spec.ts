@@ -1,5 +1,5 @@
 import { parse } from "smol-toml";
-import { expect, lookaside, test } from "./fixtures.js";
+import { App, expect, lookaside, test } from "./fixtures.js";
 
 type Step = { title: string; predict?: { choices: string[] }; task?: { hints?: string[] } };
 
@@ -58,11 +58,12 @@ test("a student predicts, acts and sees, and can always go back", async ({ app, 
   );
   await app.press("Lessons");
   await expect(app.button(/^5\. /)).toContainText("1 of 5 tasks done");
-  for (const progress of ["1 of 5 tasks done", /\. 5 tasks$/]) {
-    await app.open();
-    await app.press("Lessons");
-    await expect(app.button(/^5\. /)).toContainText(progress);
-    await app.button("Forget my progress").press("Enter");
-    await app.drawn();
-  }
+  const other = new App(await page.context().newPage(), app.url);
+  await other.open("?lesson=failure");
+  await expect(other.button("Step 1, done")).toBeVisible();
+  await expect(other.button("Step 2")).toHaveAttribute("aria-current", "step");
+  await other.press("Lessons");
+  for (const name of ["Forget my progress", "Forget them"]) await app.press(name);
+  for (const name of ["Races", "Lessons"]) await other.press(name);
+  for (const tab of [app, other]) await expect(tab.button(/^5\. /)).toContainText(/\. 5 tasks$/);
 });

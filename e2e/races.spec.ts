@@ -137,7 +137,10 @@ test("the diagram follows the theme, and highlights the step that was taken last
   await expect(numbers.nth(3)).toHaveCSS("fill", "rgb(238, 240, 243)");
 });
 
-test("a statement that can never run has a note, beside its path and in the editor", async ({ app, page }) => {
+test("a statement that can never run has a note, beside its path and in the editor", async ({
+  app,
+  page,
+}) => {
   await app.open("?race=delete-before-write");
   await page.getByRole("textbox", { name: "The write path" }).fill("primary.write()\nreturn\ncache.delete()");
   const note = "in line 3 of the write path, this can never run: it follows a return";

@@ -1,4 +1,5 @@
 // <lookaside-sim>: gives the app a shadow root, its options, and what only the browser can do.
+import { Address } from "./address.js";
 import { fonts } from "./assets.js";
 import { serve } from "./controls.js";
 import { engine, panics } from "./engine.js";
@@ -13,12 +14,13 @@ import { recall, remember } from "./progress.js";
  * @property {(name: string) => string | undefined} option
  * @property {(kind: string, detail: object) => void} send
  * @property {(name: string, text: string) => void} save
- * @property {() => string[]} recall
+ * @property {() => string[] | undefined} recall
  * @property {(tasks: string[]) => void} remember
+ * @property {() => void} changed
  */
 /** @typedef {import("./lookaside-web.js").Widget} Widget */
 
-const CONTENT = ["scenario", "race", "lesson", "link", "src", "set", "twin", "panels", "controls"];
+const CONTENT = ["scenario", "race", "lesson", "step", "link", "src", "set", "twin", "panels", "controls"];
 
 export function defineElement() {
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -35,6 +37,10 @@ export function defineElement() {
     #starting;
     /** @type {Widget | undefined} */
     #widget;
+    /** @type {Address | undefined} */
+    #address;
+    /** @type {{ work: string, link: string, plays: boolean } | undefined} All that a removed element holds. */
+    #kept;
     #connection = new AbortController();
     #observers = [
       new ResizeObserver(() => this.#refresh()),
@@ -79,7 +85,7 @@ export function defineElement() {
         });
       }
       if (!this.#isPage) return;
-      addEventListener("hashchange", () => this.#open(), options);
+      addEventListener("popstate", () => this.#open(), options);
       if (parent !== window) serveParent(this);
       this.#visible = true;
       this.#start().catch(() => {});
@@ -90,18 +96,24 @@ export function defineElement() {
       for (const observer of this.#observers) observer.disconnect();
       this.#visible = false;
       this.#refresh();
-      // An element that is only being moved keeps its run.
-      setTimeout(() => {
-        if (this.isConnected) return;
-        this.#widget?.destroy();
-        this.#widget = this.#starting = undefined;
-      });
+      setTimeout(() => this.#release());
+    }
+
+    /** Out of its page, an element frees its run, and keeps the text from which to go on. */
+    #release() {
+      const widget = this.#widget;
+      if (this.isConnected || !widget) return;
+      const [work, link] = [widget.stored(), widget.link()];
+      this.#kept = work && link ? { work, link, plays: widget.busy() } : undefined;
+      widget.destroy();
+      this.#widget = this.#starting = this.#address = undefined;
     }
 
     /** @param {string} name */
     attributeChangedCallback(name) {
-      if (CONTENT.includes(name)) this.#open();
-      else this.#refresh();
+      if (!CONTENT.includes(name)) return this.#refresh();
+      this.#kept = undefined;
+      this.#open();
     }
 
     async play() {
@@ -119,7 +131,9 @@ export function defineElement() {
     }
 
     async link() {
-      return `${optionOf(this, "site")}${(await this.#start()).link() ?? ""}`;
+      const link = this.#kept?.link ?? (await this.#start()).link() ?? "";
+      setTimeout(() => this.#release());
+      return `${optionOf(this, "site")}${link}`;
     }
 
     #start() {
@@ -145,12 +159,16 @@ export function defineElement() {
         save,
         recall,
         remember,
+        changed: () => this.#address?.changed(),
       });
       this.#widget = widget;
+      if (this.#isPage && parent === window) this.#address = new Address(widget, this.#connection.signal);
       this.#refresh();
       await new Promise((resolve) => {
         for (const kind of ["ready", "error"]) this.addEventListener(kind, resolve, { once: true });
-        this.#open();
+        if (this.#kept) widget.restore(this.#kept.work, this.#kept.plays);
+        else if (!this.#address?.resume()) this.#open();
+        this.#kept = undefined;
       });
       return widget;
     }
@@ -160,6 +178,9 @@ export function defineElement() {
       if (!widget) return;
       const inside = this.#isPage || !this.textContent?.trim() ? undefined : this.textContent;
       try {
+        // The page asks no other site for anything, whatever its address says.
+        if (this.#isPage && src && new URL(src, location.href).origin !== location.origin)
+          throw new Error(`${src} is on another site, so it was not fetched: save it, and open it with Edit`);
         widget.open(src ? await fetchText(src) : inside);
       } catch (error) {
         widget.complain(/** @type {Error} */ (error).message);
@@ -175,6 +196,7 @@ export function defineElement() {
      * @param {object} detail
      */
     #send(kind, detail) {
+      if (kind === "ready" || kind === "error") this.#address?.arrived();
       // An error that bubbled would reach the host page's own handler of script errors.
       this.dispatchEvent(new CustomEvent(kind, { detail, bubbles: kind !== "error" }));
       if (this.#isPage) tellParent({ lookaside: kind, ...detail });
@@ -183,6 +205,7 @@ export function defineElement() {
     /** @param {{ message: string, link?: string }} panic */
     #mourn({ message, link }) {
       this.#widget = undefined;
+      this.#address?.abandon();
       const href = `${optionOf(this, "site")}${link ?? ""}`;
       const anchor = Object.assign(document.createElement("a"), {
         href,

@@ -22,9 +22,6 @@ export function optionOf(element, name) {
         .href;
     case "link":
       return isPage ? location.hash.match(/^#v.*/)?.[0] : given;
-    // The page asks no other site for anything, whatever its address says.
-    case "src":
-      return isPage && given && new URL(given, location.href).origin !== location.origin ? undefined : given;
     case "theme":
       return given === "dark" || (given !== "light" && matchMedia("(prefers-color-scheme: dark)").matches)
         ? "dark"

@@ -2,12 +2,12 @@
 
 const KEY = "lookaside-tasks-done";
 
-/** @returns {string[]} */
+/** @returns {string[] | undefined} */
 export function recall() {
   try {
     return localStorage.getItem(KEY)?.split("\n") ?? [];
   } catch {
-    return [];
+    return undefined;
   }
 }
 

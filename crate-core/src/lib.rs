@@ -75,7 +75,7 @@ mod memcached;
 pub use allowance::Allowance;
 pub use counter::Counter;
 pub use measure::{Figures, Frame, Measure, series_as_csv};
-pub use moment::{Moment, Position, Source};
+pub use moment::{Moment, Position, RaceState, Source};
 pub use recording::Recording;
 pub use report::{Report, Ticker};
 pub use scenario::{Action, Scenario};

@@ -7,7 +7,7 @@ use web_sys::{Element, KeyboardEvent};
 use yew::AppHandle;
 
 use crate::app::{App, AppProps, Message};
-use crate::player::Control;
+use crate::player::{Control, Start};
 use crate::screen::Order;
 
 #[wasm_bindgen]
@@ -23,11 +23,14 @@ extern "C" {
     fn send(this: &Host, kind: &str, detail: &Object);
     #[wasm_bindgen(method)]
     pub fn save(this: &Host, name: &str, text: &str);
-    /// The tasks that have been done in this browser.
+    /// The tasks that have been done in this browser, unless storage is denied.
     #[wasm_bindgen(method)]
-    pub fn recall(this: &Host) -> Vec<String>;
+    pub fn recall(this: &Host) -> Option<Vec<String>>;
     #[wasm_bindgen(method)]
     pub fn remember(this: &Host, tasks: Vec<String>);
+    /// The work may have changed, and the address is to follow.
+    #[wasm_bindgen(method)]
+    pub fn changed(this: &Host);
 }
 
 impl Host {
@@ -86,16 +89,39 @@ impl Widget {
     pub fn act(&self, keys: &str) -> Result<(), JsError> {
         let actions: Result<Vec<Action>, String> =
             self.0.get_component().ok_or("it is not ready".into()).and_then(|app| app.read_actions(keys));
-        let acts = actions.map_err(|message| JsError::new(&message))?.into_iter();
-        self.0.send_message_batch(
-            acts.map(|action| Message::Order(Order::Control(Control::Act(action)))).collect(),
-        );
+        let acts = actions.map_err(|message| JsError::new(&message))?;
+        self.0.send_message(Message::Act(acts));
         Ok(())
     }
 
     /// The fragment of a link to what is on screen.
     pub fn link(&self) -> Option<String> {
         Some(self.0.get_component()?.screen()?.moment().to_link())
+    }
+
+    /// The query or fragment that opens what is on screen.
+    pub fn address(&self) -> Option<String> {
+        Some(self.0.get_component()?.address())
+    }
+
+    /// It changes when the browser's history should get a new entry.
+    pub fn place(&self) -> Option<String> {
+        Some(self.0.get_component()?.desk.work.place())
+    }
+
+    pub fn busy(&self) -> bool {
+        self.0.get_component().is_some_and(|app| app.screen().is_some_and(|screen| screen.is_busy()))
+    }
+
+    /// All the work, and the latest steps of its history.
+    pub fn stored(&self) -> Option<String> {
+        Some(self.0.get_component()?.desk.stored())
+    }
+
+    /// Takes up stored work. It is shown only if `plays` says how.
+    pub fn restore(&self, stored: String, plays: Option<bool>) {
+        let start = plays.map(|plays| if plays { Start::Playing } else { Start::Paused });
+        self.0.send_message(Message::Restore(stored, start));
     }
 
     pub fn destroy(self) {

@@ -5,6 +5,7 @@ mod board;
 mod charts;
 mod counters;
 mod crash;
+mod desk;
 mod diagram;
 mod guide;
 mod host;
@@ -15,6 +16,7 @@ mod screen;
 mod settings;
 mod tools;
 mod ui;
+mod work;
 
 use lookaside_core::{Moment, Report, Scenario, explore};
 use wasm_bindgen::prelude::*;

@@ -3,16 +3,15 @@
 use lookaside_core::lesson::{Goal, Shown};
 use lookaside_core::scenario::SiteAction;
 use lookaside_core::words::grouped;
-use lookaside_core::{Action, Moment, Position, Scenario, Simulation, series_as_csv};
+use lookaside_core::{Action, Frame, Moment, Scenario, Simulation, Time, series_as_csv};
 use yew::prelude::*;
 
 use crate::charts::Plots;
-use crate::counters::{self, Counters};
-use crate::live::{self, Live};
 use crate::player::{Control, Player};
-use crate::races::{self, Races};
 use crate::tools::Tool;
 use crate::ui::Sentence;
+use crate::work::Document;
+use crate::{counters, live, races};
 
 /// Text and charts are refreshed this often. Dots move on every animation frame.
 pub const REFRESH_MS: f64 = 250.0;
@@ -30,6 +29,9 @@ pub enum Order {
 
 pub trait Screen {
     fn moment(&self) -> Moment;
+    fn document(&self) -> Document;
+    /// Shows another document of its own kind, for Undo and Redo.
+    fn restore(&mut self, document: Document);
     fn handle(&mut self, order: Order);
     /// Whether there is anything to do in the next animation frame.
     fn is_busy(&self) -> bool;
@@ -41,24 +43,11 @@ pub trait Screen {
     }
     fn rendered(&mut self) {}
     fn meets(&self, goal: &Goal, step: &Moment) -> bool;
-    fn saved(&self) -> Saved;
+    /// Nothing until a replay or a twin has caught up.
+    fn saved(&self) -> Option<Saved>;
     /// Its part of the top bar.
     fn menus(&self) -> Html;
     fn view(&self, framing: &Framing) -> Html;
-}
-
-/// The view that a moment belongs in. A moment that is too large for the page is refused.
-pub fn screen_for(moment: Moment, send: &Callback<Order>) -> Result<Box<dyn Screen>, String> {
-    Ok(match moment.position {
-        Position::Race(_) => Box::new(Races::new(moment, send.reform(Order::Races))),
-        _ if moment.scenario.counter().is_some() => {
-            Box::new(Counters::new(moment, send.reform(Order::Counters)))
-        }
-        _ => {
-            fits_page(&moment.scenario)?;
-            Box::new(Live::new(moment, send.reform(Order::Live)))
-        }
-    })
 }
 
 pub fn fits_page(scenario: &Scenario) -> Result<(), String> {
@@ -92,6 +81,8 @@ pub struct Framing<'a> {
     pub compact: bool,
     /// The link from an embed to the whole page.
     pub way_out: Html,
+    /// Undo and Redo.
+    pub history: Html,
     pub control: Callback<Control>,
     pub tool: Callback<Tool>,
     pub open: Callback<Result<Moment, String>>,
@@ -107,14 +98,20 @@ impl Framing<'_> {
 pub struct Saved {
     pub name: &'static str,
     pub picture: Html,
-    /// The series as CSV, and the digest.
-    pub run: Option<(String, u64)>,
+    /// A run's series.
+    pub csv: Option<String>,
+    /// None where a run has stopped at the page's limit, which the command line does not share.
+    pub digest: Option<u64>,
 }
 
 impl Saved {
-    pub fn of_run<S: Simulation>(player: &Player<S>, plots: &Plots) -> Saved {
-        let snapshot = player.shown();
+    pub fn of_run<S: Simulation>(player: &Player<S>, plots: &Plots) -> Option<Saved> {
+        let snapshot = (!player.is_behind()).then(|| player.shown())?;
         let mut csv = series_as_csv(&player.run.series(snapshot.at));
+        if csv.trim().is_empty() {
+            csv = series_as_csv(&[snapshot.window.figures().starting_at(Time::ZERO)]);
+            csv.truncate(csv.find('\n')? + 1);
+        }
         if let Some(twin) = &player.twin {
             let of_twin = series_as_csv(&twin.series(snapshot.at));
             let header = csv.lines().take(1).map(|names| format!("twin,{names}\n"));
@@ -124,7 +121,8 @@ impl Saved {
             csv = header.chain(rows).collect();
         }
         let picture = plots.picture(&player.moment.scenario.title, &player.twin_name);
-        Saved { name: "charts", picture, run: Some((csv, snapshot.digest)) }
+        let digest = player.overrun().is_none().then_some(snapshot.digest);
+        Some(Saved { name: "charts", picture, csv: Some(csv), digest })
     }
 }
 

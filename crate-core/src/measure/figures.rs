@@ -54,7 +54,7 @@ impl Figures {
     }
 
     /// As the row of a series that begins at `start`.
-    pub(crate) fn starting_at(mut self, start: Time) -> Figures {
+    pub fn starting_at(mut self, start: Time) -> Figures {
         self.0.insert(0, (Measure::Second, start.as_secs()));
         self
     }

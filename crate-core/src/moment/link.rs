@@ -4,7 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
-use super::{KEYS, Moment, Source};
+use super::table::RACE_KEYS;
+use super::{KEYS, Moment, RaceState, Source};
 use crate::scenario::field::Field;
 use crate::scenario::{File, Keys, limits};
 
@@ -33,7 +34,7 @@ impl Moment {
 
     /// A fragment, with its `#`.
     pub fn to_link(&self) -> String {
-        let table = format!("by=\"{}\"\n{}", self.revision(), self.write("="));
+        let table = format!("by=\"{}\"\n{}{}", self.revision(), self.write("="), self.race.write());
         let packed = miniz_oxide::deflate::compress_to_vec_zlib(table.as_bytes(), 9);
         format!("#v{VERSION}.{}", URL_SAFE_NO_PAD.encode(packed))
     }
@@ -57,14 +58,18 @@ impl Moment {
         })?;
         let file = File::new(str::from_utf8(&table).map_err(|_| DAMAGED)?).map_err(|error| error.message)?;
         let document = file.document().map_err(|_| DAMAGED)?;
-        let read =
-            Keys::new(Field::all_in(document.get_ref(), file.text()), "a link", &[KEYS, &["by"]].concat())
-                .and_then(|keys| Ok((Moment::read(&keys)?, keys.text("by")?)));
-        let (moment, by) = read.map_err(|flaw| format!("this link cannot be opened: {}", flaw.message))?;
+        let read = Keys::new(
+            Field::all_in(document.get_ref(), file.text()),
+            "a link",
+            &[KEYS, RACE_KEYS, &["by"]].concat(),
+        )
+        .and_then(|keys| Ok((Moment::read(&keys)?, RaceState::read(&keys)?, keys.text("by")?)));
+        let (moment, race, by) =
+            read.map_err(|flaw| format!("this link cannot be opened: {}", flaw.message))?;
         let moment = moment.ok_or(DAMAGED)?;
         let remark = (by != moment.revision()).then(|| {
             "This link was made by another release of Lookaside. Its actions are replayed, but figures may differ.".into()
         });
-        Ok(Moment { remark, ..moment })
+        Ok(Moment { race, remark, ..moment })
     }
 }

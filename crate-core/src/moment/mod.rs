@@ -8,7 +8,7 @@ use std::rc::Rc;
 use toml_edit::{Array, DocumentMut, Item, Value};
 
 pub(crate) use self::table::KEYS;
-use crate::explore::{self, Marking, Schedule};
+use crate::explore::{self, Marking, Move, Schedule};
 use crate::scenario::{
     Action, BuiltIn, CounterSettings, Event, File, ScenarioError, Setting, SiteSettings, System, events,
 };
@@ -22,8 +22,23 @@ pub struct Moment {
     /// The overrides that make the twin from `scenario`. With none, there is no twin.
     pub twin: Vec<String>,
     pub position: Position,
+    pub race: RaceState,
     /// A warning for whoever opens it.
     pub remark: Option<String>,
+}
+
+/// What the user has in a race, beyond its scenario and the steps on screen. Only a link holds it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RaceState {
+    /// The rest of the schedule.
+    pub ahead: Vec<Move>,
+    /// For each path, text that does not compile.
+    pub drafts: [Option<String>; 2],
+    /// For each path, the user's own text while a fix or a switch stands in for it.
+    pub set_aside: [Option<String>; 2],
+    /// Whether each race opens with its answer hidden, and whether this one's still is.
+    pub predicts: bool,
+    pub hidden: bool,
 }
 
 /// The file that a moment started from.
@@ -69,7 +84,7 @@ impl Moment {
         };
         let is_race = scenario.explore.client_count() > 0 && scenario.events.is_empty() && has_usual_load;
         let position = if is_race { Position::Race(None) } else { Position::At(Time::ZERO) };
-        Moment { source, scenario, twin: Vec::new(), position, remark: None }
+        Moment { source, scenario, twin: Vec::new(), position, race: RaceState::default(), remark: None }
     }
 
     pub fn from_file(text: &str) -> Result<Moment, ScenarioError> {
@@ -123,6 +138,12 @@ impl Moment {
 
     pub fn is_race(&self) -> bool {
         matches!(self.position, Position::Race(_))
+    }
+
+    pub fn is_same_but_for_time(&self, other: &Moment) -> bool {
+        (&self.source, &self.scenario, &self.twin, &self.race)
+            == (&other.source, &other.scenario, &other.twin, &other.race)
+            && (self.position == other.position || !self.is_race() && !other.is_race())
     }
 
     pub fn at(&self) -> Time {

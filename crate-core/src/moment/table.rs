@@ -1,6 +1,6 @@
 //! A moment as the keys of a TOML table.
 
-use super::{Moment, Position, Source};
+use super::{Moment, Position, RaceState, Source};
 use crate::explore::{self, Move, Schedule};
 use crate::scenario::field::{Field, Parsed};
 use crate::scenario::value::{list, quoted};
@@ -9,6 +9,8 @@ use crate::{Scenario, recording};
 
 pub(crate) const KEYS: &[&str] =
     &["scenario", "toml", "set", "own_events", "event", "twin", "at", "start", "moves"];
+pub(super) const RACE_KEYS: &[&str] =
+    &["ahead", "read_draft", "write_draft", "own_read", "own_write", "predicts", "hidden"];
 const MOST_MOVES: usize = 1_000;
 
 impl Moment {
@@ -49,6 +51,10 @@ impl Moment {
         if let Some(moves) = keys.get("moves") {
             self.position = Position::Race(Some(schedule(&self.scenario, keys.get("start"), moves)?));
         }
+        // A race's fix stays the file's own, whatever has been set since.
+        if self.is_race() && keys.get("set").is_some() {
+            self.scenario.fix = self.source.scenario().fix;
+        }
         Ok(self)
     }
 
@@ -76,12 +82,42 @@ impl Moment {
             Position::At(at) => line("at", quoted(&at.to_string())),
             Position::Race(Some(Schedule { start, moves })) => {
                 line("start", start.to_string());
-                line("moves", list(moves.iter().map(|step| step.0.to_string())));
+                line("moves", write_moves(moves));
             }
             Position::Race(None) => {}
         }
         text
     }
+}
+
+impl RaceState {
+    pub(super) fn read(keys: &Keys) -> Parsed<RaceState> {
+        let text = |key| keys.get(key).map(|field| field.text().map(String::from)).transpose();
+        let flag = |key| keys.get(key).map_or(Ok(false), Field::boolean);
+        Ok(RaceState {
+            ahead: keys.get("ahead").map_or(Ok(Vec::new()), read_moves)?,
+            drafts: [text("read_draft")?, text("write_draft")?],
+            set_aside: [text("own_read")?, text("own_write")?],
+            predicts: flag("predicts")?,
+            hidden: flag("hidden")?,
+        })
+    }
+
+    pub(super) fn write(&self) -> String {
+        let ahead = (!self.ahead.is_empty()).then(|| write_moves(&self.ahead));
+        let texts = self.drafts.iter().chain(&self.set_aside).map(|text| text.as_deref().map(quoted));
+        let flags = [self.predicts, self.hidden].map(|on| on.then(|| "true".into()));
+        let values = [ahead].into_iter().chain(texts).chain(flags);
+        RACE_KEYS.iter().zip(values).filter_map(|(key, value)| Some(format!("{key}={}\n", value?))).collect()
+    }
+}
+
+fn read_moves(list: &Field) -> Parsed<Vec<Move>> {
+    list.each(0..=MOST_MOVES, |step| Ok(Move(step.count(0..=u16::MAX.into())? as u16)))
+}
+
+fn write_moves(moves: &[Move]) -> String {
+    list(moves.iter().map(|step| step.0.to_string()))
 }
 
 fn from_toml(field: &Field) -> Parsed<Moment> {
@@ -100,6 +136,6 @@ fn schedule(scenario: &Scenario, start: Option<&Field>, moves: &Field) -> Parsed
     let starts = explore::model_of(scenario).map_err(|message| moves.flaw(message))?.starts().len() as u32;
     Ok(Schedule {
         start: start.map_or(Ok(0), |start| start.count(0..=starts - 1))? as usize,
-        moves: moves.each(0..=MOST_MOVES, |step| Ok(Move(step.count(0..=u16::MAX.into())? as u16)))?,
+        moves: read_moves(moves)?,
     })
 }

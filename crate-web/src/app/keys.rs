@@ -15,7 +15,7 @@ pub const KEYS: [(&str, &str); 9] = [
     ("← →", "A second back or on, and with Shift ten. In a race, a step"),
     (".", "A tenth of a second on"),
     ("Home", "Back to the start"),
-    ("Z", "Undo"),
+    ("Z, Shift Z", "Undo, redo"),
     ("Page Up, Page Down", "The slide or step before, or the next"),
     ("P", "Large type, in a lesson or lecture"),
     ("Escape", "Close a dialog, or end large type"),
@@ -35,7 +35,7 @@ impl App {
         if taken
             || event.default_prevented()
             || event.alt_key()
-            || (event.ctrl_key() || event.meta_key()) && key != "z"
+            || (event.ctrl_key() || event.meta_key()) && !key.eq_ignore_ascii_case("z")
         {
             return None;
         }
@@ -48,7 +48,8 @@ impl App {
             "ArrowRight" => control(Control::Skip(leap)),
             "." => control(Control::Step),
             "Home" => control(Control::Seek(Time::ZERO)),
-            "z" => control(Control::Undo),
+            "z" | "Z" if event.shift_key() => Message::Redo,
+            "z" | "Z" => Message::Undo,
             "PageUp" => guide.and(Some(Message::Guide(guide::Command::Back)))?,
             "PageDown" => guide.and(Some(Message::Guide(guide::Command::Next)))?,
             "p" | "Escape" if guide?.is_large => Message::Guide(guide::Command::UsualType),

@@ -1,35 +1,27 @@
-//! The app: its screens, the lesson that may guide one, its tools, and the loop that animates it.
+//! The app: the desk, its tools, what it tells its host, and the loop that animates it.
 
 mod keys;
 mod options;
 mod view;
 
 use gloo::render::{AnimationFrame, request_animation_frame};
-use lookaside_core::lesson::Lesson;
-use lookaside_core::scenario::BuiltIn;
-use lookaside_core::{Action, Moment, Position, Time};
+use lookaside_core::{Action, Moment, Source, Time};
 use yew::prelude::*;
 
 pub use self::keys::KEYS;
-use self::options::Options;
-use crate::guide::{self, Guide, Shelf};
+use self::options::{Options, quoting};
+use crate::desk::Desk;
+use crate::guide::{self, Shelf};
 use crate::host::Host;
 use crate::player::{Control, Start};
-use crate::screen::{Order, REFRESH_MS, Screen, screen_for};
+use crate::screen::{Order, REFRESH_MS, Screen};
 use crate::tools::{self, Tool, Tools};
+use crate::work::{Guide, Tab};
 use crate::{crash, races};
 
 #[derive(Properties, PartialEq)]
 pub struct AppProps {
     pub host: Host,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tab {
-    Live,
-    Races,
-    Counters,
-    Lessons,
 }
 
 pub enum Message {
@@ -39,7 +31,16 @@ pub enum Message {
     Load(Option<String>),
     Open(Box<Moment>),
     Complain(String),
-    Teach(Lesson),
+    /// Stored work, and how to show it if it is to be shown.
+    Restore(String, Option<Start>),
+    /// Opens what the editor's text holds, which is then no longer a draft.
+    RunDraft(Box<Message>),
+    Undo,
+    Redo,
+    /// A script's actions, as one step.
+    Act(Vec<Action>),
+    Teach(Source),
+    AskToForget(bool),
     /// Forgets which tasks have been done.
     Forget,
     /// On a narrow page, the tools are folded away.
@@ -57,12 +58,7 @@ pub struct App {
     options: Options,
     /// The user's own choice of theme.
     dark: Option<bool>,
-    tab: Tab,
-    /// One for each tab, made when it is first shown. A screen that is not shown keeps its state and runs nothing.
-    screens: [Option<Box<dyn Screen>>; 4],
-    /// Counts the screens that have been shown, so that each gets elements of its own.
-    shown: u32,
-    guide: Option<Guide>,
+    pub desk: Desk,
     shelf: Shelf,
     tools: Tools,
     tools_unfolded: bool,
@@ -85,10 +81,7 @@ impl Component for App {
             options: Options::of(&host),
             host,
             dark: None,
-            tab: Tab::Live,
-            screens: Default::default(),
-            shown: 0,
-            guide: None,
+            desk: Desk::new(context.link().callback(Message::Order)),
             shelf: Shelf::default(),
             tools: Tools::default(),
             tools_unfolded: false,
@@ -101,10 +94,24 @@ impl Component for App {
     }
 
     fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
+        if !matches!(
+            message,
+            Message::Animate(_)
+                | Message::Refresh(_)
+                | Message::Load(_)
+                | Message::Restore(..)
+                | Message::Complain(_)
+        ) {
+            self.host.changed();
+        }
         let changed = crash::watched(|| self.receive(message));
         if changed {
             self.judge();
-            if let Some(screen) = self.screen_mut() {
+            self.tools.catch_up(&self.desk);
+            if self.desk.work.tab == Tab::Lessons && self.guide().is_none() {
+                self.shelf.load(&self.host);
+            }
+            if let Some(screen) = self.desk.screen_mut() {
                 screen.fit();
             }
         }
@@ -123,7 +130,7 @@ impl Component for App {
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
         // A map's width is known only once it is on the page.
-        let Some(screen) = self.screen_mut() else { return };
+        let Some(screen) = self.desk.screen_mut() else { return };
         if screen.fit() {
             self.send.emit(Message::Refresh(self.visible));
         } else {
@@ -134,16 +141,19 @@ impl Component for App {
 
 impl App {
     pub fn screen(&self) -> Option<&dyn Screen> {
-        self.screens[self.tab as usize].as_deref()
+        self.desk.screen()
     }
 
     /// The lesson, while it is on screen.
     fn guide(&self) -> Option<&Guide> {
-        self.guide.as_ref().filter(|_| self.tab == Tab::Lessons)
+        self.desk.work.guide()
     }
 
-    fn screen_mut(&mut self) -> Option<&mut Box<dyn Screen>> {
-        self.screens[self.tab as usize].as_mut()
+    /// A lesson that was fetched goes by its file.
+    pub fn address(&self) -> String {
+        let address = self.desk.present().address(self.screen().is_some_and(|screen| screen.is_busy()));
+        let is_given = self.guide().is_some_and(|guide| self.options.given.as_ref() == Some(&guide.source));
+        if is_given { address.replace("view=lesson", "src") } else { address }
     }
 
     /// Gives whether anything on screen may have changed.
@@ -157,29 +167,55 @@ impl App {
             Message::Load(text) => {
                 let outcome = self.load(text).inspect(|()| self.host.emit("ready", &[]));
                 self.report(outcome);
-                if self.screen().is_none() && self.options.is_page && self.tab != Tab::Lessons {
-                    self.show(self.tab);
-                }
             }
+            Message::Restore(stored, start) => match (self.desk.restore(&stored, start), start) {
+                (_, None) => {}
+                (false, Some(_)) => return self.receive(Message::Load(None)),
+                (true, Some(_)) => {
+                    if let Some(moment) = self.screen().map(|screen| screen.moment()) {
+                        self.options.choose_parts(&self.host, &moment).ok();
+                    }
+                    self.host.emit("ready", &[]);
+                }
+            },
+            Message::RunDraft(opening) => {
+                let place = self.desk.work.place();
+                self.receive(*opening);
+                self.desk.work.drafts.remove(&place);
+            }
+            Message::Undo => self.desk.undo(),
+            Message::Redo => self.desk.redo(),
+            Message::Act(_) if self.guide().is_some_and(Guide::awaits_prediction) => {}
+            Message::Act(actions) => self.desk.change(None, |desk| {
+                let Some(screen) = desk.screen_mut() else { return };
+                actions.into_iter().for_each(|action| screen.handle(Order::Control(Control::Act(action))));
+            }),
             Message::Open(moment) => {
                 let outcome = self.open(*moment, Start::Playing);
                 self.report(outcome);
             }
             Message::Complain(message) => self.report(Err(message)),
-            Message::Teach(lesson) => self.teach(lesson),
-            Message::Forget => self.shelf.forget(&self.host),
-            Message::UnfoldTools(on) => self.tools_unfolded = on,
-            Message::Tab(Tab::Lessons) if self.tab == Tab::Lessons => {
-                self.guide_command(guide::Command::Leave)
+            Message::Teach(source) => {
+                let outcome = self.teach(source, None);
+                self.report(outcome);
             }
+            Message::AskToForget(asks) => self.shelf.is_asking = asks,
+            Message::Forget => {
+                self.shelf.forget(&self.host);
+                self.desk.forget_lessons();
+            }
+            Message::UnfoldTools(on) => self.tools_unfolded = on,
+            Message::Tab(Tab::Lessons) if self.desk.work.tab == Tab::Lessons => self.desk.leave_lesson(),
             Message::Tab(tab) => {
                 self.notice = None;
-                self.show(tab);
+                self.desk.show(tab);
             }
             Message::Theme(dark) => self.dark = Some(dark),
-            Message::Order(_) if self.guide().is_some_and(Guide::awaits_prediction) => {}
             Message::Order(order) => self.order(order),
-            Message::Guide(command) => self.guide_command(command),
+            Message::Guide(command) => {
+                self.notice = None;
+                self.desk.guide(command);
+            }
             Message::Tools(command) => self.tool_command(command),
         }
         true
@@ -188,7 +224,7 @@ impl App {
     fn animate(&mut self, time: f64) -> bool {
         let elapsed = self.animated_at.replace(time).map_or(0.0, |before| time - before);
         self.animation = None;
-        let Some(screen) = self.screens[self.tab as usize].as_mut() else { return false };
+        let Some(screen) = self.desk.screen_mut() else { return false };
         let due = screen.animate(elapsed) || time >= self.refreshed_at + REFRESH_MS || !screen.is_busy();
         self.refreshed_at = if due { time } else { self.refreshed_at };
         due
@@ -199,98 +235,64 @@ impl App {
             self.host.emit("error", &[("message", message.as_str().into())]);
             self.notice = Some(message);
             self.tool_command(tools::Command::Close);
+            if self.screen().is_none() && self.options.is_page {
+                self.desk.show(self.desk.work.tab);
+            }
         }
-    }
-
-    fn show(&mut self, tab: Tab) {
-        (self.tab, self.shown) = (tab, self.shown + 1);
-        let first =
-            ["one-cache", "stale-set", "hot-entity"].get(tab as usize).filter(|_| self.screen().is_none());
-        if let Some(Ok(built_in)) = first.map(|name| BuiltIn::named(name)) {
-            self.put(tab, built_in.into(), Start::Playing).ok();
-        }
-        if tab == Tab::Lessons {
-            self.shelf.load(&self.host);
-        }
-    }
-
-    fn put(&mut self, tab: Tab, moment: Moment, start: Start) -> Result<(), String> {
-        let control =
-            if start == Start::Playing && !moment.is_race() { Control::Play } else { Control::Pause };
-        let mut screen = screen_for(moment, &self.send.reform(Message::Order))?;
-        screen.handle(Order::Control(control));
-        (self.tab, self.screens[tab as usize], self.shown) = (tab, Some(screen), self.shown + 1);
-        Ok(())
     }
 
     /// A moment within a run opens paused, so that it can be read.
     fn open(&mut self, moment: Moment, start: Start) -> Result<(), String> {
-        let tab = match moment.position {
-            Position::Race(_) => Tab::Races,
-            Position::At(_) if moment.scenario.counter().is_some() => Tab::Counters,
-            Position::At(_) => Tab::Live,
-        };
         let stop = moment.marking().and_then(|marking| marking.not_allowed);
         let remark =
             stop.map(|step| format!("Step {step} of this schedule is not allowed, so it ends before that."));
         let remark = remark.or(moment.remark.clone());
         let start = if moment.at() == Time::ZERO || self.options.autoplay { start } else { Start::Paused };
-        self.put(tab, moment, start)?;
+        self.desk.open(moment, start)?;
         self.notice = remark;
         Ok(())
     }
 
-    fn teach(&mut self, lesson: Lesson) {
-        self.guide = Some(Guide::new(lesson));
-        self.guide_command(guide::Command::Again);
-    }
-
-    fn guide_command(&mut self, command: guide::Command) {
-        let Some(guide) = &mut self.guide else { return };
+    fn teach(&mut self, source: Source, step: Option<usize>) -> Result<(), String> {
+        let mut guide = Guide::new(source).map_err(quoting)?;
+        if self.options.is_page {
+            self.shelf.resume(&mut guide, &self.host);
+        }
         self.notice = None;
-        match guide.handle(command) {
-            guide::Effect::Show(moment, start) => {
-                self.screens[Tab::Lessons as usize] = None;
-                self.tab = Tab::Lessons;
-                let outcome = self.put(Tab::Lessons, *moment, start);
-                self.report(outcome);
-            }
-            guide::Effect::Play => self.order(Order::Control(Control::Play)),
-            guide::Effect::Leave => {
-                (self.guide, self.screens[Tab::Lessons as usize]) = (None, None);
-                self.show(Tab::Lessons);
-            }
-            guide::Effect::None => {}
-        }
+        self.desk.teach(guide, step)
     }
 
-    /// Ticks the task of the step on screen, if the engine says that it is done.
+    fn link(&self) -> String {
+        self.options.site.clone() + &self.screen().map(|screen| screen.moment().to_link()).unwrap_or_default()
+    }
+
     fn judge(&mut self) {
-        let (Tab::Lessons, Some(guide), Some(screen)) =
-            (self.tab, &mut self.guide, &self.screens[Tab::Lessons as usize])
-        else {
-            return;
-        };
-        if let Some(detail) = guide.judge(&**screen) {
-            if self.options.is_page {
-                self.shelf.note(guide, &self.host);
-            }
-            let link = self.options.site.clone() + &screen.moment().to_link();
-            self.host.emit("task-done", &[&detail[..], &[("link", link.into())]].concat());
+        let is_news = self.desk.judge();
+        let Some(guide) = self.desk.work.guide().filter(|_| is_news) else { return };
+        if self.options.is_page {
+            self.shelf.note(guide, &self.host);
         }
+        let task = guide.current().task.as_ref().map_or("", |task| &task.text);
+        let detail = [
+            ("lesson", guide.lesson.title.as_str().into()),
+            ("step", (guide.step as u32 + 1).into()),
+            ("task", task.into()),
+            ("helped", guide.progress[guide.step].helped.into()),
+            ("link", self.link().into()),
+        ];
+        self.host.emit("task-done", &detail);
     }
 
     fn order(&mut self, order: Order) {
         let is_move = matches!(order, Order::Races(races::Command::Take(_)));
-        let Some(screen) = self.screens[self.tab as usize].as_mut() else { return };
-        let reached = |screen: &dyn Screen| {
-            is_move.then(|| screen.moment().marking()).flatten().map_or(Vec::new(), |it| it.reached)
+        let reached = |desk: &Desk| {
+            let marking = desk.screen().filter(|_| is_move).and_then(|screen| screen.moment().marking());
+            marking.map_or(Vec::new(), |it| it.reached)
         };
-        let before = reached(&**screen);
-        screen.handle(order);
-        for anomaly in reached(&**screen).into_iter().filter(|anomaly| !before.contains(anomaly)) {
-            let link = self.options.site.clone() + &screen.moment().to_link();
-            self.host.emit("anomaly-found", &[("anomaly", anomaly.into()), ("link", link.into())]);
+        let before = reached(&self.desk);
+        self.desk.order(order);
+        for anomaly in reached(&self.desk).into_iter().filter(|anomaly| !before.contains(anomaly)) {
+            self.host.emit("anomaly-found", &[("anomaly", anomaly.into()), ("link", self.link().into())]);
         }
     }
 
@@ -299,9 +301,9 @@ impl App {
         {
             self.order(Order::Control(Control::Pause));
         }
-        let lesson = self.guide.as_ref().filter(|_| self.tab == Tab::Lessons).map(|guide| &guide.lesson);
-        let screen = self.screens[self.tab as usize].as_deref();
-        if let Some(message) = self.tools.handle(command, screen, lesson, &self.host) {
+        if matches!(command, tools::Command::Dropped(_)) && !self.options.is_page && self.guide().is_some() {
+            self.notice = Some("A file cannot be opened in this lesson.".into());
+        } else if let Some(message) = self.tools.handle(command, &mut self.desk, &self.host) {
             self.receive(message);
         }
     }

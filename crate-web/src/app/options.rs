@@ -2,12 +2,13 @@
 
 use lookaside_core::lesson::{Lesson, Shown};
 use lookaside_core::scenario::{BuiltIn, Location, ScenarioError};
-use lookaside_core::{Moment, Position};
+use lookaside_core::{Moment, Position, Source};
 
 use super::App;
 use crate::host::Host;
 use crate::player::Start;
 use crate::tools::settings_in;
+use crate::work::file;
 
 const COMPACT_PANELS: &[&str] = &["sentence", "map", "charts", "diagram"];
 
@@ -20,6 +21,8 @@ pub struct Options {
     pub autoplay: bool,
     /// The address of the whole page, which links start with.
     pub site: String,
+    /// The file that `src` or the element gave.
+    pub given: Option<Source>,
     shown: Shown,
     shown_when_compact: Shown,
 }
@@ -29,7 +32,7 @@ fn words(list: &str) -> Vec<&str> {
 }
 
 /// TOML inside an element has no line numbers to go by.
-fn quoting(error: ScenarioError) -> String {
+pub fn quoting(error: ScenarioError) -> String {
     match &error.location {
         Location::File { text, .. } if (1..200).contains(&text.trim().len()) => {
             format!("{error} (in `{}`)", text.trim())
@@ -67,7 +70,7 @@ impl Options {
         if self.compact { &self.shown_when_compact } else { &self.shown }
     }
 
-    fn choose_parts(&mut self, host: &Host, moment: &Moment) -> Result<(), String> {
+    pub fn choose_parts(&mut self, host: &Host, moment: &Moment) -> Result<(), String> {
         let mut shown = Shown::default();
         host.option("controls").map_or(Ok(()), |list| shown.set_controls(&words(&list), &moment.scenario))?;
         let mut compact = shown.clone();
@@ -85,17 +88,31 @@ impl App {
     pub(super) fn load(&mut self, text: Option<String>) -> Result<(), String> {
         let host = self.host.clone();
         check_names(&host)?;
+        self.options.given = text.as_deref().map(|text| Source::Own(text.into()));
+        let view = host.option("view").filter(|_| self.options.is_page);
         let lesson = match (&text, host.option("lesson")) {
-            (Some(text), _) if Lesson::is_in(text) => Some(Lesson::parse(text).map_err(quoting)?),
-            (None, Some(name)) if host.option("link").is_none() => Some(Lesson::of(Lesson::built_in(&name)?)),
+            (Some(text), _) if Lesson::is_in(text) => self.options.given.clone(),
+            (None, Some(name)) if host.option("link").is_none() => {
+                Some(Source::BuiltIn(Lesson::built_in(&name)?))
+            }
+            // A lesson from the user's own disk is only in this browser.
+            _ if view.as_deref() == Some("lesson") => {
+                let work = &self.desk.work;
+                let latest = work.guides.iter().chain(work.lesson.map(|index| &work.guides[index]));
+                let mut sources = latest.map(|guide| &guide.source);
+                sources.rfind(|source| matches!(source, Source::Own(_))).cloned()
+            }
             _ => None,
         };
         if let Some(lesson) = lesson {
-            self.teach(lesson);
+            let step = host.option("step").and_then(|step| step.parse::<usize>().ok()?.checked_sub(1));
+            return self.teach(lesson, step);
+        } else if view.is_some() && host.option("link").is_none() {
+            self.desk.leave_lesson();
             return Ok(());
         }
         let mut moment = match (text, host.option("link"), host.option("race")) {
-            (Some(text), ..) => Moment::from_file(&text).map_err(quoting)?,
+            (Some(text), ..) => file::open(&text).map_err(quoting)?,
             (_, Some(link), _) => Moment::from_link(&link)?,
             (_, _, Some(race)) => Moment { position: Position::Race(None), ..BuiltIn::race(&race)?.into() },
             _ => BuiltIn::named(host.option("scenario").as_deref().unwrap_or("one-cache"))?.into(),

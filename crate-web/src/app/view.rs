@@ -33,6 +33,7 @@ impl App {
             shown: guide.map_or(options.shown(), |guide| guide.shown()),
             compact: options.compact && guide.is_none(),
             way_out: if options.is_page { Html::default() } else { self.way_out() },
+            history: self.history_buttons(),
             control: send.reform(|control| Message::Order(Order::Control(control))),
             tool: send.reform(|tool| Message::Tools(tools::Command::Open(tool))),
             open: send.reform(|moment: Result<_, _>| {
@@ -55,13 +56,27 @@ impl App {
                     if let Some(notice) = &self.notice { <p class="notice" role="alert">{notice}</p> }
                     if let Some(guide) = guide { {guide.view(&send.reform(Message::Guide), options.is_page)} }
                     if let Some(screen) = self.screen() {
-                        <div key={self.shown} class="screen" inert={waits}>{screen.view(&framing)}</div>
-                    } else if self.tab == Tab::Lessons && guide.is_none() {
+                        <div key={self.desk.shown} class="screen" inert={waits}>{screen.view(&framing)}</div>
+                    } else if self.desk.work.tab == Tab::Lessons && guide.is_none() {
                         {self.shelf.view(send)}
                     }
                 </@>
-                {self.tools.view(send, &options.site, &self.host)}
+                {self.tools.view(&self.desk.work, send, &options.site, &self.host)}
             </div>
+        }
+    }
+
+    fn history_buttons(&self) -> Html {
+        let (history, send) = (&self.desk.history, &self.send);
+        html! {
+            <>
+                <button class="icon-only undo" aria-label="Undo" title="Undo" disabled={!history.can_undo()}
+                    onclick={send.reform(|_| Message::Undo)}>{Icon::Undo.view()}</button>
+                if history.can_redo() {
+                    <button class="icon-only undo redo" aria-label="Redo" title="Redo"
+                        onclick={send.reform(|_| Message::Redo)}>{Icon::Undo.view()}</button>
+                }
+            </>
         }
     }
 
@@ -73,7 +88,7 @@ impl App {
     fn top_bar(&self, dark: bool, open: &Callback<Tool>) -> Html {
         let (icon, label) = if dark { (Icon::Sun, "Light theme") } else { (Icon::Moon, "Dark theme") };
         let tab = |(tab, name): (Tab, &'static str)| {
-            html! { <button aria-current={(tab == self.tab).then_some("page")} onclick={self.send.reform(move |_| Message::Tab(tab))}>{name}</button> }
+            html! { <button aria-current={(tab == self.desk.work.tab).then_some("page")} onclick={self.send.reform(move |_| Message::Tab(tab))}>{name}</button> }
         };
         let (mut tools, unfolded) = (Vec::new(), self.tools_unfolded);
         if self.screen().is_some() {
@@ -83,7 +98,7 @@ impl App {
                 (Tool::Share, "Share"),
                 (Tool::Embed, "Embed"),
             ];
-            let skipped = usize::from(matches!(self.tab, Tab::Races | Tab::Lessons));
+            let skipped = usize::from(matches!(self.desk.work.tab, Tab::Races | Tab::Lessons));
             tools.extend(worded[skipped..].iter().map(|&(tool, name)| button("", name, open, tool)));
             tools.push(icon_button(Icon::Save, "Export", open.reform(|_| Tool::Export)));
         }
@@ -93,7 +108,7 @@ impl App {
             <header class="top-bar">
                 <h1>{"Lookaside"}</h1>
                 <nav aria-label="Views">{for TABS.map(tab)}</nav>
-                {self.screen().filter(|_| self.tab != Tab::Lessons).map(|screen| screen.menus()).unwrap_or_default()}
+                {self.screen().filter(|_| self.desk.work.tab != Tab::Lessons).map(|screen| screen.menus()).unwrap_or_default()}
                 <button class="fold" aria-expanded={flag(unfolded)} onclick={self.send.reform(move |_| Message::UnfoldTools(!unfolded))}>
                     {"Tools"}{Icon::Down.view()}
                 </button>

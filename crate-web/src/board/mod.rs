@@ -5,6 +5,8 @@ mod geometry;
 mod wires;
 
 pub use geometry::{Grid, Rect, Route, rect};
+use std::cell::LazyCell;
+
 use web_sys::{Element, MediaQueryList, Path2d};
 pub use wires::{arrow, line};
 use yew::prelude::*;
@@ -29,8 +31,9 @@ pub struct Board {
     root: NodeRef,
     canvas: NodeRef,
     palette: Palette,
-    shapes: Vec<Path2d>,
-    reduced_motion: MediaQueryList,
+    /// These two are made when first drawn with, so that a screen can be tested with no browser.
+    shapes: LazyCell<Vec<Path2d>>,
+    reduced_motion: LazyCell<MediaQueryList>,
     dots: Vec<Dot>,
     is_blank: bool,
     /// For each wire, the progress towards its next dot, which is sent at 1.
@@ -73,8 +76,10 @@ impl Board {
             root: NodeRef::default(),
             canvas: NodeRef::default(),
             palette: Palette::default(),
-            shapes: Tone::ALL.iter().flat_map(|tone| Path2d::new_with_path_string(tone.shape())).collect(),
-            reduced_motion: media_query("(prefers-reduced-motion)"),
+            shapes: LazyCell::new(|| {
+                Tone::ALL.iter().flat_map(|tone| Path2d::new_with_path_string(tone.shape())).collect()
+            }),
+            reduced_motion: LazyCell::new(|| media_query("(prefers-reduced-motion)")),
             dots: Vec::new(),
             is_blank: true,
             credit: Vec::new(),
@@ -89,7 +94,7 @@ impl Board {
     pub fn sampler(&mut self) -> Sampler<'_> {
         let moved_ms = std::mem::take(&mut self.moved_ms);
         Sampler {
-            seconds: if self.reduced_motion.matches() { 0.0 } else { moved_ms / 1e3 },
+            seconds: if cfg!(test) || self.reduced_motion.matches() { 0.0 } else { moved_ms / 1e3 },
             board: self,
             wire: 0,
         }

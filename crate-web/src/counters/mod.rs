@@ -18,6 +18,7 @@ use crate::player::{Control, Player, timeline};
 use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
 use crate::settings::{controls, in_panel};
 use crate::ui::{Icon, Tone, button, clock, select};
+use crate::work::Document;
 
 const BURST: u32 = 100;
 
@@ -41,13 +42,19 @@ pub struct Counters {
 }
 
 impl Counters {
-    pub fn new(moment: Moment, send: Callback<Command>) -> Counters {
-        let (player, board) = (Player::new(moment), Board::new());
+    pub fn new(document: Document, send: Callback<Command>) -> Counters {
+        let (player, board) = (Player::new(document), Board::new());
         let titles = COUNTERS.iter().map(|built_in| built_in.scenario().title).collect();
         Counters { layout: CounterLayout::new(board.width(), 1), player, board, titles, send }
     }
 
     fn control(&mut self, control: Control) {
+        // Adaptive sharding would overrule a count that is set by hand.
+        if matches!(control, Control::Act(Action::Set(change)) if change.setting == Setting::Shards)
+            && self.player.shown().status.adaptive
+        {
+            self.control(Control::Act(Action::Set(Setting::Adaptive.switched(false))));
+        }
         let (moves_dots, jumps) = (control == Control::Step, self.player.jumps);
         self.player.handle(control, &mut |frame| self.layout.sample(&mut self.board, frame));
         self.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
@@ -111,6 +118,15 @@ impl Screen for Counters {
         self.player.moment.clone()
     }
 
+    fn document(&self) -> Document {
+        self.player.document()
+    }
+
+    fn restore(&mut self, document: Document) {
+        self.player.restore(document);
+        self.board.clear();
+    }
+
     fn handle(&mut self, order: Order) {
         match order {
             Order::Counters(Command::Act(action)) => self.control(Control::Act(action)),
@@ -120,7 +136,7 @@ impl Screen for Counters {
                 }
             }
             Order::Counters(Command::Open(built_in)) => {
-                self.player.load(built_in.into());
+                self.player.load(Moment::from(built_in).into());
                 self.board.clear();
             }
             Order::Control(control) => self.control(control),
@@ -152,7 +168,7 @@ impl Screen for Counters {
         goal.is_met_in(&self.player.run, self.player.shown().at, step)
     }
 
-    fn saved(&self) -> Saved {
+    fn saved(&self) -> Option<Saved> {
         Saved::of_run(&self.player, &self.plots(&Shown::default()))
     }
 

@@ -1,7 +1,8 @@
 //! The list of lessons and lectures.
 
+use lookaside_core::Source;
 use lookaside_core::lesson::{Lesson, LessonStep};
-use lookaside_core::scenario::{LECTURES, LESSONS};
+use lookaside_core::scenario::{BuiltIn, LECTURES, LESSONS};
 use lookaside_core::words::counted;
 use yew::prelude::*;
 
@@ -9,12 +10,18 @@ use super::Guide;
 use crate::app::Message;
 use crate::host::Host;
 use crate::tools::file_picker;
+use crate::ui::button;
+
+/// Follows the name of a task that was done by its solution.
+const HELPED: &str = " (solution shown)";
 
 #[derive(Default)]
 pub struct Shelf {
-    lessons: Vec<Lesson>,
+    lessons: Vec<(&'static BuiltIn, Lesson)>,
     /// The tasks that have been done, each by [`name_of`].
     done: Vec<String>,
+    /// Whether the user is being asked if they mean to forget them.
+    pub is_asking: bool,
 }
 
 /// A task is remembered by title, so that adding a step before it does not move the tick.
@@ -25,54 +32,77 @@ fn name_of(lesson: &Lesson, step: &LessonStep) -> String {
 impl Shelf {
     pub fn load(&mut self, host: &Host) {
         if self.lessons.is_empty() {
-            self.lessons.extend(LESSONS.iter().chain(LECTURES).map(Lesson::of));
+            self.lessons.extend(LESSONS.iter().chain(LECTURES).map(|it| (it, Lesson::of(it))));
         }
-        // Another tab may have added some.
-        for task in host.recall() {
-            self.add(task);
+        self.recall(host);
+    }
+
+    /// Another tab may have added tasks, or forgotten them. Where storage is denied, they last for the visit.
+    fn recall(&mut self, host: &Host) {
+        if let Some(done) = host.recall() {
+            self.done = done;
         }
     }
 
-    fn add(&mut self, task: String) {
-        if !self.done.contains(&task) {
-            self.done.push(task);
+    /// Whether a solution was shown, if the task has been done.
+    fn helped(&self, lesson: &Lesson, step: &LessonStep) -> Option<bool> {
+        let name = name_of(lesson, step);
+        self.done.contains(&name).then_some(false).or(self.done.contains(&(name + HELPED)).then_some(true))
+    }
+
+    /// Ticks what was done on an earlier visit, and goes to the step after the last of those in a row.
+    pub fn resume(&mut self, guide: &mut Guide, host: &Host) {
+        if matches!(guide.source, Source::Own(_)) {
+            return;
         }
+        self.recall(host);
+        let steps = &guide.lesson.steps;
+        for (step, progress) in steps.iter().zip(&mut guide.progress) {
+            let helped = self.helped(&guide.lesson, step);
+            (progress.done, progress.helped) = (helped.is_some(), helped == Some(true));
+        }
+        let to_do = (0..steps.len()).find(|&it| steps[it].task.is_some() && !guide.progress[it].done);
+        guide.step =
+            guide.progress[..to_do.unwrap_or(0)].iter().rposition(|it| it.done).map_or(0, |it| it + 1);
     }
 
     pub fn note(&mut self, guide: &Guide, host: &Host) {
-        self.load(host);
-        if self.lessons.contains(&guide.lesson) {
-            self.add(name_of(&guide.lesson, guide.current()));
+        self.recall(host);
+        let name = name_of(&guide.lesson, guide.current());
+        let name = if guide.progress[guide.step].helped { name + HELPED } else { name };
+        if matches!(guide.source, Source::BuiltIn(_)) && !self.done.contains(&name) {
+            self.done.push(name);
             host.remember(self.done.clone());
         }
     }
 
     pub fn forget(&mut self, host: &Host) {
-        self.done.clear();
+        (self.done, self.is_asking) = (Vec::new(), false);
         host.remember(Vec::new());
     }
 
     pub fn view(&self, send: &Callback<Message>) -> Html {
-        let card = |(index, lesson): (usize, &Lesson)| {
+        let card = |(index, &(built_in, ref lesson)): (usize, &(&'static BuiltIn, Lesson))| {
             let tasks = lesson.steps.iter().filter(|step| step.task.is_some()).count();
-            let done = lesson.steps.iter().filter(|step| self.done.contains(&name_of(lesson, step))).count();
+            let ticks = Vec::from_iter(lesson.steps.iter().filter_map(|step| self.helped(lesson, step)));
+            let (done, helped) = (ticks.len(), ticks.iter().filter(|&&helped| helped).count());
+            let help = if helped > 0 { format!(", {helped} by a solution shown") } else { String::new() };
             let (title, extent) = match (lesson.is_lecture, done) {
                 (true, _) => (lesson.title.clone(), counted(lesson.steps.len(), "slide")),
                 (_, 0) => (format!("{}. {}", index + 1, lesson.title), counted(tasks, "task")),
                 (_, done) => (
                     format!("{}. {}", index + 1, lesson.title),
-                    format!("{done} of {} done", counted(tasks, "task")),
+                    format!("{done} of {} done{help}", counted(tasks, "task")),
                 ),
             };
-            let chosen = lesson.clone();
             html! {
-                <button onclick={send.reform(move |_| Message::Teach(chosen.clone()))}>
+                <button onclick={send.reform(move |_| Message::Teach(Source::BuiltIn(built_in)))}>
                     <b>{title}</b>{" "}<span>{&lesson.about}</span>{" "}<span class="quiet">{extent}</span>
                 </button>
             }
         };
         let (lectures, lessons): (Vec<_>, Vec<_>) =
-            self.lessons.iter().enumerate().partition(|(_, lesson)| lesson.is_lecture);
+            self.lessons.iter().enumerate().partition(|(_, (_, lesson))| lesson.is_lecture);
         html! {
             <div class="shelf">
                 <h2>{"Lessons"}</h2>
@@ -83,7 +113,13 @@ impl Shelf {
                 <div class="cards">{for lectures.into_iter().map(card)}</div>
                 <div class="row">
                     {file_picker("Open a lesson of your own")}
-                    <button disabled={self.done.is_empty()} onclick={send.reform(|_| Message::Forget)}>{"Forget my progress"}</button>
+                    if self.is_asking {
+                        <span role="alert">{"Forget every tick, in every lesson?"}</span>
+                        {button("", "Keep them", &send.reform(Message::AskToForget), false)}
+                        {button("", "Forget them", &send.reform(|()| Message::Forget), ())}
+                    } else {
+                        <button disabled={self.done.is_empty()} onclick={send.reform(|_| Message::AskToForget(true))}>{"Forget my progress"}</button>
+                    }
                 </div>
             </div>
         }

@@ -117,7 +117,7 @@ fn task(task: &Task, progress: Progress, send: &Callback<Command>) -> Html {
             <p>{marked(&task.text)}</p>
             <div role="status">
                 {for hints}
-                <p>if progress.done { <b>{"Done. "}</b>{marked(&task.then)} }</p>
+                <p>if progress.done { <b>{if progress.helped { "Done, by the solution shown. " } else { "Done. " }}</b>{marked(&task.then)} }</p>
             </div>
             if !progress.done { {help} }
         </div>

@@ -28,6 +28,7 @@ use crate::charts::{self, Plots};
 use crate::player::{Control, timeline};
 use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
 use crate::ui::{clock, segments, select};
+use crate::work::Document;
 
 pub struct Live {
     session: Session,
@@ -41,9 +42,9 @@ fn on_menu() -> impl Iterator<Item = &'static BuiltIn> + Clone {
 }
 
 impl Live {
-    pub fn new(moment: Moment, send: Callback<Command>) -> Live {
+    pub fn new(document: Document, send: Callback<Command>) -> Live {
         let (session, titles) =
-            (Session::open(moment), on_menu().map(|built_in| built_in.scenario().title).collect());
+            (Session::of(document), on_menu().map(|built_in| built_in.scenario().title).collect());
         Live { map: Map::new(&session, &send), session, titles, send }
     }
 
@@ -80,6 +81,14 @@ impl Screen for Live {
         self.session.player.moment.clone()
     }
 
+    fn document(&self) -> Document {
+        self.session.player.document()
+    }
+
+    fn restore(&mut self, document: Document) {
+        self.session.restore(document);
+    }
+
     fn handle(&mut self, order: Order) {
         match order {
             Order::Live(command) => self.session.handle(command),
@@ -114,7 +123,7 @@ impl Screen for Live {
         goal.is_met_in(&self.session.player.run, self.session.player.shown().at, step)
     }
 
-    fn saved(&self) -> Saved {
+    fn saved(&self) -> Option<Saved> {
         Saved::of_run(&self.session.player, &self.plots(&Shown::default()))
     }
 

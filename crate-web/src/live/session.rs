@@ -14,6 +14,7 @@ use super::stale::StaleReads;
 use crate::player::{Control, Player};
 use crate::screen::fits_page;
 use crate::ui::SLICE_MS;
+use crate::work::Document;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -52,8 +53,13 @@ pub struct Session {
 }
 
 impl Session {
+    #[cfg(test)]
     pub fn open(moment: Moment) -> Session {
-        let (choice, player) = (moment.choice(), Player::<Site>::new(moment));
+        Session::of(moment.into())
+    }
+
+    pub fn of(document: Document) -> Session {
+        let (choice, player) = (document.moment.choice(), Player::<Site>::new(document));
         let stale = StaleReads::after(&player.shown().window);
         Session { player, jumps: 0, slow_motion: None, selected: None, choice, stale, inquiry: None }
     }
@@ -124,18 +130,21 @@ impl Session {
     }
 
     pub fn control(&mut self, control: Control, on_frame: &mut dyn FnMut(&SiteFrame)) {
-        let (steps, undoes) = (control == Control::Step, control == Control::Undo);
+        let steps = control == Control::Step;
         self.player.handle(control, &mut |frame| {
             self.stale.note(frame);
             on_frame(frame);
         });
         self.follow_jump();
-        if undoes {
-            self.choice = self.player.moment.choice();
-        }
         if steps && let Some(slow_motion) = &mut self.slow_motion {
             slow_motion.step(self.player.run.head_mut());
         }
+    }
+
+    pub fn restore(&mut self, document: Document) {
+        self.choice = document.moment.choice();
+        self.player.restore(document);
+        self.follow_jump();
     }
 
     fn follow_jump(&mut self) {
@@ -177,7 +186,7 @@ impl Session {
         match moment.and_then(|moment| fits_page(&moment.scenario).map(|()| moment)) {
             Ok(moment) => {
                 self.choice = moment.choice();
-                self.player.load(moment);
+                self.player.load(moment.into());
                 self.follow_jump();
             }
             Err(refusal) => self.player.notice = Some(refusal),

@@ -1,14 +1,14 @@
 //! Plays a run and its twin against the real clock, from wherever the user puts the playhead.
 
+mod events;
 mod pace;
 mod pins;
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod twins;
-mod undo;
 
-use lookaside_core::recording::{Budget, FRAME, Snapshot, WINDOW};
+use lookaside_core::recording::{Budget, FRAME, Future, Snapshot, WINDOW};
 use lookaside_core::scenario::Event;
 use lookaside_core::{Action, Figures, Moment, Position, Recording, Simulation, Time};
 pub use pins::Pin;
@@ -16,10 +16,10 @@ pub use timeline::{Axis, minutes, timeline};
 pub use twins::{Twin, twins};
 
 use self::pace::Pace;
-use self::undo::Undo;
 use crate::crash;
 use crate::screen::fits_page;
 use crate::ui::SLICE_MS;
+use crate::work::Document;
 
 const BUDGET: Budget = Budget { simulations: 165_000_000, snapshots: 20_000_000 };
 const TWIN_BUDGET: Budget = Budget { simulations: 50_000_000, snapshots: 0 };
@@ -38,7 +38,6 @@ pub enum Control {
     /// By this many seconds, or in a race by one step.
     Skip(f64),
     Act(Action),
-    Undo,
     /// Brings back the actions that a fork has set aside.
     KeepLater,
     SelectPin(Option<usize>),
@@ -74,9 +73,8 @@ pub struct Player<S: Simulation> {
     /// The events that the run was opened with. A fork leaves those in place.
     script: Vec<Event>,
     set_aside: Vec<Event>,
-    undo_stack: Vec<Undo<S>>,
-    /// The last run that the user had changed, and its script, so that replacing it can be undone.
-    replaced: Option<(Moment, Vec<Event>)>,
+    /// The events before the latest change to them, and the part of the recording that it cut off.
+    cut: Option<(Vec<Event>, Future<S>)>,
     selected_pin: Option<usize>,
     dragged_pin: Option<Time>,
     /// Where the thumb is, while it is held.
@@ -90,7 +88,7 @@ pub struct Player<S: Simulation> {
 
 impl<S: Simulation> Player<S> {
     /// Starts at least one frame in, so that there are figures to show.
-    pub fn new(moment: Moment) -> Self {
+    pub fn new(Document { opening, moment }: Document) -> Self {
         crash::note(&moment);
         let (twin, at) = (moment.twin.clone(), moment.at());
         let mut player = Player {
@@ -103,10 +101,9 @@ impl<S: Simulation> Player<S> {
             speed: 1.0,
             jumps: 0,
             notice: None,
-            script: moment.scenario.events.clone(),
+            script: opening.scenario.events,
             set_aside: Vec::new(),
-            undo_stack: Vec::new(),
-            replaced: None,
+            cut: None,
             selected_pin: None,
             dragged_pin: None,
             dragged_to: None,
@@ -125,12 +122,34 @@ impl<S: Simulation> Player<S> {
     }
 
     /// Starts another run, as fast as this one and playing.
-    pub fn load(&mut self, moment: Moment) {
+    pub fn load(&mut self, document: Document) {
         self.twin = None;
         self.run.release();
-        let changed = self.moment.scenario.events != self.script || !self.undo_stack.is_empty();
-        let replaced = changed.then(|| (self.moment.clone(), self.script.clone())).or(self.replaced.take());
-        *self = Player { speed: self.speed, jumps: self.jumps + 1, replaced, ..Player::new(moment) };
+        *self = Player { speed: self.speed, jumps: self.jumps + 1, ..Player::new(document) };
+    }
+
+    pub fn document(&self) -> Document {
+        Document { opening: self.opening(), moment: self.moment.clone() }
+    }
+
+    /// Shows another state of the work, paused. What is recorded of this run is used as far as it holds.
+    pub fn restore(&mut self, document: Document) {
+        let Document { opening, moment } = &document;
+        let mut same_run = Moment { twin: moment.twin.clone(), ..self.moment.clone() };
+        same_run.scenario.events.clone_from(&moment.scenario.events);
+        if !same_run.is_same_but_for_time(moment) {
+            self.load(document);
+            self.playing = false;
+            return;
+        }
+        self.script.clone_from(&opening.scenario.events);
+        (self.set_aside, self.selected_pin, self.notice) = (Vec::new(), None, None);
+        self.rewrite(same_run.scenario.events);
+        if self.moment.twin != moment.twin {
+            self.notice = self.set_twin(same_run.twin).err();
+        }
+        self.seek(moment.at());
+        self.settle(&mut |_| {});
     }
 
     /// The start of this run, without what the user has done in it.
@@ -163,8 +182,12 @@ impl<S: Simulation> Player<S> {
 
     /// Whether there is anything to do in the next animation frame.
     pub fn is_busy(&self) -> bool {
-        let twin_lags = self.twin.as_ref().is_some_and(|twin| !twin.is_at(self.moment.at()));
-        self.dragged_to.is_none() && (self.playing || twin_lags || !self.is_at_playhead())
+        self.dragged_to.is_none() && (self.playing || self.is_behind())
+    }
+
+    /// Whether the run or its twin has yet to reach the playhead.
+    pub fn is_behind(&self) -> bool {
+        self.twin.iter().chain([&self.run]).any(|run| !run.is_at(self.moment.at()))
     }
 
     /// How far the longer of the two replays has to go.
@@ -245,7 +268,7 @@ impl<S: Simulation> Player<S> {
     }
 
     /// Where and why the run has stopped, once the playhead is there.
-    fn overrun(&self) -> Option<&(Time, String)> {
+    pub fn overrun(&self) -> Option<&(Time, String)> {
         self.run.overrun().filter(|overrun| overrun.0 <= self.moment.at())
     }
 
@@ -289,7 +312,7 @@ impl<S: Simulation> Player<S> {
                 (self.playing, self.resumes) = (false, false);
                 self.put_playhead(at + FRAME);
             }
-            Control::Restart => self.load(self.opening()),
+            Control::Restart => self.load(self.opening().into()),
             Control::Speed(speed) => self.speed = speed,
             Control::Drag(to) => {
                 self.seek(if to <= self.run.reached() { self.run.snapshot(to).at } else { to })
@@ -297,7 +320,6 @@ impl<S: Simulation> Player<S> {
             Control::Seek(to) => self.seek(to),
             Control::Skip(seconds) => self.seek(Time(((at.as_secs() + seconds) * 1e6).round() as u64)),
             Control::Act(action) => outcome = self.act(action),
-            Control::Undo => self.undo(),
             Control::KeepLater => outcome = self.keep_later(),
             Control::SelectPin(pin) => {
                 (self.selected_pin, self.dragged_pin, self.set_aside) = (pin, None, Vec::new())
@@ -326,7 +348,6 @@ impl<S: Simulation> Player<S> {
         (self.moment.twin, self.twin) = (overrides, None);
         scenario.events = self.moment.twin_events();
         self.twin = (!self.moment.twin.is_empty()).then(|| Recording::new(&scenario, TWIN_BUDGET)).flatten();
-        self.undo_stack.iter_mut().for_each(Undo::forget_twin);
         Ok(())
     }
 }

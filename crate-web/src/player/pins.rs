@@ -7,7 +7,7 @@ use lookaside_core::{Action, Simulation, Time};
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::undo::is_among;
+use super::events::is_among;
 use super::{Axis, Control, Player, minutes};
 use crate::ui::{button, flag};
 

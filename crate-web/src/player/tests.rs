@@ -7,7 +7,7 @@ use lookaside_core::{Part, Report, Scenario, Site};
 use super::*;
 
 fn open(name: &str) -> Player<Site> {
-    Player::new(BuiltIn::named(name).unwrap().into())
+    Player::new(Moment::from(BuiltIn::named(name).unwrap()).into())
 }
 
 /// Obeys, and stays paused until every replay has ended.
@@ -80,17 +80,20 @@ fn dragging_shows_the_past_with_no_replay() {
 }
 
 #[test]
-fn a_fork_keeps_the_scenario_s_events_and_undo_brings_the_old_future_back() {
+fn a_fork_keeps_the_scenario_s_events_and_the_old_future_can_be_restored() {
     let mut player = open("collapse");
     act_at(&mut player, 5, Action::Site(SiteAction::Fail(part("A1.1"))));
-    let old = digest_at(&mut player, 7);
+    let (old, document) = (digest_at(&mut player, 7), player.document());
     act_at(&mut player, 2, Action::Site(SiteAction::Fail(part("A1.2"))));
     let kinds = |player: &Player<Site>| Vec::from_iter(player.pins().iter().map(|pin| pin.action.kind()));
     assert_eq!((kinds(&player), player.run.reached()), (vec!["fail", "flush"], Time::secs(2)));
     assert_ne!(digest_at(&mut player, 7), old);
     handle(&mut player, Control::KeepLater);
     assert_eq!(kinds(&player), ["fail", "flush", "fail"]);
-    (0..2).for_each(|_| handle(&mut player, Control::Undo));
+    player.restore(document.clone());
+    assert_eq!(digest_at(&mut player, 7), old);
+    act_at(&mut player, 2, Action::Site(SiteAction::Fail(part("A1.2"))));
+    player.restore(document);
     assert_eq!((kinds(&player), player.run.reached()), (vec!["flush", "fail"], Time::secs(7)));
     assert_eq!(digest_at(&mut player, 7), old);
 }
@@ -136,7 +139,7 @@ fn a_run_ends_where_it_passes_its_allowance_until_its_past_is_changed() {
     let text =
         "format = 1\nload = { rate = 10, fan_out = 100 }\nevent = [{ at = '1s', do = 'set', rate = 1e5 }]
         protocol.read = 'v = markers.get(); repeat 4900 { if v is miss { break } }; return v'";
-    let mut player = Player::<Site>::new(Moment::open(text).unwrap());
+    let mut player = Player::<Site>::new(Moment::open(text).unwrap().into());
     handle(&mut player, Control::Seek(Time::secs(30)));
     let (end, _) = player.overrun().cloned().unwrap();
     assert!(end > Time::secs(1) && end < Time::secs(2) && player.shown().at == end);
@@ -148,16 +151,4 @@ fn a_run_ends_where_it_passes_its_allowance_until_its_past_is_changed() {
     digest_at(&mut player, 3);
     handle(&mut player, Control::Twin(vec!["load.rate=1e5".into()]));
     assert!(player.twin.is_none() && player.notice.is_some_and(|it| it.contains("the twin is gone")));
-}
-
-#[test]
-fn undo_brings_back_a_changed_run_that_was_replaced() {
-    let mut player = open("server-failure");
-    act_at(&mut player, 2, Action::Site(SiteAction::Flush(part("A1"))));
-    let (digest, opening) = (digest_at(&mut player, 5), player.opening());
-    handle(&mut player, Control::Restart);
-    player.load(BuiltIn::named("one-cache").unwrap().into());
-    handle(&mut player, Control::Undo);
-    assert_eq!((player.shown().digest, player.can_undo()), (digest, false));
-    assert_eq!(player.opening().scenario, opening.scenario);
 }

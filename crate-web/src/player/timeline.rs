@@ -64,8 +64,7 @@ pub fn timeline<S: Simulation>(player: &Player<S>, framing: &Framing, extra: Htm
             </div>
             if whole {
                 {track(player, send)}
-                <button class="icon-only undo" aria-label="Undo" title="Undo" disabled={!player.can_undo()}
-                    onclick={send.reform(|_| Control::Undo)}>{Icon::Undo.view()}</button>
+                {framing.history.clone()}
             }
             {extra}
             {framing.way_out.clone()}

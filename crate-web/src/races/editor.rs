@@ -40,11 +40,12 @@ const REFERENCE: [(&str, &str); 6] = [
 
 pub fn controls(workshop: &Workshop, shown: &Shown, send: &Callback<Command>) -> Vec<Html> {
     let (scenario, on_change) = (&workshop.scenario, send.reform(Command::Change));
+    let given = workshop.site_as_given();
     let exists = |&setting: &Setting| match &scenario.system {
         System::Counter(_) => shown.names_controls() || OF_COUNTER.contains(&setting),
         System::Site(site) => {
             let reach = scenario.explore.reach(site.topology);
-            site.has_effect(setting)
+            given.iter().chain([site]).any(|site| site.has_effect(setting))
                 && match setting {
                     Setting::Gutter => reach.servers_fail,
                     Setting::WarmUp | Setting::HoldOff => reach.cold_clusters,

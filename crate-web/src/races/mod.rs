@@ -16,11 +16,14 @@ use lookaside_core::{Moment, Scenario, Source};
 use yew::prelude::*;
 
 pub use self::workshop::Command;
-use self::workshop::{Mode, Workshop};
+use self::workshop::Workshop;
+#[cfg(test)]
+pub use self::workshop::{Mode, Variant};
 use crate::diagram::Sequence;
 use crate::player::Control;
 use crate::screen::{Framing, Order, Saved, Screen};
 use crate::ui::{SLICE_MS, clock, select};
+use crate::work::Document;
 
 pub struct Races {
     workshop: Workshop,
@@ -29,9 +32,9 @@ pub struct Races {
 }
 
 impl Races {
-    pub fn new(moment: Moment, send: Callback<Command>) -> Races {
+    pub fn new(document: Document, send: Callback<Command>) -> Races {
         Races {
-            workshop: Workshop::open(moment, Mode::Show),
+            workshop: Workshop::open(document),
             named: RACES.iter().map(BuiltIn::scenario).collect(),
             send,
         }
@@ -43,6 +46,14 @@ impl Screen for Races {
         self.workshop.moment()
     }
 
+    fn document(&self) -> Document {
+        self.workshop.document()
+    }
+
+    fn restore(&mut self, document: Document) {
+        self.workshop = Workshop::open(document);
+    }
+
     fn handle(&mut self, order: Order) {
         let command = match order {
             Order::Races(command) => command,
@@ -50,7 +61,7 @@ impl Screen for Races {
             Order::Control(Control::Pause) => Command::Pause,
             Order::Control(Control::Toggle) if self.workshop.playing.is_some() => Command::Pause,
             Order::Control(Control::Toggle) => Command::Play,
-            Order::Control(Control::Skip(..0.0) | Control::Undo) => Command::Back,
+            Order::Control(Control::Skip(..0.0)) => Command::Back,
             Order::Control(Control::Skip(_) | Control::Step) => Command::Forward,
             Order::Control(Control::Seek(_)) => Command::Start(self.workshop.schedule.start),
             Order::Control(_) | Order::Live(_) | Order::Counters(_) => return,
@@ -73,8 +84,9 @@ impl Screen for Races {
         goal.is_met_by(&Marking::of(&*workshop.model, &workshop.shown()), workshop.findings.as_ref())
     }
 
-    fn saved(&self) -> Saved {
-        Saved { name: "race", picture: html! { <Sequence diagram={self.workshop.diagram()} /> }, run: None }
+    fn saved(&self) -> Option<Saved> {
+        let picture = html! { <Sequence diagram={self.workshop.diagram()} /> };
+        Some(Saved { name: "race", picture, csv: None, digest: None })
     }
 
     fn menus(&self) -> Html {
@@ -94,7 +106,8 @@ impl Screen for Races {
         let run = shown.is_everything().then(|| framing.open.reform(move |_| Moment::of_run(&under_load)));
         let fix =
             if framing.wants_main_control() { verdicts::fix_switch(workshop, send) } else { Html::default() };
-        let extra = Html::from_iter([fix, framing.way_out.clone()]);
+        let history = if framing.compact { Html::default() } else { framing.history.clone() };
+        let extra = Html::from_iter([fix, history, framing.way_out.clone()]);
         html! {
             <div class={classes!("races", (!shown.is_everything()).then_some("partial"))}>
                 <div class="left">

@@ -60,8 +60,9 @@ pub fn view(workshop: &Workshop, has_sentence: bool, extra: Html, send: &Callbac
         false => scenario.about.clone(),
     };
     let choice = |(step, row): (Move, Row)| {
+        let is_next = workshop.schedule.moves.get(workshop.position) == Some(&step);
         html! {
-            <button key={step.0} class={classes!((row.label.1 == Mark::Fault).then_some("fault"))} onclick={Command::Take(step).on_click(send)}>
+            <button key={step.0} aria-current={is_next.then_some("step")} class={classes!((row.label.1 == Mark::Fault).then_some("fault"))} onclick={Command::Take(step).on_click(send)}>
                 <b>{row.mover}</b>{" "}<code>{row.label.0}</code>
             </button>
         }
@@ -86,6 +87,7 @@ pub fn view(workshop: &Workshop, has_sentence: bool, extra: Html, send: &Callbac
                 </div>
                 <div class="transport">
                     <button disabled={workshop.position == 0} onclick={Command::Back.on_click(send)}>{Icon::Restart.view()}{"Back"}</button>
+                    <button disabled={workshop.position == total} onclick={Command::Forward.on_click(send)}>{Icon::Step.view()}{"Forward"}</button>
                     <button class="primary" disabled={total == 0} onclick={(if playing { Command::Pause } else { Command::Play }).on_click(send)}>{icon.view()}{label}</button>
                     {extra}
                 </div>

@@ -80,7 +80,8 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
         None => explore.tasks.push(vec![Task::Increment]),
         Some(first) => explore.clients.push((first, vec![Read])),
     });
-    let shard_counts: Vec<String> = (1..=6).map(|count| count.to_string()).collect();
+    let fewest = explore.fewest_shards();
+    let shard_counts: Vec<String> = (fewest..=6).map(|count| count.to_string()).collect();
     html! {
         <section class="panel setup">
             <h2>{"Clients and faults"}</h2>
@@ -88,7 +89,7 @@ pub fn view(workshop: &Workshop, send: &Callback<Command>) -> Html {
             <button disabled={explore.client_count() >= limits::CLIENTS} onclick={add}>{Icon::Plus.view()}{"Add a client"}</button>
             <div class="row">
                 if let Some(counter) = counter {
-                    {select("Shards", &shard_counts, Ok(counter.shards as usize - 1), send.reform(|index| Command::Change(Setting::Shards.to(index as f64 + 1.0))))}
+                    {select("Shards", &shard_counts, Ok((counter.shards - fewest) as usize), send.reform(move |index| Command::Change(Setting::Shards.to(index as f64 + f64::from(fewest)))))}
                 } else {
                     {count("Regions", topology.regions, |topology, _| &mut topology.regions)}
                     {count("Clusters", topology.clusters, |topology, _| &mut topology.clusters)}

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use lookaside_core::diagram::Diagram;
 use lookaside_core::explore::{self, Breaker, Explain, Findings, Move, Question, Schedule, Search};
 use lookaside_core::path::{PathError, Program, Role};
-use lookaside_core::scenario::{BuiltIn, Change, Explore, Settings, SiteSettings, System};
+use lookaside_core::scenario::{BuiltIn, Change, Explore, Setting, Settings, SiteSettings, System};
 use lookaside_core::topology::Topology;
-use lookaside_core::{Moment, Position, Scenario};
+use lookaside_core::{Moment, Position, RaceState, Scenario, Source};
 
 use crate::crash;
+use crate::work::Document;
 
 const STATES_BETWEEN_LOOKS_AT_THE_CLOCK: usize = 500;
+const ROLES: [Role; 2] = [Role::Read, Role::Write];
 const STEP_MS: f64 = 1_100.0;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,10 +64,14 @@ pub struct Workshop {
     /// What was opened, and what Reset goes back to.
     pub opening: Moment,
     original: Scenario,
+    /// The schedule that it chose to open on, if it was given none.
+    first: Option<Schedule>,
     pub scenario: Scenario,
     pub model: Arc<dyn Explain>,
     /// Text being typed that does not compile. The model keeps the last text that did.
     pub drafts: [Option<(String, PathError)>; 2],
+    /// The user's own paths, while the fix or a switch stands in for them.
+    set_aside: [Option<String>; 2],
     pub schedule: Schedule,
     /// How many of the schedule's steps are shown.
     pub position: usize,
@@ -89,17 +95,34 @@ fn quick_check(scenario: &Scenario) -> Option<Findings> {
     explore::glance(scenario).ok().filter(|findings| findings.complete)
 }
 
+/// The paths that are written by hand, in the order of [`ROLES`].
+fn paths(scenario: &Scenario) -> [Option<String>; 2] {
+    scenario.site().map(|site| [site.protocol.read.clone(), site.protocol.write.clone()]).unwrap_or_default()
+}
+
+fn set_paths(scenario: &mut Scenario, paths: [Option<String>; 2]) {
+    if let Some(SiteSettings { protocol, .. }) = scenario.site_mut() {
+        [protocol.read, protocol.write] = paths;
+    }
+}
+
 impl Workshop {
-    pub fn open(mut opening: Moment, mode: Mode) -> Workshop {
-        let original = opening.source.scenario();
-        opening.scenario.fix = original.fix.clone();
-        let (scenario, position) = (opening.scenario.clone(), opening.position.clone());
+    pub fn open(Document { mut opening, moment }: Document) -> Workshop {
+        let (original, race) = (moment.source.scenario(), moment.race);
+        opening.scenario.fix.clone_from(&original.fix);
+        let scenario = Scenario { fix: original.fix.clone(), ..moment.scenario };
+        let draft = |role: Role| {
+            let text = race.drafts[role as usize].clone()?;
+            Program::compile(&text, role).err().map(|error| (text, error))
+        };
         let mut workshop = Workshop {
             opening,
             original,
+            first: None,
             model: model_of(&scenario),
             scenario,
-            drafts: [None, None],
+            drafts: ROLES.map(draft),
+            set_aside: race.set_aside,
             schedule: Schedule::default(),
             position: 0,
             playing: None,
@@ -107,26 +130,66 @@ impl Workshop {
             findings: None,
             with_fix: None,
             attack: None,
-            mode,
-            hidden: mode == Mode::Predict,
+            mode: if race.predicts { Mode::Predict } else { Mode::Show },
+            hidden: race.hidden,
         };
-        let given = if let Position::Race(schedule) = position { schedule } else { None };
+        let given = if let Position::Race(schedule) = moment.position { schedule } else { None };
         workshop.follow(given.clone());
+        workshop.schedule.moves.extend(race.ahead);
         workshop.rebuild();
         if given.is_none() {
             workshop.show_own_question();
-        }
-        if mode == Mode::Predict {
-            (workshop.schedule.moves, workshop.position) = (Vec::new(), 0);
+            workshop.first = Some(workshop.schedule.clone());
         }
         workshop
     }
 
     pub fn moment(&self) -> Moment {
-        Moment {
-            scenario: self.scenario.clone(),
-            position: Position::Race(Some(self.shown())),
-            ..self.opening.clone()
+        let race = RaceState {
+            ahead: self.schedule.moves[self.position..].to_vec(),
+            drafts: self.drafts.clone().map(|draft| draft.map(|draft| draft.0)),
+            set_aside: self.set_aside.clone(),
+            predicts: self.mode == Mode::Predict,
+            hidden: self.hidden,
+        };
+        let scenario = self.scenario.clone();
+        Moment { scenario, position: Position::Race(Some(self.shown())), race, ..self.opening.clone() }
+    }
+
+    /// A race that is as it opened is its opening, so that it can still go by its name.
+    pub fn document(&self) -> Document {
+        let mut moment = self.moment();
+        if self.is_original() && self.first == Some(self.shown()) && moment.race == RaceState::default() {
+            moment.position = Position::Race(None);
+        }
+        Document { opening: self.opening.clone(), moment }
+    }
+
+    /// Starts afresh, in the same mode.
+    fn reopen(&mut self, moment: Moment) {
+        let mode = self.mode;
+        *self = Workshop::open(moment.into());
+        if mode == Mode::Predict {
+            self.set_mode(mode);
+        }
+    }
+
+    /// A prediction hides a schedule that gives the answer away, and leaves any other.
+    fn set_mode(&mut self, mode: Mode) {
+        (self.mode, self.hidden) = (mode, mode == Mode::Predict);
+        let mut answers = self.findings.iter().flat_map(|findings| &findings.answers);
+        if !self.hidden {
+            self.reveal();
+        } else if answers.any(|answer| answer.any_schedule() == Some(&self.schedule)) {
+            (self.schedule.moves, self.position) = (Vec::new(), 0);
+        }
+    }
+
+    /// Shows the verdicts, and the shortest schedule if there is none on screen.
+    fn reveal(&mut self) {
+        self.hidden = false;
+        if self.schedule.moves.is_empty() {
+            self.show_own_question();
         }
     }
 
@@ -143,34 +206,46 @@ impl Workshop {
             .unwrap_or(&questions[0])
     }
 
-    /// The present clients and faults, with the race's own protocol or its fix.
+    /// The present scenario, with the race's own paths or its fix's, and only what the fix changes changed.
     fn variant(&self, variant: Variant) -> Scenario {
-        let source = match (variant, &self.original.fix) {
-            (Variant::Fixed, Some(fix)) => &fix.scenario,
-            (Variant::Fixed, None) | (Variant::Original, _) => &self.original,
-        };
-        let mut explore = Explore { comes_back: source.explore.comes_back, ..self.scenario.explore.clone() };
-        if self
-            .original
-            .fix
-            .as_ref()
-            .is_some_and(|fix| fix.scenario.explore.tasks != self.original.explore.tasks)
-        {
-            explore.tasks = source.explore.tasks.clone();
+        let fixed = self.original.fix.as_ref().map_or(&self.original, |fix| &fix.scenario);
+        let (from, to) =
+            if variant == Variant::Fixed { (&self.original, fixed) } else { (fixed, &self.original) };
+        let mut scenario = self.scenario.clone();
+        for setting in Setting::all().filter(|&setting| from.get(setting) != to.get(setting)) {
+            to.get(setting).inspect(|&number| scenario.apply(setting.to(number)));
         }
-        let mut system = source.system.clone();
-        match (&mut system, &self.scenario.system) {
-            (System::Site(site), System::Site(now)) => site.topology = now.topology,
-            (System::Counter(counter), System::Counter(now)) => {
-                counter.shards = now.shards.max(explore.fewest_shards())
+        set_paths(&mut scenario, paths(to));
+        let explore = &mut scenario.explore;
+        explore.comes_back = to.explore.comes_back;
+        for ((own, from), to) in explore.tasks.iter_mut().zip(&from.explore.tasks).zip(&to.explore.tasks) {
+            if from != to {
+                own.clone_from(to);
             }
-            (System::Site(_), System::Counter(_)) | (System::Counter(_), System::Site(_)) => {}
         }
-        Scenario { explore, system, fix: self.original.fix.clone(), ..source.clone() }
+        scenario
+    }
+
+    /// Keeps what the user has typed, before other paths take its place.
+    fn set_paths_aside(&mut self) {
+        let (given, fixed) = (paths(&self.original), paths(&self.variant(Variant::Fixed)));
+        for (index, path) in paths(&self.scenario).into_iter().enumerate() {
+            let own = path.filter(|path| ![&given, &fixed].iter().any(|it| it[index].as_ref() == Some(path)));
+            if let Some(text) = self.drafts[index].take().map(|draft| draft.0).or(own) {
+                self.set_aside[index] = Some(text);
+            }
+        }
+    }
+
+    /// The site with the race's own paths, which decide what switches there are.
+    pub fn site_as_given(&self) -> Option<SiteSettings> {
+        let mut scenario = self.scenario.clone();
+        set_paths(&mut scenario, paths(&self.original));
+        scenario.site().cloned()
     }
 
     pub fn is_fixed(&self) -> bool {
-        self.scenario == self.variant(Variant::Fixed)
+        self.scenario == self.variant(Variant::Fixed) && self.drafts == [None, None]
     }
 
     pub fn is_original(&self) -> bool {
@@ -188,18 +263,30 @@ impl Workshop {
     pub fn handle(&mut self, command: Command) {
         self.playing = None;
         match command {
-            Command::Open(race) => *self = Workshop::open(race.into(), self.mode),
-            Command::Mode(mode) => *self = Workshop::open(self.opening.clone(), mode),
-            Command::Reset => *self = Workshop::open(self.opening.clone(), self.mode),
+            Command::Open(race) if self.opening.source == Source::BuiltIn(race) => {}
+            Command::Open(race) => self.reopen(race.into()),
+            Command::Mode(mode) => self.set_mode(mode),
+            Command::Reset => self.reopen(self.opening.clone()),
             Command::Reveal => {
                 self.hidden = false;
                 self.show_own_question();
             }
             Command::Use(variant) => {
-                (self.scenario, self.drafts) = (self.variant(variant), [None, None]);
+                self.set_paths_aside();
+                self.scenario = self.variant(variant);
+                for role in ROLES.into_iter().filter(|_| variant == Variant::Original) {
+                    if let Some(text) = self.set_aside[role as usize].take() {
+                        self.edit(role, text);
+                    }
+                }
                 self.rebuild();
             }
             Command::Change(change) => {
+                // A switch does nothing to a path that is written by hand, so it writes the path again.
+                if self.scenario.site().is_some_and(|site| !site.has_effect(change.setting)) {
+                    self.set_paths_aside();
+                    set_paths(&mut self.scenario, paths(&self.original));
+                }
                 self.scenario.apply(change);
                 self.rebuild();
             }
@@ -211,6 +298,7 @@ impl Workshop {
                 self.scenario.explore = explore;
                 self.rebuild();
             }
+            Command::Start(start) if start == self.schedule.start => self.position = 0,
             Command::Start(start) => {
                 (self.schedule, self.position) = (Schedule { start, moves: Vec::new() }, 0)
             }
@@ -231,8 +319,9 @@ impl Workshop {
             }
             Command::Show(question) => self.show(question),
             Command::Check => {
+                // A search can fill a model's table of states, so it has a model of its own.
                 self.job = Some(Job::Check(Box::new(Search::new(
-                    self.model.clone(),
+                    model_of(&self.scenario),
                     self.scenario.explore.max_states,
                 ))))
             }
@@ -243,7 +332,7 @@ impl Workshop {
             Command::Cancel => self.job = None,
             Command::Adopt => {
                 let Some(breach) = self.attack.take().and_then(|attack| attack.breach) else { return };
-                self.scenario = breach.scenario;
+                self.scenario = Scenario { fix: self.original.fix.clone(), ..breach.scenario };
                 self.rebuild();
                 self.follow(breach.answer.schedule);
             }
@@ -323,7 +412,7 @@ impl Workshop {
             match self.job.take_if(|_| done) {
                 Some(Job::Check(search)) => {
                     self.findings = Some(search.findings());
-                    self.handle(Command::Reveal);
+                    self.reveal();
                 }
                 Some(Job::Break(breaker)) => self.attack = Some(breaker),
                 None => {}

@@ -3,7 +3,7 @@
 use lookaside_core::lesson::Lesson;
 use lookaside_core::scenario::{Location, Note, ScenarioError, Setting, SystemKind, event_kinds};
 use lookaside_core::words::grouped;
-use lookaside_core::{Moment, Position, Scenario};
+use lookaside_core::{Moment, Position, Scenario, Source};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -12,6 +12,7 @@ use crate::app::Message;
 use crate::guide::marked;
 use crate::screen::fits_page;
 use crate::ui::{button, flag};
+use crate::work::file;
 
 /// A browser takes seconds to lay out many more.
 const MOST_LINES: usize = 10_000;
@@ -20,8 +21,6 @@ const MOST_LINES: usize = 10_000;
 pub struct Editor {
     /// The file of what is on screen.
     original: String,
-    /// What the user has typed. It outlasts the dialog, until it is run or reverted.
-    draft: Option<String>,
     error: Option<ScenarioError>,
     /// On the text that is shown.
     notes: Vec<Note>,
@@ -38,11 +37,12 @@ pub fn notes(notes: impl Iterator<Item = String>) -> Html {
     html! { <div class="notes" role="status">{for notes.map(note)}</div> }
 }
 
-fn read(text: &str) -> Result<Message, ScenarioError> {
+/// What a text opens.
+pub fn read(text: &str) -> Result<Message, ScenarioError> {
     if Lesson::is_in(text) {
-        return Lesson::parse(text).map(Message::Teach);
+        return Lesson::parse(text).map(|_| Message::Teach(Source::Own(text.into())));
     }
-    let moment = Moment::from_file(text)?;
+    let moment = file::open(text)?;
     let too_large = |message| ScenarioError {
         message,
         location: Location::in_text(text, text.find("[topology]").unwrap_or(0)),
@@ -52,36 +52,31 @@ fn read(text: &str) -> Result<Message, ScenarioError> {
 }
 
 impl Editor {
-    pub fn show(&mut self, moment: Option<&Moment>) {
-        self.original = moment.map(|moment| moment.to_file(moment.scenario.duration)).unwrap_or_default();
-        self.take_notes();
+    pub fn of(moment: Option<&Moment>, draft: Option<&String>) -> Editor {
+        let original = moment.map(|moment| moment.to_file(moment.scenario.duration)).unwrap_or_default();
+        let mut editor = Editor { original, ..Editor::default() };
+        editor.read(draft);
+        editor
     }
 
-    fn take_notes(&mut self) {
-        let text = self.draft.as_ref().unwrap_or(&self.original);
+    pub fn text<'a>(&'a self, draft: Option<&'a String>) -> &'a String {
+        draft.unwrap_or(&self.original)
+    }
+
+    pub fn read(&mut self, draft: Option<&String>) {
+        let text = self.text(draft);
         self.notes = Scenario::parse(text).map_or(Vec::new(), |scenario| scenario.notes(text, &[]));
+        self.error = draft.and_then(|text| read(text).err());
     }
 
-    pub fn edit(&mut self, text: String) {
-        self.error = read(&text).err();
-        self.draft = Some(text);
-        self.take_notes();
-    }
-
-    pub fn revert(&mut self) {
-        (self.draft, self.error) = (None, None);
-        self.take_notes();
-    }
-
-    /// What the text opens, unless it has an error.
-    pub fn take(&mut self) -> Option<Message> {
-        let message = read(self.draft.as_ref().unwrap_or(&self.original)).ok()?;
-        self.revert();
-        Some(message)
-    }
-
-    pub(super) fn view(&self, subject: Option<&Subject>, wanted: &str, send: &Callback<Command>) -> Html {
-        let text = self.draft.as_ref().unwrap_or(&self.original);
+    pub(super) fn view(
+        &self,
+        subject: Option<&Subject>,
+        draft: Option<&String>,
+        wanted: &str,
+        send: &Callback<Command>,
+    ) -> Html {
+        let text = self.text(draft);
         let lines = text.split('\n').count();
         let (wrong, error) = match &self.error {
             Some(error @ ScenarioError { location: Location::File { line, .. }, .. }) => {
@@ -92,11 +87,11 @@ impl Editor {
         let oninput = send.reform(|event: InputEvent| {
             Command::Edited(event.target_unchecked_into::<HtmlTextAreaElement>().value())
         });
-        let save = match (&self.draft, subject) {
+        let save = match (draft, subject) {
             (None, Some(subject)) => subject.save_button(send),
             _ => button("", "Save the text", send, Command::Save("scenario.toml".into(), text.clone())),
         };
-        let system = match subject.filter(|_| self.draft.is_none()) {
+        let system = match subject.filter(|_| draft.is_none()) {
             Some(subject) => subject.moment.scenario.kind(),
             None if text.contains("[counter]") => SystemKind::Counter,
             None => SystemKind::Site,
@@ -119,7 +114,7 @@ impl Editor {
                         <button class="primary" disabled={wrong > 0} onclick={send.reform(|_| Command::Apply)}>{"Run it"}</button>
                         {file_picker("Open a file")}
                         {save}
-                        if self.draft.is_some() { {button("link", "Revert", send, Command::Revert)} }
+                        if draft.is_some() { {button("link", "Revert", send, Command::Revert)} }
                     </div>
                 </div>
                 <div>
@@ -168,6 +163,6 @@ impl Subject {
             Position::At(_) => ("Save this run", "run.toml"),
             Position::Race(_) => ("Save this race", "race.toml"),
         };
-        button("", label, send, Command::Save(name.into(), self.moment.saved()))
+        button("", label, send, Command::SaveMoment(name))
     }
 }

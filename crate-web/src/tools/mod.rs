@@ -6,21 +6,22 @@ mod slides;
 mod sweep;
 mod twin;
 
-use lookaside_core::Moment;
-use lookaside_core::lesson::Lesson;
-use lookaside_core::scenario::{LECTURES, LESSONS};
+use lookaside_core::{Moment, Source};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use self::editor::Editor;
 pub use self::editor::{file_picker, notes};
 use self::sharing::EmbedSize;
-use self::sweep::Sweeper;
+use self::slides::Edit;
+use self::sweep::{SharedJob, Sweeper};
 use crate::app::{KEYS, Message};
+use crate::desk::Desk;
 use crate::host::Host;
 use crate::player::Control;
-use crate::screen::{Order, Saved, Screen, fits_page};
+use crate::screen::{Order, Saved, fits_page};
 use crate::ui::{Dialog, button, picture_buttons};
+use crate::work::{Field, Work, file};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -46,26 +47,32 @@ pub enum Command {
     Apply,
     /// A file's name and text.
     Save(String, String),
+    /// Saves what is on screen now, under this name.
+    SaveMoment(&'static str),
+    /// The text of one of Sweep's inputs.
+    Sweep(usize, String),
     Twin(Vec<String>),
     Size(EmbedSize),
     AddSlide,
-    RemoveSlide(usize),
-    Teach(Lesson),
+    Deck(Edit),
+    Teach(Source),
 }
 
-/// What was on screen when a dialog opened.
+/// What is on screen behind a dialog.
 struct Subject {
     moment: Moment,
-    saved: Saved,
+    /// Nothing until a replay or a twin has caught up.
+    saved: Option<Saved>,
     link: String,
-    lesson: Option<LessonSource>,
+    lesson: Option<Source>,
 }
 
-/// Where the lesson on screen came from. Only the Embed dialog looks for a built-in's name.
-#[derive(Clone, Copy)]
-enum LessonSource {
-    BuiltIn(&'static str),
-    Own,
+impl Subject {
+    fn on(desk: &Desk) -> Option<Subject> {
+        let (screen, lesson) = (desk.screen()?, desk.work.guide().map(|guide| guide.source.clone()));
+        let moment = screen.moment();
+        Some(Subject { link: moment.to_link(), moment, saved: screen.saved(), lesson })
+    }
 }
 
 #[derive(Default)]
@@ -76,52 +83,56 @@ pub struct Tools {
     refusal: String,
     editor: Editor,
     embed_size: EmbedSize,
-    slides: Vec<(String, Moment)>,
+    /// It outlasts its dialog.
+    sweep: SharedJob,
 }
 
 impl Tools {
+    /// Share and Export wait for the figures of the moment on screen.
+    pub fn catch_up(&mut self, desk: &Desk) {
+        let waits = self.subject.as_ref().is_some_and(|subject| subject.saved.is_none());
+        if waits && matches!(self.open, Some(Tool::Share | Tool::Export)) {
+            self.subject = Subject::on(desk);
+        }
+    }
+
+    fn set_draft(&mut self, text: Option<String>, field: Option<Field>, desk: &mut Desk) {
+        desk.change(field, |desk| desk.work.set_draft(text));
+        self.editor.read(desk.work.draft());
+    }
+
     /// Gives what the app must do in turn.
-    pub fn handle(
-        &mut self,
-        command: Command,
-        screen: Option<&dyn Screen>,
-        lesson: Option<&Lesson>,
-        host: &Host,
-    ) -> Option<Message> {
+    pub fn handle(&mut self, command: Command, desk: &mut Desk, host: &Host) -> Option<Message> {
         self.refusal.clear();
         match command {
             Command::Open(tool) => {
-                let lesson = lesson.map(|lesson| {
-                    let mut built_ins = LESSONS.iter().chain(LECTURES);
-                    match built_ins.find(|it| tool == Tool::Embed && Lesson::of(it) == *lesson) {
-                        Some(built_in) => LessonSource::BuiltIn(built_in.name),
-                        None => LessonSource::Own,
-                    }
-                });
-                self.subject = screen.map(|screen| {
-                    let moment = screen.moment();
-                    Subject { link: moment.to_link(), moment, saved: screen.saved(), lesson }
-                });
-                (self.open, self.typed) = (Some(tool), String::new());
+                (self.open, self.subject, self.typed) = (Some(tool), Subject::on(desk), String::new());
                 if tool == Tool::Edit {
-                    self.editor.show(self.subject.as_ref().map(|subject| &subject.moment));
+                    self.editor = Editor::of(self.subject.as_ref().map(|it| &it.moment), desk.work.draft());
                 }
             }
             Command::Close => (self.open, self.subject) = (None, None),
             Command::Typed(text) => self.typed = text,
-            Command::Edited(text) => self.editor.edit(text),
-            Command::Revert => self.editor.revert(),
+            Command::Edited(text) => self.set_draft(Some(text), Some(Field::Draft), desk),
+            Command::Revert => self.set_draft(None, None, desk),
             Command::Dropped(text) => {
-                self.handle(Command::Open(Tool::Edit), screen, None, host);
-                self.editor.edit(text);
-                return self.handle(Command::Apply, screen, None, host);
+                if let Ok(message) = editor::read(&text) {
+                    self.open = None;
+                    return Some(message);
+                }
+                self.handle(Command::Open(Tool::Edit), desk, host);
+                self.set_draft(Some(text), None, desk);
             }
             Command::Apply => {
-                let message = self.editor.take()?;
+                let message = editor::read(self.editor.text(desk.work.draft())).ok()?;
                 self.open = None;
-                return Some(message);
+                return Some(Message::RunDraft(Box::new(message)));
             }
             Command::Save(name, text) => host.save(&name, &text),
+            Command::SaveMoment(name) => host.save(name, &file::save(&desk.screen()?.moment())),
+            Command::Sweep(index, text) => {
+                desk.change(Some(Field::Sweep(index)), |desk| desk.work.sweep[index] = text)
+            }
             Command::Twin(overrides) => {
                 let twin = self.subject.as_ref()?.moment.changed(&overrides).map_err(|error| error.cause());
                 self.refusal = twin.and_then(|twin| fits_page(&twin)).err().unwrap_or_default();
@@ -135,12 +146,10 @@ impl Tools {
             Command::AddSlide => {
                 let (moment, typed) =
                     (self.subject.as_ref()?.moment.clone(), std::mem::take(&mut self.typed));
-                self.slides.push((
-                    if typed.trim().is_empty() { moment.scenario.title.clone() } else { typed },
-                    moment,
-                ));
+                let caption = if typed.trim().is_empty() { moment.scenario.title.clone() } else { typed };
+                desk.change(None, |desk| desk.work.deck.push((caption, moment)));
             }
-            Command::RemoveSlide(index) => _ = self.slides.remove(index),
+            Command::Deck(edit) => desk.change(edit.field(), |desk| edit.apply(&mut desk.work)),
             Command::Teach(lesson) => {
                 self.open = None;
                 return Some(Message::Teach(lesson));
@@ -149,23 +158,27 @@ impl Tools {
         None
     }
 
-    pub fn view(&self, send: &Callback<Message>, site: &str, host: &Host) -> Html {
+    pub fn view(&self, work: &Work, send: &Callback<Message>, site: &str, host: &Host) -> Html {
         let send = &send.reform(Message::Tools);
         let (title, content) = match (self.open, &self.subject) {
             (Some(Tool::Keys), _) => ("Keys", keys()),
-            (Some(Tool::Present), _) => ("Present", self.slides_view(send)),
+            (Some(Tool::Present), _) => ("Present", self.slides_view(work, send)),
             (Some(Tool::Edit), subject) => {
-                ("Edit the scenario", self.editor.view(subject.as_ref(), &self.typed, send))
+                ("Edit the scenario", self.editor.view(subject.as_ref(), work.draft(), &self.typed, send))
             }
             (None, _) | (_, None) => return Html::default(),
             (Some(Tool::Sweep), Some(it)) => {
-                ("Run the scenario at many settings", html! { <Sweeper source={it.moment.source.clone()} /> })
+                let on_input = send.reform(|(index, text)| Command::Sweep(index, text));
+                let sweeper = html! { <Sweeper moment={it.moment.clone()} inputs={work.sweep.clone()} job={self.sweep.clone()} {on_input} /> };
+                ("Run the scenario at many settings", sweeper)
             }
             (Some(Tool::Share), Some(it)) => ("Share this moment", sharing::share(it, site, send)),
             (Some(Tool::Embed), Some(it)) => {
                 ("Embed in a course page", sharing::embed(it, self.embed_size, host, send))
             }
-            (Some(Tool::Export), Some(it)) => ("Export", export(&it.saved, send)),
+            (Some(Tool::Export), Some(it)) => {
+                ("Export", it.saved.as_ref().map_or_else(waiting, |saved| export(saved, send)))
+            }
             (Some(Tool::Twin), Some(it)) => ("Run a twin beside this run", self.twin_view(&it.moment, send)),
         };
         html! { <Dialog key={title} {title} on_close={send.reform(|()| Command::Close)}>{content}</Dialog> }
@@ -177,9 +190,13 @@ pub fn settings_in(list: &str) -> impl Iterator<Item = &str> {
     list.split(';').map(str::trim).filter(|setting| !setting.is_empty())
 }
 
+fn waiting() -> Html {
+    html! { <p role="status">{"The run is catching up with the moment on screen…"}</p> }
+}
+
 fn export(saved: &Saved, send: &Callback<Command>) -> Html {
-    let csv = saved.run.iter().map(|run| {
-        button("", "Save the series as CSV", send, Command::Save("series.csv".into(), run.0.clone()))
+    let csv = saved.csv.iter().map(|csv| {
+        button("", "Save the series as CSV", send, Command::Save("series.csv".into(), csv.clone()))
     });
     html! {
         <>

@@ -3,7 +3,7 @@
 use lookaside_core::{Moment, Position, Source, Time};
 use yew::prelude::*;
 
-use super::{Command, LessonSource, Subject};
+use super::{Command, Subject, waiting};
 use crate::host::Host;
 use crate::player::minutes;
 use crate::ui::segments;
@@ -34,17 +34,22 @@ fn hosting_note(site: &str) -> Html {
 }
 
 pub(super) fn share(subject: &Subject, site: &str, send: &Callback<Command>) -> Html {
-    let about = match &subject.saved.run {
-        Some((_, digest)) => format!(
-            "It opens this run at {}, with every action and any twin. `lookaside run` replays the link or the file to the digest {digest:016x}.",
-            minutes(subject.moment.at())
+    let (moment, at) = (&subject.moment, minutes(subject.moment.at()));
+    let Some(saved) = &subject.saved else { return waiting() };
+    let about = match saved.digest {
+        Some(digest) => format!(
+            "It opens this run at {at}, with every action and any twin. `lookaside run` replays the link or the file to the digest {digest:016x}."
         ),
-        None => "It opens this race, with its paths and the steps on screen. `lookaside check` says what they reach.".into(),
+        None if moment.is_race() => "It opens this race, with its paths and the steps on screen. `lookaside check` says what they reach.".into(),
+        None => format!("It opens this run at {at}, where it passed the page's limit. `lookaside run` has other limits, so there is no digest to compare."),
     };
     html! {
         <>
             {to_copy("Link", format!("{site}{}", subject.link))}
             <p>{crate::guide::marked(&about)}</p>
+            if moment.race.drafts.iter().any(Option::is_some) {
+                <p>{"A path has an error. The link holds it as typed, and the steps are those of the last text that had none."}</p>
+            }
             {hosting_note(site)}
             if subject.lesson.is_some() { <p>{"The lesson's text and ticks are not in it."}</p> }
             <p class="quiet">{"The link holds everything itself. Nothing is sent to any server."}</p>
@@ -57,8 +62,8 @@ pub(super) fn share(subject: &Subject, site: &str, send: &Callback<Command>) -> 
 fn attribute(Subject { moment, lesson, link, .. }: &Subject) -> (&'static str, String) {
     let at_start = Moment { position: Position::At(Time::ZERO), ..moment.clone() };
     match (lesson, &moment.source, &moment.position) {
-        (Some(LessonSource::BuiltIn(name)), ..) => ("lesson", (*name).into()),
-        (Some(LessonSource::Own), ..) => ("src", "my-lesson.toml".into()),
+        (Some(Source::BuiltIn(built_in)), ..) => ("lesson", built_in.name.into()),
+        (Some(Source::Own(_)), ..) => ("src", "my-lesson.toml".into()),
         (_, &Source::BuiltIn(built_in), Position::At(_)) if at_start == built_in.into() => {
             ("scenario", built_in.name.into())
         }

@@ -1,11 +1,12 @@
 //! The dialog that runs a scenario at many settings and plots the outcome.
 
+use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use gloo::render::{AnimationFrame, request_animation_frame};
 use lookaside_core::sweep::{Outcome, Sweep};
-use lookaside_core::{Allowance, Figures, Measure, Report, Source, Ticker};
+use lookaside_core::{Allowance, Figures, Measure, Moment, Report, Ticker};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -14,12 +15,28 @@ use crate::charts::ThemedPicture;
 use crate::crash;
 use crate::screen::fits_page;
 use crate::ui::{SLICE_MS, clock, picture_buttons};
+use crate::work::sweep_of;
 
 const SEEDS: usize = 3;
 
+/// The latest sweep, and the moment that it is of.
+#[derive(Clone, Default)]
+pub struct SharedJob(Rc<RefCell<Option<(Moment, Outlook)>>>);
+type Outlook = Result<Job, String>;
+
+impl PartialEq for SharedJob {
+    fn eq(&self, other: &SharedJob) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 #[derive(PartialEq, Properties)]
 pub struct SweepProps {
-    pub source: Source,
+    pub moment: Moment,
+    /// What to vary, and the measures.
+    pub inputs: [String; 2],
+    pub on_input: Callback<(usize, String)>,
+    pub job: SharedJob,
 }
 
 pub enum Message {
@@ -29,9 +46,6 @@ pub enum Message {
 
 #[derive(Default)]
 pub struct Sweeper {
-    /// What to vary, and the measures.
-    inputs: [NodeRef; 2],
-    job: Option<Result<Job, String>>,
     animation: Option<AnimationFrame>,
 }
 
@@ -44,9 +58,9 @@ struct Job {
 
 impl Job {
     /// Empty inputs mean the scenario's own experiment.
-    fn new(source: &Source, varied: &str, names: &str) -> Result<Job, String> {
+    fn new(moment: &Moment, varied: &str, names: &str) -> Result<Job, String> {
         let varied = Vec::from_iter(settings_in(varied));
-        let sweep = Sweep::new(source.text(), &[], &varied, SEEDS).map_err(|error| error.to_string())?;
+        let sweep = sweep_of(moment, &varied, SEEDS)?;
         sweep.points.iter().try_for_each(|point| fits_page(&point.1))?;
         let measures =
             sweep.measures(&Vec::from_iter(names.split([',', ' ']).filter(|name| !name.is_empty())))?;
@@ -86,8 +100,8 @@ impl Job {
                     <progress aria-label="Runs done" value={self.summaries.len().to_string()} max={self.sweep.runs().to_string()} />
                 }
                 <ThemedPicture picture={Rc::new(lookaside_draw::sweep::picture(&self.sweep, &outcomes, &self.measures, room.into()))} />
-                <ul class="unseen" aria-label="Outcomes">{for outcomes.iter().map(describe)}</ul>
-                <p class="quiet">{format!("Each point is the mean of {SEEDS} whole runs, and its bar the 95% confidence interval.")}</p>
+                <ul aria-label="Outcomes">{for outcomes.iter().map(describe)}</ul>
+                <p class="quiet">{format!("Each point is the mean of {SEEDS} whole runs of {}, with your settings and actions, and its bar the 95% confidence interval.", self.sweep.run(0).duration)}</p>
                 <div class="row">{picture_buttons("sweep")}</div>
             </div>
         }
@@ -100,29 +114,29 @@ impl Component for Sweeper {
 
     fn create(context: &Context<Self>) -> Self {
         context.link().send_message(Message::Work);
-        Sweeper { job: Job::new(&context.props().source, "", "").ok().map(Ok), ..Sweeper::default() }
+        let SweepProps { moment, job, .. } = context.props();
+        let mut job = job.0.borrow_mut();
+        if !job.as_ref().is_some_and(|(swept, _)| swept.is_same_but_for_time(moment)) {
+            *job = Job::new(moment, "", "").ok().map(|job| (moment.clone(), Ok(job)));
+        }
+        Sweeper::default()
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
-        let mut changed = true;
-        match (message, &mut self.job) {
-            (Message::Run, _) => {
-                let [varied, names] = self
-                    .inputs
-                    .each_ref()
-                    .map(|node| node.cast().as_ref().map(HtmlInputElement::value).unwrap_or_default());
-                self.job = Some(Job::new(&context.props().source, &varied, &names));
-            }
-            (Message::Work, Some(Ok(job))) => {
+        let SweepProps { moment, inputs: [varied, names], job, .. } = context.props();
+        let (mut changed, mut latest) = (true, job.0.borrow_mut());
+        match (message, &mut *latest) {
+            (Message::Run, _) => *latest = Some((moment.clone(), Job::new(moment, varied, names))),
+            (Message::Work, Some((_, Ok(job)))) => {
                 let before = job.summaries.len();
                 match crash::watched(|| job.work()) {
                     Ok(()) => changed = job.summaries.len() > before,
-                    Err(cause) => self.job = Some(Err(cause)),
+                    Err(cause) => *latest = Some((moment.clone(), Err(cause))),
                 }
             }
             (Message::Work, _) => {}
         }
-        let (link, busy) = (context.link().clone(), matches!(&self.job, Some(Ok(job)) if !job.is_done()));
+        let (link, busy) = (context.link().clone(), matches!(&*latest, Some((_, Ok(job))) if !job.is_done()));
         self.animation = busy.then(|| request_animation_frame(move |_| link.send_message(Message::Work)));
         changed
     }
@@ -133,15 +147,27 @@ impl Component for Sweeper {
             event.prevent_default();
             Message::Run
         });
+        let SweepProps { moment, inputs, on_input, job } = context.props();
+        let examples = match moment.scenario.counter() {
+            Some(_) => ["such as counter.shards=1,4,16", "such as failed_rate"],
+            None => ["such as load.rate=5000,20000,80000", "such as hit_rate, db_load"],
+        };
+        let input = |(index, label): (usize, &&str)| {
+            let oninput = on_input.reform(move |event: InputEvent| {
+                (index, event.target_unchecked_into::<HtmlInputElement>().value())
+            });
+            html! { <label>{*label}<input value={inputs[index].clone()} placeholder={examples[index]} spellcheck="false" {oninput} /></label> }
+        };
+        let latest = job.0.borrow();
+        let outlook = latest.as_ref().map(|latest| &latest.1);
         html! {
             <>
                 <form {onsubmit}>
-                    <label>{"Vary"}<input ref={&self.inputs[0]} placeholder="load.rate=5000,20000,80000" spellcheck="false" /></label>
-                    <label>{"Measures"}<input ref={&self.inputs[1]} placeholder="hit_rate, db_load" spellcheck="false" /></label>
+                    {for ["Vary", "Measures"].iter().enumerate().map(input)}
                     <button class="primary">{"Run"}</button>
                 </form>
-                <p role="alert">{self.job.as_ref().and_then(|job| job.as_ref().err()).cloned().unwrap_or_default()}</p>
-                if let Some(Ok(job)) = &self.job { {job.view()} }
+                <p role="alert">{outlook.and_then(|job| job.as_ref().err()).cloned().unwrap_or_default()}</p>
+                if let Some(Ok(job)) = outlook { {job.view()} }
             </>
         }
     }

@@ -21,8 +21,11 @@ pub fn media_query(query: &str) -> web_sys::MediaQueryList {
 /// How long a replay, a search or a sweep, which the user is waiting for, holds the thread in each frame.
 pub const SLICE_MS: f64 = 40.0;
 
-/// Milliseconds on the browser's steady clock.
+/// Milliseconds on the browser's steady clock. With no browser it stands still, so all work is done at once.
 pub fn clock() -> f64 {
+    if cfg!(test) {
+        return 0.0;
+    }
     thread_local!(static PERFORMANCE: web_sys::Performance = gloo::utils::window().performance().expect("a browser has a clock"));
     PERFORMANCE.with(web_sys::Performance::now)
 }

@@ -1,0 +1,20 @@
+//! A saved run or race: a scenario file, whose last comment is the link to the moment that was saved.
+
+use lookaside_core::Moment;
+use lookaside_core::scenario::{ScenarioError, limits};
+
+const LABEL: &str = "\n# The page opens this moment, unless the text above is edited: ";
+
+pub fn save(moment: &Moment) -> String {
+    let (text, link) = (moment.saved(), moment.to_link());
+    let whole = format!("{text}{LABEL}{link}\n");
+    if whole.len() <= limits::FILE_BYTES { whole } else { text }
+}
+
+pub fn open(text: &str) -> Result<Moment, ScenarioError> {
+    let Some((above, link)) = text.rsplit_once(LABEL).filter(|(_, link)| Moment::is_link(link)) else {
+        return Moment::from_file(text);
+    };
+    let saved = Moment::from_link(link).ok().filter(|moment| moment.saved() == above);
+    saved.map_or_else(|| Moment::from_file(above), Ok)
+}
