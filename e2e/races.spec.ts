@@ -23,7 +23,7 @@ test("the stale set can be produced by hand, and with leases the fill is refused
   ]) {
     await move(page, name);
   }
-  await expect(page.locator(".outcome")).toContainText("Cache holds v0, the database holds v1");
+  await expect(page.locator(".outcome")).toContainText("Cache holds the old v0");
   await expect(page.locator(".lines .ran")).toHaveText([/^cache\.set\(w\)5$/, /^cache\.delete\(\)4$/]);
 
   await app.flip("Leases");
@@ -100,6 +100,9 @@ test("Back and Play move through the schedule", async ({ app, page }) => {
   await app.press("Back");
   await app.press("Back");
   await expect(steps(page)).toHaveCount(3);
+  await expect(page.locator(".choices [aria-current]")).toHaveCount(1);
+  await app.press("Forward");
+  await expect(steps(page)).toHaveCount(4);
   await app.press("Play");
   await expect(steps(page)).toHaveCount(5);
 });

@@ -1,4 +1,5 @@
-import { App, expect, test } from "./fixtures.js";
+import { readFileSync } from "node:fs";
+import { App, expect, lookaside, test } from "./fixtures.js";
 
 test("a reload keeps the run, its twin, the editor's text, the deck and Undo", async ({ app, page }) => {
   await app.openPaused("?scenario=server-failure");
@@ -93,4 +94,25 @@ test("Sweep keeps its inputs and results when it is closed", async ({ app, page 
   await app.press("Sweep");
   await expect(page.getByRole("textbox", { name: "Vary" })).toHaveValue("load.rate=100,200");
   await expect(outcomes).toHaveCount(2);
+  const csv = readFileSync(await app.download("Save as CSV"), "utf8");
+  const words = ["--set", "duration=1s", "--vary", "load.rate=100,200", "--seeds", "3", "--csv"];
+  expect(csv).toBe(lookaside("sweep", "one-cache", ...words));
+});
+
+test("a file dropped on an embedded lesson leaves the lesson there", async ({ app, page }) => {
+  await app.open("?lesson=failure&layout=full");
+  const dataTransfer = await page.evaluateHandle(() => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File(["format = 1"], "mine.toml"));
+    return transfer;
+  });
+  await page.locator(".app").dispatchEvent("drop", { dataTransfer });
+  await expect(page.getByRole("alert")).toContainText("cannot be opened in this lesson");
+  await expect(app.button("Step 1")).toBeVisible();
+});
+
+test("a race offers no fewer shards than its clients need", async ({ app, page }) => {
+  await app.open("?race=stale-set");
+  await page.getByRole("combobox", { name: "Race" }).selectOption("Torn by a query");
+  await expect(page.getByRole("combobox", { name: "Shards" }).getByRole("option").first()).toHaveText("2");
 });

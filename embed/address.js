@@ -53,7 +53,7 @@ export class Address {
   }
 
   changed() {
-    this.#timer ||= setTimeout(() => this.#follow(), PAUSE_MS);
+    this.#timer ||= window.setTimeout(() => this.#follow(), PAUSE_MS);
   }
 
   /** An app that has stopped or gone can be asked nothing more. */

@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
             .svg(&lookaside_draw::light_theme)
             + "\n"
     } else if arguments.csv {
-        csv(&sweep, &outcomes)
+        table::csv(sweep.rows(&outcomes))
     } else {
         let row = |outcome: &Outcome| {
             outcome
@@ -64,26 +64,4 @@ pub fn run(arguments: &Arguments) -> Result<String, String> {
         };
         format!("{}\n{method}.\n", table::aligned(&rows, sweep.columns.len()))
     })
-}
-
-fn csv(sweep: &Sweep, outcomes: &[Outcome]) -> String {
-    // A spreadsheet would take such a start for a formula.
-    let as_text = |label: &String| {
-        if label.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{label}") } else { label.clone() }
-    };
-    let measures = || outcomes[0].mean.0.iter().map(|figure| figure.0);
-    let names = || measures().map(|measure| measure.name());
-    let header = sweep
-        .columns
-        .iter()
-        .map(as_text)
-        .chain(names().map(String::from))
-        .chain(names().map(|name| format!("{name}_margin")))
-        .chain(names().flat_map(|name| [format!("{name}_low"), format!("{name}_high")]));
-    let row = |outcome: &Outcome| {
-        let numbers = outcome.mean.0.iter().chain(&outcome.margin.0).map(|figure| figure.1);
-        let numbers = numbers.chain(measures().flat_map(|it| outcome.interval(it))).map(|it| it.to_string());
-        outcome.values.iter().map(as_text).chain(numbers).collect()
-    };
-    table::csv([header.collect()].into_iter().chain(outcomes.iter().map(row)))
 }

@@ -124,6 +124,34 @@ impl Sweep {
         report.map(|report| report.summary).map_err(|cause| format!("at {}, {cause}", point()))
     }
 
+    /// A header and a row for each outcome, of which there must be one, as the cells of a CSV file.
+    pub fn rows(&self, outcomes: &[Outcome]) -> Vec<Vec<String>> {
+        // A spreadsheet would take such a start for a formula.
+        let as_text = |label: &String| {
+            if label.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+                format!("'{label}")
+            } else {
+                label.clone()
+            }
+        };
+        let measures = || outcomes[0].mean.0.iter().map(|figure| figure.0);
+        let names = || measures().map(|measure| measure.name());
+        let header = self
+            .columns
+            .iter()
+            .map(as_text)
+            .chain(names().map(String::from))
+            .chain(names().map(|name| format!("{name}_margin")))
+            .chain(names().flat_map(|name| [format!("{name}_low"), format!("{name}_high")]));
+        let row = |outcome: &Outcome| {
+            let numbers = outcome.mean.0.iter().chain(&outcome.margin.0).map(|figure| figure.1);
+            let numbers =
+                numbers.chain(measures().flat_map(|it| outcome.interval(it))).map(|it| it.to_string());
+            outcome.values.iter().map(as_text).chain(numbers).collect()
+        };
+        [header.collect()].into_iter().chain(outcomes.iter().map(row)).collect()
+    }
+
     /// The outcome of each point whose runs are all in `summaries`, which is in the order of the runs.
     pub fn outcomes(&self, summaries: &[Figures]) -> Vec<Outcome> {
         let outcome = |((values, _), runs): (&(Vec<String>, Scenario), &[Figures])| {

@@ -7,8 +7,8 @@ use web_sys::{Element, KeyboardEvent};
 use yew::AppHandle;
 
 use crate::app::{App, AppProps, Message};
+use crate::desk::Order;
 use crate::player::{Control, Start};
-use crate::screen::Order;
 
 #[wasm_bindgen]
 extern "C" {

@@ -1,5 +1,7 @@
 //! What the app needs of the Live, Races and Counters views, and the layout that the two timed ones share.
 
+use std::any::Any;
+
 use lookaside_core::lesson::{Goal, Shown};
 use lookaside_core::scenario::SiteAction;
 use lookaside_core::words::grouped;
@@ -8,10 +10,8 @@ use yew::prelude::*;
 
 use crate::charts::Plots;
 use crate::player::{Control, Player};
-use crate::tools::Tool;
 use crate::ui::Sentence;
 use crate::work::Document;
-use crate::{counters, live, races};
 
 /// Text and charts are refreshed this often. Dots move on every animation frame.
 pub const REFRESH_MS: f64 = 250.0;
@@ -20,19 +20,25 @@ pub const MOST_DRAWN: (u32, u32, u32) = (256, 16, 64);
 const MOST_SERVERS: u64 = 4_096;
 const MOST_ITEMS: u64 = 6_000_000;
 
-pub enum Order {
-    Control(Control),
-    Live(live::Command),
-    Counters(counters::Command),
-    Races(races::Command),
+/// A dialog that works on whatever is on screen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tool {
+    Sweep,
+    Edit,
+    Share,
+    Embed,
+    Export,
+    Present,
+    Keys,
+    Twin,
 }
 
-pub trait Screen {
+pub trait Screen: Any {
     fn moment(&self) -> Moment;
     fn document(&self) -> Document;
     /// Shows another document of its own kind, for Undo and Redo.
     fn restore(&mut self, document: Document);
-    fn handle(&mut self, order: Order);
+    fn control(&mut self, control: Control);
     /// Whether there is anything to do in the next animation frame.
     fn is_busy(&self) -> bool;
     /// Gives whether a replay has just ended, which is shown without waiting for the next refresh.

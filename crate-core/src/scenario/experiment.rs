@@ -17,7 +17,7 @@ pub struct Experiment {
 
 impl Scenario {
     /// Those that its runs have.
-    pub(crate) fn measures(&self) -> Vec<Measure> {
+    pub fn measures(&self) -> Vec<Measure> {
         match self.kind() {
             SystemKind::Site => Measure::all_in::<SiteFrame>(),
             SystemKind::Counter => Measure::all_in::<CounterFrame>(),

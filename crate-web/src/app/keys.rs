@@ -5,9 +5,9 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
 use super::{App, Message};
+use crate::desk::Order;
 use crate::guide;
 use crate::player::Control;
-use crate::screen::Order;
 use crate::tools::{self, Tool};
 
 pub const KEYS: [(&str, &str); 9] = [

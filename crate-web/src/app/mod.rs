@@ -10,11 +10,11 @@ use yew::prelude::*;
 
 pub use self::keys::KEYS;
 use self::options::{Options, quoting};
-use crate::desk::Desk;
+use crate::desk::{Desk, Order};
 use crate::guide::{self, Shelf};
 use crate::host::Host;
 use crate::player::{Control, Start};
-use crate::screen::{Order, REFRESH_MS, Screen};
+use crate::screen::{REFRESH_MS, Screen};
 use crate::tools::{self, Tool, Tools};
 use crate::work::{Guide, Tab};
 use crate::{crash, races};
@@ -188,7 +188,7 @@ impl App {
             Message::Act(_) if self.guide().is_some_and(Guide::awaits_prediction) => {}
             Message::Act(actions) => self.desk.change(None, |desk| {
                 let Some(screen) = desk.screen_mut() else { return };
-                actions.into_iter().for_each(|action| screen.handle(Order::Control(Control::Act(action))));
+                actions.into_iter().for_each(|action| screen.control(Control::Act(action)));
             }),
             Message::Open(moment) => {
                 let outcome = self.open(*moment, Start::Playing);

@@ -1,7 +1,8 @@
 use yew::prelude::*;
 
 use super::{App, Message, Tab};
-use crate::screen::{Framing, Order};
+use crate::desk::Order;
+use crate::screen::Framing;
 use crate::tools::{self, Tool};
 use crate::ui::{Icon, button, flag, icon_button};
 

@@ -13,8 +13,7 @@ use yew::prelude::*;
 
 use self::plot::Plot;
 use crate::player::{Control, Player};
-use crate::screen::Framing;
-use crate::tools::Tool;
+use crate::screen::{Framing, Tool};
 use crate::ui::{Surface, Tone, button, chart_theme, flag};
 
 /// The canvas overhangs its plot by this many CSS pixels, so that a line on the edge is drawn whole.

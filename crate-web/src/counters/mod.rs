@@ -15,7 +15,7 @@ use self::layout::CounterLayout;
 use crate::board::Board;
 use crate::charts::{self, Plots};
 use crate::player::{Control, Player, timeline};
-use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
+use crate::screen::{Framing, REFRESH_MS, RunParts, Saved, Screen};
 use crate::settings::{controls, in_panel};
 use crate::ui::{Icon, Tone, button, clock, select};
 use crate::work::Document;
@@ -48,18 +48,18 @@ impl Counters {
         Counters { layout: CounterLayout::new(board.width(), 1), player, board, titles, send }
     }
 
-    fn control(&mut self, control: Control) {
-        // Adaptive sharding would overrule a count that is set by hand.
-        if matches!(control, Control::Act(Action::Set(change)) if change.setting == Setting::Shards)
-            && self.player.shown().status.adaptive
-        {
-            self.control(Control::Act(Action::Set(Setting::Adaptive.switched(false))));
-        }
-        let (moves_dots, jumps) = (control == Control::Step, self.player.jumps);
-        self.player.handle(control, &mut |frame| self.layout.sample(&mut self.board, frame));
-        self.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
-        if self.player.jumps != jumps {
-            self.board.clear();
+    pub fn handle(&mut self, command: Command) {
+        match command {
+            Command::Act(action) => self.control(Control::Act(action)),
+            Command::Fix => {
+                for action in self.fix_changes() {
+                    self.control(Control::Act(action));
+                }
+            }
+            Command::Open(built_in) => {
+                self.player.load(Moment::from(built_in).into());
+                self.board.clear();
+            }
         }
     }
 
@@ -127,20 +127,18 @@ impl Screen for Counters {
         self.board.clear();
     }
 
-    fn handle(&mut self, order: Order) {
-        match order {
-            Order::Counters(Command::Act(action)) => self.control(Control::Act(action)),
-            Order::Counters(Command::Fix) => {
-                for action in self.fix_changes() {
-                    self.control(Control::Act(action));
-                }
-            }
-            Order::Counters(Command::Open(built_in)) => {
-                self.player.load(Moment::from(built_in).into());
-                self.board.clear();
-            }
-            Order::Control(control) => self.control(control),
-            Order::Live(_) | Order::Races(_) => {}
+    fn control(&mut self, control: Control) {
+        // Adaptive sharding would overrule a count that is set by hand.
+        if matches!(control, Control::Act(Action::Set(change)) if change.setting == Setting::Shards)
+            && self.player.shown().status.adaptive
+        {
+            self.control(Control::Act(Action::Set(Setting::Adaptive.switched(false))));
+        }
+        let (moves_dots, jumps) = (control == Control::Step, self.player.jumps);
+        self.player.handle(control, &mut |frame| self.layout.sample(&mut self.board, frame));
+        self.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
+        if self.player.jumps != jumps {
+            self.board.clear();
         }
     }
 

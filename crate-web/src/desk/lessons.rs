@@ -1,9 +1,9 @@
 //! What a lesson's commands do to the work.
 
-use super::Desk;
+use super::{Desk, Order};
 use crate::guide::Command;
 use crate::player::{Control, Start};
-use crate::screen::{Order, fits_page};
+use crate::screen::fits_page;
 use crate::work::{Guide, Tab};
 
 impl Desk {

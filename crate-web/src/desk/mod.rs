@@ -4,16 +4,38 @@ mod lessons;
 #[cfg(test)]
 mod tests;
 
+use std::any::Any;
+
 use lookaside_core::Moment;
 use lookaside_core::recording::FRAME;
 use yew::Callback;
 
-use crate::counters::Counters;
-use crate::live::Live;
+use crate::counters::{self, Counters};
+use crate::live::{self, Live};
 use crate::player::{Control, Start};
 use crate::races::{self, Races};
-use crate::screen::{Order, Screen, fits_page};
+use crate::screen::{Screen, fits_page};
 use crate::work::{Document, Field, Guide, History, Tab, Work};
+
+/// A command for the screen. One that is for another view is dropped.
+pub enum Order {
+    Control(Control),
+    Live(live::Command),
+    Counters(counters::Command),
+    Races(races::Command),
+}
+
+impl Order {
+    fn give_to(self, screen: &mut dyn Screen) -> Option<()> {
+        match self {
+            Order::Control(control) => screen.control(control),
+            Order::Live(command) => (screen as &mut dyn Any).downcast_mut::<Live>()?.handle(command),
+            Order::Counters(command) => (screen as &mut dyn Any).downcast_mut::<Counters>()?.handle(command),
+            Order::Races(command) => (screen as &mut dyn Any).downcast_mut::<Races>()?.handle(command),
+        }
+        Some(())
+    }
+}
 
 pub struct Desk {
     /// A screen moves its own playhead, so that is as of the latest change. [`Desk::present`] has it now.
@@ -72,7 +94,7 @@ impl Desk {
             Order::Races(races::Command::Edit(role, _)) => Some(Field::Path(role)),
             _ => None,
         };
-        self.change(field, |desk| desk.screen_mut().map(|screen| screen.handle(order)));
+        self.change(field, |desk| order.give_to(desk.screen_mut()?.as_mut()));
     }
 
     /// A moment that is too large for the page is refused.
@@ -116,7 +138,7 @@ impl Desk {
             Tab::Counters => Box::new(Counters::new(document, self.send.reform(Order::Counters))),
             Tab::Live | Tab::Lessons => Box::new(Live::new(document, self.send.reform(Order::Live))),
         };
-        screen.handle(Order::Control(if start == Start::Playing { Control::Play } else { Control::Pause }));
+        screen.control(if start == Start::Playing { Control::Play } else { Control::Pause });
         screen
     }
 

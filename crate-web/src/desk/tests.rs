@@ -5,8 +5,8 @@ use lookaside_core::scenario::{BuiltIn, CounterAction, Setting, SiteAction};
 use lookaside_core::{Action, Position, Report, Source, Time};
 
 use super::*;
+use crate::guide;
 use crate::work::{file, sweep_of};
-use crate::{counters, guide, live};
 
 fn named(name: &str) -> Moment {
     BuiltIn::named(name).unwrap().into()
@@ -29,7 +29,7 @@ fn moment(desk: &Desk) -> Moment {
 /// Pauses, and waits for every replay.
 fn settle(desk: &mut Desk) {
     let Some(screen) = desk.screen_mut() else { return };
-    screen.handle(Order::Control(Control::Pause));
+    screen.control(Control::Pause);
     while screen.is_busy() {
         screen.animate(16.0);
     }

@@ -26,7 +26,7 @@ use self::session::Session;
 use self::stage::Stage;
 use crate::charts::{self, Plots};
 use crate::player::{Control, timeline};
-use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
+use crate::screen::{Framing, REFRESH_MS, RunParts, Saved, Screen};
 use crate::ui::{clock, segments, select};
 use crate::work::Document;
 
@@ -46,6 +46,10 @@ impl Live {
         let (session, titles) =
             (Session::of(document), on_menu().map(|built_in| built_in.scenario().title).collect());
         Live { map: Map::new(&session, &send), session, titles, send }
+    }
+
+    pub fn handle(&mut self, command: Command) {
+        self.session.handle(command);
     }
 
     fn plots(&self, shown: &Shown) -> Plots {
@@ -89,16 +93,10 @@ impl Screen for Live {
         self.session.restore(document);
     }
 
-    fn handle(&mut self, order: Order) {
-        match order {
-            Order::Live(command) => self.session.handle(command),
-            Order::Control(control) => {
-                let moves_dots = control == Control::Step;
-                self.session.control(control, &mut |frame| self.map.sample(frame));
-                self.map.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
-            }
-            Order::Counters(_) | Order::Races(_) => {}
-        }
+    fn control(&mut self, control: Control) {
+        let moves_dots = control == Control::Step;
+        self.session.control(control, &mut |frame| self.map.sample(frame));
+        self.map.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
     }
 
     fn is_busy(&self) -> bool {

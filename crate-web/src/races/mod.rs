@@ -21,7 +21,7 @@ use self::workshop::Workshop;
 pub use self::workshop::{Mode, Variant};
 use crate::diagram::Sequence;
 use crate::player::Control;
-use crate::screen::{Framing, Order, Saved, Screen};
+use crate::screen::{Framing, Saved, Screen};
 use crate::ui::{SLICE_MS, clock, select};
 use crate::work::Document;
 
@@ -39,6 +39,10 @@ impl Races {
             send,
         }
     }
+
+    pub fn handle(&mut self, command: Command) {
+        self.workshop.handle(command);
+    }
 }
 
 impl Screen for Races {
@@ -54,19 +58,16 @@ impl Screen for Races {
         self.workshop = Workshop::open(document);
     }
 
-    fn handle(&mut self, order: Order) {
-        let command = match order {
-            Order::Races(command) => command,
-            Order::Control(Control::Play) => Command::Play,
-            Order::Control(Control::Pause) => Command::Pause,
-            Order::Control(Control::Toggle) if self.workshop.playing.is_some() => Command::Pause,
-            Order::Control(Control::Toggle) => Command::Play,
-            Order::Control(Control::Skip(..0.0)) => Command::Back,
-            Order::Control(Control::Skip(_) | Control::Step) => Command::Forward,
-            Order::Control(Control::Seek(_)) => Command::Start(self.workshop.schedule.start),
-            Order::Control(_) | Order::Live(_) | Order::Counters(_) => return,
-        };
-        self.workshop.handle(command);
+    fn control(&mut self, control: Control) {
+        self.handle(match control {
+            Control::Toggle if self.workshop.playing.is_some() => Command::Pause,
+            Control::Play | Control::Toggle => Command::Play,
+            Control::Pause => Command::Pause,
+            Control::Skip(..0.0) => Command::Back,
+            Control::Skip(_) | Control::Step => Command::Forward,
+            Control::Seek(_) => Command::Start(self.workshop.schedule.start),
+            _ => return,
+        });
     }
 
     fn is_busy(&self) -> bool {

@@ -16,24 +16,13 @@ use self::sharing::EmbedSize;
 use self::slides::Edit;
 use self::sweep::{SharedJob, Sweeper};
 use crate::app::{KEYS, Message};
-use crate::desk::Desk;
+use crate::desk::{Desk, Order};
 use crate::host::Host;
 use crate::player::Control;
-use crate::screen::{Order, Saved, fits_page};
+pub use crate::screen::Tool;
+use crate::screen::{Saved, fits_page};
 use crate::ui::{Dialog, button, picture_buttons};
 use crate::work::{Field, Work, file};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tool {
-    Sweep,
-    Edit,
-    Share,
-    Embed,
-    Export,
-    Present,
-    Keys,
-    Twin,
-}
 
 #[derive(Clone)]
 pub enum Command {
@@ -168,8 +157,7 @@ impl Tools {
             }
             (None, _) | (_, None) => return Html::default(),
             (Some(Tool::Sweep), Some(it)) => {
-                let on_input = send.reform(|(index, text)| Command::Sweep(index, text));
-                let sweeper = html! { <Sweeper moment={it.moment.clone()} inputs={work.sweep.clone()} job={self.sweep.clone()} {on_input} /> };
+                let sweeper = html! { <Sweeper moment={it.moment.clone()} inputs={work.sweep.clone()} job={self.sweep.clone()} send={send.clone()} /> };
                 ("Run the scenario at many settings", sweeper)
             }
             (Some(Tool::Share), Some(it)) => ("Share this moment", sharing::share(it, site, send)),

@@ -5,16 +5,17 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use gloo::render::{AnimationFrame, request_animation_frame};
+use lookaside_core::scenario::Setting;
 use lookaside_core::sweep::{Outcome, Sweep};
 use lookaside_core::{Allowance, Figures, Measure, Moment, Report, Ticker};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::settings_in;
+use super::{Command, settings_in};
 use crate::charts::ThemedPicture;
 use crate::crash;
 use crate::screen::fits_page;
-use crate::ui::{SLICE_MS, clock, picture_buttons};
+use crate::ui::{SLICE_MS, button, clock, picture_buttons};
 use crate::work::sweep_of;
 
 const SEEDS: usize = 3;
@@ -35,7 +36,7 @@ pub struct SweepProps {
     pub moment: Moment,
     /// What to vary, and the measures.
     pub inputs: [String; 2],
-    pub on_input: Callback<(usize, String)>,
+    pub send: Callback<Command>,
     pub job: SharedJob,
 }
 
@@ -86,7 +87,19 @@ impl Job {
         Ok(())
     }
 
-    fn view(&self) -> Html {
+    fn csv(&self, outcomes: &[Outcome]) -> String {
+        let quoted = |cell: String| {
+            if cell.contains([',', '"', '\n', '\r']) {
+                format!("\"{}\"", cell.replace('"', "\"\""))
+            } else {
+                cell
+            }
+        };
+        let line = |row: Vec<String>| Vec::from_iter(row.into_iter().map(quoted)).join(",") + "\n";
+        self.sweep.rows(outcomes).into_iter().map(line).collect()
+    }
+
+    fn view(&self, send: &Callback<Command>) -> Html {
         let outcomes = self.sweep.outcomes(&self.summaries);
         let describe = |outcome: &Outcome| {
             let figures =
@@ -102,7 +115,10 @@ impl Job {
                 <ThemedPicture picture={Rc::new(lookaside_draw::sweep::picture(&self.sweep, &outcomes, &self.measures, room.into()))} />
                 <ul aria-label="Outcomes">{for outcomes.iter().map(describe)}</ul>
                 <p class="quiet">{format!("Each point is the mean of {SEEDS} whole runs of {}, with your settings and actions, and its bar the 95% confidence interval.", self.sweep.run(0).duration)}</p>
-                <div class="row">{picture_buttons("sweep")}</div>
+                <div class="row">
+                    {picture_buttons("sweep")}
+                    if self.is_done() { {button("", "Save as CSV", send, Command::Save("sweep.csv".into(), self.csv(&outcomes)))} }
+                </div>
             </div>
         }
     }
@@ -147,17 +163,23 @@ impl Component for Sweeper {
             event.prevent_default();
             Message::Run
         });
-        let SweepProps { moment, inputs, on_input, job } = context.props();
+        let SweepProps { moment, inputs, send, job } = context.props();
         let examples = match moment.scenario.counter() {
             Some(_) => ["such as counter.shards=1,4,16", "such as failed_rate"],
             None => ["such as load.rate=5000,20000,80000", "such as hit_rate, db_load"],
         };
         let input = |(index, label): (usize, &&str)| {
-            let oninput = on_input.reform(move |event: InputEvent| {
-                (index, event.target_unchecked_into::<HtmlInputElement>().value())
+            let oninput = send.reform(move |event: InputEvent| {
+                Command::Sweep(index, event.target_unchecked_into::<HtmlInputElement>().value())
             });
             html! { <label>{*label}<input value={inputs[index].clone()} placeholder={examples[index]} spellcheck="false" {oninput} /></label> }
         };
+        let settings = Setting::all().filter(|it| it.applies_to(moment.scenario.kind()) && !it.is_in_list());
+        let settings = settings.filter(|it| !["", "explore"].contains(&it.table())).map(Setting::name);
+        let measures = moment.scenario.measures().into_iter().map(Measure::name);
+        let names =
+            [("Settings to vary", Vec::from_iter(settings)), ("Measures to plot", measures.collect())];
+        let list = |(title, names): (&str, Vec<&str>)| html! { <details><summary>{title}</summary><p>{names.join(", ")}</p></details> };
         let latest = job.0.borrow();
         let outlook = latest.as_ref().map(|latest| &latest.1);
         html! {
@@ -166,8 +188,9 @@ impl Component for Sweeper {
                     {for ["Vary", "Measures"].iter().enumerate().map(input)}
                     <button class="primary">{"Run"}</button>
                 </form>
+                {for names.map(list)}
                 <p role="alert">{outlook.and_then(|job| job.as_ref().err()).cloned().unwrap_or_default()}</p>
-                if let Some(Ok(job)) = outlook { {job.view()} }
+                if let Some(Ok(job)) = outlook { {job.view(send)} }
             </>
         }
     }
