@@ -100,6 +100,9 @@ test("Back and Play move through the schedule", async ({ app, page }) => {
   await app.press("Back");
   await app.press("Back");
   await expect(steps(page)).toHaveCount(3);
+  await expect(page.locator(".choices [aria-current]")).toHaveCount(1);
+  await app.press("Forward");
+  await expect(steps(page)).toHaveCount(4);
   await app.press("Play");
   await expect(steps(page)).toHaveCount(5);
 });

@@ -40,7 +40,6 @@ impl<E: Copy> Clock<E> {
         self.horizon
     }
 
-    #[inline(always)]
     pub(crate) fn schedule(&mut self, at: Time, event: E) {
         self.events.push(at, event);
     }

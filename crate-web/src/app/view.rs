@@ -1,7 +1,8 @@
 use yew::prelude::*;
 
 use super::{App, Message, Tab};
-use crate::screen::{Framing, Order};
+use crate::desk::Order;
+use crate::screen::Framing;
 use crate::tools::{self, Tool};
 use crate::ui::{Icon, Landing, button, icon_button, menu, with_code};
 
@@ -40,6 +41,7 @@ impl App {
             shown: guide.map_or(options.shown(), |guide| guide.shown()),
             compact: options.compact && guide.is_none(),
             way_out: if options.is_page { Html::default() } else { self.way_out() },
+            history: self.history_buttons(),
             control: send.reform(|control| Message::Order(Order::Control(control))),
             tool: send.reform(|tool| Message::Tools(tools::Command::Open(tool))),
             open: send.reform(|moment: Result<_, _>| {
@@ -60,7 +62,7 @@ impl App {
                 if options.is_page && !is_large { {self.top_bar(dark, &framing.tool)} }
                 <@{if options.is_page { "main" } else { "div" }} class={classes!("desk", guide.map(|_| "guided"))}>
                     if options.is_page && is_large { <h1 class="unseen">{"Lookaside"}</h1> }
-                    if self.screen().is_some() || self.tab == Tab::Lessons { {self.landing()} }
+                    if self.screen().is_some() || self.desk.work.tab == Tab::Lessons { {self.landing()} }
                     if let Some(notice) = &self.notice {
                         <div class="notice">
                             <p role="alert">{with_code(notice)}</p>
@@ -71,12 +73,12 @@ impl App {
                     }
                     if let Some(guide) = guide { {guide.view(&send.reform(Message::Guide), options.is_page)} }
                     if let Some(screen) = self.screen() {
-                        <div key={self.shown} class="screen" inert={waits}>{screen.view(&framing)}</div>
-                    } else if self.tab == Tab::Lessons && guide.is_none() {
+                        <div key={self.desk.shown} class="screen" inert={waits}>{screen.view(&framing)}</div>
+                    } else if self.desk.work.tab == Tab::Lessons && guide.is_none() {
                         {self.shelf.view(send)}
                     }
                 </@>
-                {self.tools.view(send, &options.site, &self.host)}
+                {self.tools.view(&self.desk.work, send, &options.site, &self.host)}
             </div>
         }
     }
@@ -86,8 +88,22 @@ impl App {
         match self.guide() {
             Some(guide) if self.options.is_page => html! { <Landing place={guide.place()} /> },
             Some(guide) => html! { <Landing key={guide.lesson.title.clone()} place={guide.place()} /> },
-            None if self.options.is_page => html! { <Landing place={TABS[self.tab as usize].1} /> },
+            None if self.options.is_page => html! { <Landing place={TABS[self.desk.work.tab as usize].1} /> },
             None => Html::default(),
+        }
+    }
+
+    fn history_buttons(&self) -> Html {
+        let (history, send) = (&self.desk.history, &self.send);
+        html! {
+            <>
+                <button class="icon-only undo" aria-label="Undo" title="Undo" disabled={!history.can_undo()}
+                    onclick={send.reform(|_| Message::Undo)}>{Icon::Undo.view()}</button>
+                if history.can_redo() {
+                    <button class="icon-only undo redo" aria-label="Redo" title="Redo"
+                        onclick={send.reform(|_| Message::Redo)}>{Icon::Undo.view()}</button>
+                }
+            </>
         }
     }
 
@@ -98,12 +114,12 @@ impl App {
 
     fn top_bar(&self, dark: bool, open: &Callback<Tool>) -> Html {
         let tab = |(tab, name): (Tab, &'static str)| {
-            html! { <button aria-current={(tab == self.tab).then_some("page")} onclick={self.send.reform(move |_| Message::Tab(tab))}>{name}</button> }
+            html! { <button aria-current={(tab == self.desk.work.tab).then_some("page")} onclick={self.send.reform(move |_| Message::Tab(tab))}>{name}</button> }
         };
         let has_screen = self.screen().is_some();
         let tools = [
             (Tool::Edit, "Edit", has_screen),
-            (Tool::Sweep, "Sweep", has_screen && matches!(self.tab, Tab::Live | Tab::Counters)),
+            (Tool::Sweep, "Sweep", has_screen && matches!(self.desk.work.tab, Tab::Live | Tab::Counters)),
             (Tool::Export, "Export", has_screen),
             (Tool::Embed, "Embed", has_screen),
             (Tool::Present, "Present", true),
@@ -116,7 +132,7 @@ impl App {
             <header class="top-bar">
                 <h1>{"Lookaside"}</h1>
                 <nav aria-label="Views">{for TABS.map(tab)}</nav>
-                {self.screen().filter(|_| self.tab != Tab::Lessons).map(|screen| screen.menus()).unwrap_or_default()}
+                {self.screen().filter(|_| self.desk.work.tab != Tab::Lessons).map(|screen| screen.menus()).unwrap_or_default()}
                 <div class="tools">
                     {menu("Tools", tools.chain([theme]).collect())}
                     if has_screen { {button("", "Share", open, Tool::Share)} }

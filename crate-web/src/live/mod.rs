@@ -27,8 +27,9 @@ use self::session::Session;
 use self::stage::Stage;
 use crate::charts::{self, Plots};
 use crate::player::{Control, timeline};
-use crate::screen::{Framing, Order, REFRESH_MS, RunParts, Saved, Screen};
+use crate::screen::{Framing, REFRESH_MS, RunParts, Saved, Screen};
 use crate::ui::{clock, segments, select};
+use crate::work::Document;
 
 pub struct Live {
     session: Session,
@@ -42,10 +43,14 @@ fn on_menu() -> impl Iterator<Item = &'static BuiltIn> + Clone {
 }
 
 impl Live {
-    pub fn new(moment: Moment, send: Callback<Command>) -> Live {
+    pub fn new(document: Document, send: Callback<Command>) -> Live {
         let (session, titles) =
-            (Session::open(moment), on_menu().map(|built_in| built_in.scenario().title).collect());
+            (Session::of(document), on_menu().map(|built_in| built_in.scenario().title).collect());
         Live { map: Map::new(&session, &send), session, titles, send }
+    }
+
+    pub fn handle(&mut self, command: Command) {
+        self.session.handle(command);
     }
 
     fn plots(&self, shown: &Shown) -> Plots {
@@ -81,16 +86,18 @@ impl Screen for Live {
         self.session.player.moment.clone()
     }
 
-    fn handle(&mut self, order: Order) {
-        match order {
-            Order::Live(command) => self.session.handle(command),
-            Order::Control(control) => {
-                let moves_dots = control == Control::Step;
-                self.session.control(control, &mut |frame| self.map.sample(frame));
-                self.map.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
-            }
-            Order::Counters(_) | Order::Races(_) => {}
-        }
+    fn document(&self) -> Document {
+        self.session.player.document()
+    }
+
+    fn restore(&mut self, document: Document) {
+        self.session.restore(document);
+    }
+
+    fn control(&mut self, control: Control) {
+        let moves_dots = control == Control::Step;
+        self.session.control(control, &mut |frame| self.map.sample(frame));
+        self.map.board.move_dots(if moves_dots { REFRESH_MS } else { 0.0 });
     }
 
     fn is_busy(&self) -> bool {
@@ -115,7 +122,7 @@ impl Screen for Live {
         goal.is_met_in(&self.session.player.run, self.session.player.shown().at, step)
     }
 
-    fn saved(&self) -> Saved {
+    fn saved(&self) -> Option<Saved> {
         Saved::of_run(&self.session.player, &self.plots(&Shown::default()))
     }
 
