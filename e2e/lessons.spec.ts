@@ -59,7 +59,7 @@ test("a student predicts, acts and sees, and can always go back", async ({ app, 
   await app.press("Lessons");
   await expect(app.button(/^5\. /)).toContainText("1 of 5 tasks done");
   const other = new App(await page.context().newPage(), app.url);
-  await other.open("?lesson=failure");
+  await other.page.goto(`${app.url}?lesson=failure`);
   await expect(other.button("Step 1, done")).toBeVisible();
   await expect(other.button("Step 2")).toHaveAttribute("aria-current", "step");
   await other.press("Lessons");

@@ -100,7 +100,8 @@ test("Sweep keeps its inputs and results when it is closed", async ({ app, page 
 });
 
 test("a file dropped on an embedded lesson leaves the lesson there", async ({ app, page }) => {
-  await app.open("?lesson=failure&layout=full");
+  await page.goto(`${app.url}?lesson=failure&layout=full`);
+  await expect(app.button("Step 1")).toBeVisible();
   const dataTransfer = await page.evaluateHandle(() => {
     const transfer = new DataTransfer();
     transfer.items.add(new File(["format = 1"], "mine.toml"));
