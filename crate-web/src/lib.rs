@@ -9,6 +9,7 @@ mod desk;
 mod diagram;
 mod guide;
 mod host;
+mod limits;
 mod live;
 mod player;
 mod races;

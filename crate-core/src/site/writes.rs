@@ -13,7 +13,6 @@ use crate::simulation::Timed;
 use crate::topology::RegionId;
 
 impl Site {
-    #[inline(never)]
     pub(super) fn commit(&mut self, request: &mut Request) -> Version {
         let (key, home) = (request.key, request.home);
         let version = self.databases.commit(key);
@@ -31,7 +30,6 @@ impl Site {
         version
     }
 
-    #[inline(never)]
     pub(super) fn apply_writes(&mut self, shard: ShardIndex) {
         let region = self.databases.region_of(shard);
         while let Some(write) = self.databases.write_due(shard, self.cx.now())
@@ -123,7 +121,6 @@ impl Site {
         self.invalidation.send(notice, server, arrives, &mut self.cx);
     }
 
-    #[inline(never)]
     pub(super) fn deliver(&mut self, notice: u32, server: ServerIndex) {
         let notice = self.invalidation.receive(notice);
         self.observer().notice_arrived(notice, Bound::Server(server));

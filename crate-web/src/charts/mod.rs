@@ -166,6 +166,12 @@ fn figure(plot: &Plot, canvas: &NodeRef, class: Option<&'static str>) -> Html {
             </>
         })
     };
+    // The label takes the right while that is empty, and makes way for the names at the lines' ends.
+    let capacity = |y| {
+        let has_room = plot.chart.lines.iter().all(|line| line.points.last().is_none_or(|end| end.0 < 0.5));
+        let (side, x) = if has_room { (Some("ahead"), 1.0) } else { (None, 0.0) };
+        placed(classes!("capacity", side), x, y, Tone::Down.text("capacity"))
+    };
     html! {
         <figure class={classes!("chart", class)} aria-label={plot.title.clone()}>
             <figcaption>
@@ -178,7 +184,7 @@ fn figure(plot: &Plot, canvas: &NodeRef, class: Option<&'static str>) -> Html {
             <div class="plot" aria-hidden="true">
                 <canvas ref={canvas} />
                 {for plot.chart.ticks.iter().map(|(y, text)| placed(classes!("tick", "quiet"), 0.0, *y, text.into()))}
-                {for plot.chart.capacity.map(|y| placed("capacity".into(), 0.0, y, Tone::Down.text("capacity")))}
+                {for plot.chart.capacity.map(capacity)}
                 {for plot.chart.lines.iter().filter_map(end)}
             </div>
         </figure>

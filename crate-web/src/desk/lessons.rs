@@ -2,8 +2,8 @@
 
 use super::{Desk, Order};
 use crate::guide::Command;
+use crate::limits::fits_page;
 use crate::player::{Control, Start};
-use crate::screen::fits_page;
 use crate::work::{Guide, Tab};
 
 impl Desk {

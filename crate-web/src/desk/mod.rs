@@ -11,10 +11,11 @@ use lookaside_core::recording::FRAME;
 use yew::Callback;
 
 use crate::counters::{self, Counters};
+use crate::limits::fits_page;
 use crate::live::{self, Live};
 use crate::player::{Control, Start};
 use crate::races::{self, Races};
-use crate::screen::{Screen, fits_page};
+use crate::screen::Screen;
 use crate::work::{Document, Field, Guide, History, Tab, Work};
 
 /// A command for the screen. One that is for another view is dropped.

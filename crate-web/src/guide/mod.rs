@@ -4,7 +4,6 @@ mod shelf;
 mod view;
 
 pub use shelf::Shelf;
-pub use view::marked;
 
 use crate::work::{Guide, Progress};
 

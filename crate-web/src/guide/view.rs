@@ -2,7 +2,7 @@ use lookaside_core::lesson::{Prediction, Task};
 use yew::prelude::*;
 
 use super::{Command, Guide, Progress};
-use crate::ui::{Icon, button, flag, with_code};
+use crate::ui::{Icon, button, flag, marked};
 
 /// Paragraphs, with `**terms**` and `` `code` ``. Everything else stays text.
 fn prose(text: &str) -> Html {
@@ -10,17 +10,6 @@ fn prose(text: &str) -> Html {
         .filter(|it| !it.trim().is_empty())
         .map(|paragraph| html! { <p>{marked(paragraph)}</p> })
         .collect()
-}
-
-pub fn marked(text: &str) -> Html {
-    let run = |(index, run): (usize, &str)| {
-        if index % 2 == 1 {
-            html! { <b>{with_code(run)}</b> }
-        } else {
-            with_code(run)
-        }
-    };
-    text.split("**").enumerate().map(run).collect()
 }
 
 impl Guide {

@@ -11,8 +11,8 @@ use lookaside_core::{Action, Inquiry, Moment, Part, Scenario, Site};
 use super::slow_motion::SlowMotion;
 use super::stage::Stage;
 use super::stale::StaleReads;
+use crate::limits::fits_page;
 use crate::player::{Control, Player};
-use crate::screen::fits_page;
 use crate::ui::SLICE_MS;
 use crate::work::Document;
 

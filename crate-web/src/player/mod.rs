@@ -17,7 +17,7 @@ pub use twins::{Twin, twins};
 
 use self::pace::Pace;
 use crate::crash;
-use crate::screen::fits_page;
+use crate::limits::fits_page;
 use crate::ui::SLICE_MS;
 use crate::work::Document;
 

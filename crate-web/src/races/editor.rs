@@ -8,8 +8,8 @@ use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::workshop::{Command, Workshop};
-use crate::ui::flag;
-use crate::{settings, tools};
+use crate::settings;
+use crate::ui::{self, flag};
 
 /// Where a line ran more often, only its latest steps are numbered.
 const MOST_NUMBERS: usize = 2;
@@ -131,7 +131,7 @@ fn path(
                     readonly={workshop.scenario.counter().is_some()} spellcheck="false" autocapitalize="off" autocomplete="off" value={text.clone()} {oninput} />
             </div>
             <p class="error" role="alert">{crate::ui::with_code(&error.map(|error| error.to_string()).unwrap_or_default())}</p>
-            {tools::notes(notes.into_iter().map(|note| note.remark.message))}
+            {ui::notes(notes.into_iter().map(|note| note.remark.message))}
         </div>
     }
 }

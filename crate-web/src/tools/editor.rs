@@ -9,9 +9,8 @@ use yew::prelude::*;
 
 use super::{Command, Subject, typing};
 use crate::app::Message;
-use crate::guide::marked;
-use crate::screen::fits_page;
-use crate::ui::{button, flag};
+use crate::limits::fits_page;
+use crate::ui::{button, flag, marked, notes};
 use crate::work::file;
 
 /// A browser takes seconds to lay out many more.
@@ -29,12 +28,6 @@ pub struct Editor {
 /// The element reads the file, and hands it to the app.
 pub fn file_picker(label: &'static str) -> Html {
     html! { <label class="file-picker">{label}<input type="file" class="unseen" /></label> }
-}
-
-/// Remarks on what does nothing, which do not stop it from running.
-pub fn notes(notes: impl Iterator<Item = String>) -> Html {
-    let note = |note: String| html! { <p><b>{"Note: "}</b>{marked(&note)}</p> };
-    html! { <div class="notes" role="status">{for notes.map(note)}</div> }
 }
 
 /// What a text opens.

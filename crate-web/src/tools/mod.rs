@@ -11,16 +11,17 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use self::editor::Editor;
-pub use self::editor::{file_picker, notes};
+pub use self::editor::file_picker;
 use self::sharing::EmbedSize;
 use self::slides::Edit;
 use self::sweep::{SharedJob, Sweeper};
 use crate::app::{KEYS, Message};
 use crate::desk::{Desk, Order};
 use crate::host::Host;
+use crate::limits::fits_page;
 use crate::player::Control;
+use crate::screen::Saved;
 pub use crate::screen::Tool;
-use crate::screen::{Saved, fits_page};
 use crate::ui::{Dialog, button, picture_buttons};
 use crate::work::{Field, Work, file};
 

@@ -46,7 +46,7 @@ pub(super) fn share(subject: &Subject, site: &str, send: &Callback<Command>) -> 
     html! {
         <>
             {to_copy("Link", format!("{site}{}", subject.link))}
-            <p>{crate::guide::marked(&about)}</p>
+            <p>{crate::ui::marked(&about)}</p>
             if moment.race.drafts.iter().any(Option::is_some) {
                 <p>{"A path has an error. The link holds it as typed, and the steps are those of the last text that had none."}</p>
             }

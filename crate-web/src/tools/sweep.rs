@@ -14,7 +14,7 @@ use yew::prelude::*;
 use super::{Command, settings_in};
 use crate::charts::ThemedPicture;
 use crate::crash;
-use crate::screen::fits_page;
+use crate::limits::fits_page;
 use crate::ui::{SLICE_MS, button, clock, picture_buttons};
 use crate::work::sweep_of;
 

@@ -6,6 +6,7 @@ mod dialog;
 mod icon;
 mod landing;
 mod room;
+mod text;
 mod tone;
 
 pub use canvas::{Palette, Surface, chart_theme};
@@ -14,6 +15,7 @@ pub use dialog::Dialog;
 pub use icon::Icon;
 pub use landing::Landing;
 pub use room::{Room, use_room};
+pub use text::{marked, notes, with_code};
 pub use tone::{Sentence, Tone, quiet};
 
 pub fn media_query(query: &str) -> web_sys::MediaQueryList {
@@ -30,13 +32,6 @@ pub fn clock() -> f64 {
     }
     thread_local!(static PERFORMANCE: web_sys::Performance = gloo::utils::window().performance().expect("a browser has a clock"));
     PERFORMANCE.with(web_sys::Performance::now)
-}
-
-/// Text with `code` between backticks.
-pub fn with_code(text: &str) -> yew::Html {
-    let run =
-        |(index, run): (usize, &str)| yew::html! { if index % 2 == 1 { <code>{run}</code> } else { {run} } };
-    text.split('`').enumerate().map(run).collect()
 }
 
 /// The value of an ARIA state.

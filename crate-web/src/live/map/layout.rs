@@ -252,7 +252,7 @@ mod tests {
 
     #[test]
     fn every_part_has_a_place_of_its_own_at_every_size() {
-        let most = crate::screen::MOST_DRAWN;
+        let most = crate::limits::MOST_DRAWN;
         for width in [304.0, 344.0, 590.0, 700.0, 880.0, 1_700.0] {
             for (regions, clusters) in [(1, 1), (1, 3), (2, 1), (2, 2), (2, 5), (3, 4), (limits::REGIONS, 15)]
             {
