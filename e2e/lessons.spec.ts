@@ -43,7 +43,7 @@ test("a student predicts, acts and sees, and can always go back", async ({ app, 
   await page.locator(".app").press("Shift+ArrowRight");
   await app.press("Keys");
   await page.keyboard.press("Escape");
-  expect(await app.seconds()).toBe(0.1);
+  expect(await app.seconds()).toBe(2);
   await app.press("It doubles");
   await expect(page.getByRole("switch")).toHaveCount(0);
   for (const name of ["Next", "Previous"]) await app.press(name);

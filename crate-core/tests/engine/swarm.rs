@@ -222,6 +222,8 @@ proptest! {
     #[test]
     fn the_count_of_stale_items_is_what_a_census_finds(scenario in scenario(), actions in script(any_action())) {
         let mut site = drained(&scenario, &actions, Key(0));
+        // The census needs a database to tell it the latest version.
+        site.act(Action::Set(Setting::Design.to(0.0))).unwrap();
         prop_assert_eq!(site.take_frame().figures()[StaleItems], census(&site).len() as f64);
     }
 }

@@ -243,6 +243,7 @@ fn the_offered_twin_differs_in_the_measure_that_makes_the_point() {
         session.control(Control::Twin(twin.overrides), &mut |_| {});
         run(&mut session, 8);
         session.play(0.0, || 0.0, &mut |_| {});
+        let measure = session.frame().figures().charted(measure);
         assert!(specs(&session, &Shown::default())[..4].iter().any(|spec| spec.measure == measure), "{name}");
         let (own, twins) =
             (session.frame().figures()[measure], session.player.twin_figures().unwrap()[measure]);
