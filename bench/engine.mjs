@@ -44,7 +44,8 @@ export function timeProcess(program, ...words) {
     maxBuffer: 2 ** 30,
   });
   if (status !== 0) throw error ?? new Error(stderr);
-  const [user, system, kilobytes] = stderr.split(" ").map(Number);
+  // The program's own notes come first.
+  const [user, system, kilobytes] = stderr.trim().split(/\s/).slice(-3).map(Number);
   return {
     output: stdout,
     seconds: user + system,
