@@ -64,6 +64,8 @@ pub struct Site {
     observations: Observations,
     /// The latest batch, kept for its memory.
     arrivals: Vec<Arrival>,
+    /// Memory has been prefetched for the arrivals before this.
+    foreseen: Time,
 }
 
 pub struct SiteStatus {
@@ -170,6 +172,9 @@ impl Timed for Site {
         // Batches that would be empty are passed over together.
         let idle = self.workload.next_arrival().min(self.cx.clock.horizon()) - self.cx.now();
         let until = limit.min(self.cx.now() + Time((idle.0 / BATCH.0).max(1) * BATCH.0));
+        if self.workload.next_arrival() >= until {
+            return until;
+        }
         let mut arrivals = std::mem::take(&mut self.arrivals);
         self.workload.draw(until, &self.cx.settings, &self.cx.placement, &mut arrivals);
         let statements = self.web.path(Role::Read).longest_run.max(self.web.path(Role::Write).longest_run);
@@ -219,6 +224,9 @@ impl Timed for Site {
     }
 
     fn end_tick(&mut self) {
+        if self.cx.now() >= self.foreseen {
+            self.foresee();
+        }
         let (now, requests) = (self.cx.now(), &self.web.requests);
         if now.0.is_multiple_of(HOUSEKEEPING.0) {
             self.caches.tidy(now);
@@ -274,6 +282,7 @@ impl Simulation for Site {
             invalidation: Invalidation::new(cx.placement.clusters().len()),
             observations: Observations::new(&cx),
             arrivals: Vec::new(),
+            foreseen: Time::ZERO,
             cx,
         }
     }

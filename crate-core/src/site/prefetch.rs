@@ -2,18 +2,34 @@
 
 use std::hint::black_box;
 
-use super::Site;
-use super::context::Event;
+use super::context::{Context, Event};
 use super::web::Request;
 use super::workload::{Arrival, Operation};
+use super::{BATCH, Site};
 use crate::Time;
 
 /// With fewer arrivals in a batch, too few queries end in it to be worth looking for.
 const BUSY: usize = 16;
+/// Under a light load, about this many arrivals are foreseen at a time.
+const FORESEEN: f64 = 64.0;
+/// The entries of fewer keys stay in the processor's cache.
+const MANY_KEYS: u32 = 50_000;
 
 impl Site {
+    /// A lone miss of the processor's cache has no other to overlap with. So where batches are nearly empty, a
+    /// copy of the workload tells which keys come next, unless an action changes that.
+    pub(super) fn foresee(&mut self) {
+        let (Context { settings, placement, .. }, now) = (&self.cx, self.cx.now());
+        let rate = settings.load.rate.max(1.0);
+        // A family's keys depend on where the batches end.
+        if rate * BATCH.as_secs() < 2.0 && settings.load.keys >= MANY_KEYS && settings.families.is_empty() {
+            self.foreseen = now + Time((FORESEEN * 1e6 / rate) as u64);
+            self.workload.clone().draw(self.foreseen, settings, placement, &mut self.arrivals);
+            self.caches.prefetch(&self.arrivals, placement);
+        }
+    }
+
     pub(super) fn prefetch(&self, arrivals: &[Arrival], until: Time) {
-        // A lone miss of the processor's cache has no other to overlap with.
         if arrivals.len() > 1 {
             self.caches.prefetch(arrivals, &self.cx.placement);
         }
