@@ -1,7 +1,7 @@
 // Every feature that is not a plain run or search, on a small input and a large one.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { inProject } from "../scripts/browser.mjs";
 import { classOf } from "./class.mjs";
 import { NATIVE, timeProcess } from "./engine.mjs";
@@ -19,7 +19,7 @@ import { fork, seek } from "./rewind.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "lookaside-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
-const LARGEST_SEARCH = inProject("crate-core/tests/search/known/whole-protocol.toml");
+const LARGE_SEARCHES = ["crate-core/tests/search/known/whole-protocol.toml", "bench/races/default-site.toml"];
 
 /** @param {number} events of 50 bytes each */
 function fileOf(events) {
@@ -146,6 +146,16 @@ function marking(assignment, students) {
   };
 }
 
+/** @type {(file: string) => Feature} */
+const checking = (file) => ({
+  name: `Check ${basename(file)}`,
+  words: ["check", inProject(file)],
+  async inPage(page) {
+    await pick(page, inProject(file));
+    return answer(page, () => button(page, "Check every schedule").click(), ".states", /all of them/);
+  },
+});
+
 /** @type {(race: string) => Feature} */
 const breaking = (race) => ({
   name: `Try to break the fix of ${race}`,
@@ -200,14 +210,7 @@ export async function features(onPage) {
       },
     },
     ...["stale-set", "cold-copy", "lost-update"].map(breaking),
-    {
-      name: "Check whole-protocol.toml",
-      words: ["check", LARGEST_SEARCH],
-      async inPage(page) {
-        await pick(page, LARGEST_SEARCH);
-        return answer(page, () => button(page, "Check every schedule").click(), ".states", /all of them/);
-      },
-    },
+    ...LARGE_SEARCHES.map(checking),
     {
       name: "List the lessons",
       words: ["list"],

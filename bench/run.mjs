@@ -142,15 +142,14 @@ async function loads() {
 
 async function search() {
   const races = readdirSync(inProject("bench/races")).map((name) => inProject(`bench/races/${name}`));
-  console.log("Seconds natively, in Chromium and with the npm package");
+  console.log("Elapsed seconds natively, by the script's `check` in Chromium, and with the npm command");
   for (const file of [...races, inProject("crate-core/tests/search/known/whole-protocol.toml")]) {
     const native = median(() => timeProcess(NATIVE, "check", file, "--json"));
     const { complete, states } = JSON.parse(native.output);
     const inPage = await whilePaused((page) => timeInPage(page, "check", file));
-    const times = [native, inPage, timeProcess(NPM, "check", file, "--json")].map((it) =>
-      it.seconds.toFixed(2),
-    );
-    const extent = `${states} states${complete ? "" : ", incomplete"}, ${native.megabytes.toFixed(0)} MB`;
+    const npm = median(() => timeProcess(NPM, "check", file, "--json"));
+    const times = [native.elapsedMs / 1000, inPage.seconds, npm.elapsedMs / 1000].map((it) => it.toFixed(2));
+    const extent = `${states} states${complete ? "" : ", incomplete"}, ${native.megabytes.toFixed(0)} MB, ${native.seconds.toFixed(2)} s of CPU`;
     console.log(`${basename(file).padEnd(34)}${times.join("  ")}  ${extent}`);
   }
   for (const readers of peers ? [4, 5, 6] : []) {

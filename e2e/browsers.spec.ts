@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
 import { inProject } from "../scripts/browser.mjs";
@@ -65,6 +66,17 @@ for (const engine of ["Firefox", "WebKit"] as const) {
       await other.press("Fail a server");
       await expect.poll(() => other.says(".sentence")).toContain("is down");
       await expectSameDigest(other);
+    });
+
+    test("a search that workers share sees the command line's states", async ({ other, host }) => {
+      const file = inProject("bench/races/twelve-clusters.toml");
+      const { states } = JSON.parse(lookaside("check", file, "--json"));
+      host.put("large.toml", readFileSync(file, "utf8"));
+      await other.open(host.page(`${SCRIPT}<lookaside-sim src="large.toml"></lookaside-sim>`));
+      await other.press("Check every schedule");
+      await expect
+        .poll(() => other.says(".states"), { timeout: 60_000 })
+        .toContain(`${states.toLocaleString("en")} states searched (all`);
     });
 
     test("the one file answers a button, from a disk", async ({ other }) => {

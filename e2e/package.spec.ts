@@ -57,6 +57,8 @@ const COMMANDS: [string, number, string][] = [
   ["lookaside run one-cache --csv --deny 'hit_rate>0'", 1, "denied: "],
   ["lookaside show stale-set | lookaside check - --mermaid", 0, "sequenceDiagram"],
   ["lookaside check <(lookaside show stale-set) --fixed --json", 0, '"possible":false'],
+  ["lookaside check stale-set --set explore.shows=failed_read --svg", 0, "so this shows another"],
+  ["lookaside check large.toml --json", 0, '"complete":true'],
   ["lookaside sweep hundred-keys --vary cache.items=10,50 --seeds 2", 0, "Means of 2 seeds"],
   ["lookaside rehearse stale-set-lesson.toml", 0, "solved"],
   ["lookaside handout - < <(lookaside show homework-counters)", 0, "students_copy = true"],
@@ -84,6 +86,7 @@ const ON_LINUX: typeof COMMANDS = [
 
 test("the package's command and the native one print the same, and exit alike", ({ project }) => {
   project.put("my notes/é.toml", `\ufeff${lookaside("show", "one-cache").replaceAll("\n", "\r\n")}`);
+  project.put("large.toml", readFileSync(inProject("bench/races/default-site.toml")));
   project.put("utf-16.toml", Buffer.from("\ufeffformat = 1", "utf16le"));
   project.put(
     "stale-set-lesson.toml",

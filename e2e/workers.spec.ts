@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
 import { inProject } from "../scripts/browser.mjs";
 import { countWorkers, sweep, usefulWorkers } from "./crew.js";
+import { App, lookaside } from "./fixtures.js";
 import { SCRIPT, test } from "./hosts.js";
 
 const client = (cluster: string, does: string) => `{ in = "${cluster}", does = [${does}] }`;
@@ -45,3 +47,37 @@ for (const workers of ["'self'", "'none'"]) {
     expect(await usefulWorkers(page)).toBe(workers === "'self'" ? 1 : 0);
   });
 }
+
+/** Runs in a worker, and logs each task that it finishes from then on. */
+function logEndings() {
+  const post = postMessage;
+  Object.assign(self, {
+    postMessage(news: { isFinal: boolean }) {
+      if (news.isFinal) console.log("ended");
+      post(news);
+    },
+  });
+}
+
+test("one search is shared among workers, on a site and from a disk, and finds what one thread does", async ({
+  page,
+  host,
+}) => {
+  test.skip(navigator.hardwareConcurrency < 2, "there is one core");
+  const file = inProject("bench/races/default-site.toml");
+  const { states } = JSON.parse(lookaside("check", file, "--json"));
+  let endings = 0;
+  page.on("console", (message) => (endings += Number(message.text() === "ended")));
+  page.on("worker", (worker) => worker.evaluate(logEndings).catch(() => {}));
+  for (const site of [`${host.url}course/week-9/`, pathToFileURL(inProject("dist/lookaside.html")).href]) {
+    endings = 0;
+    const app = new App(page, site);
+    await app.openPaused();
+    await app.pick(readFileSync(file));
+    await app.press("Check every schedule");
+    await expect(page.getByText(`${states.toLocaleString("en")} states searched (all`)).toBeVisible({
+      timeout: 60_000,
+    });
+    expect(endings, "the search is one task, and the rest are its chunks").toBeGreaterThan(10);
+  }
+});

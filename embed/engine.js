@@ -1,6 +1,6 @@
 // Loads the wasm, once for all the elements of a page.
-import { wasm } from "./assets.js";
-import { agency } from "./crew.js";
+import { newWorker, wasm } from "./assets.js";
+import { agency, webWorkers } from "./crew.js";
 import init, * as bindings from "./lookaside-web.js";
 
 const EMPTY_MODULE = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
@@ -33,7 +33,7 @@ async function load() {
   bindings.onPanic((/** @type {string} */ message, /** @type {string | undefined} */ link) =>
     panics.dispatchEvent(new CustomEvent("panic", { detail: { message, link } })),
   );
-  bindings.useWorkers(agency);
+  bindings.useWorkers(agency(webWorkers(newWorker)));
   globalThis.addEventListener?.("error", ({ message }) => bindings.windowError(String(message)));
   return bindings;
 }

@@ -43,7 +43,7 @@ const { url } = await Promise.try(() => serveSite(sirv(SITE, { dev: true }), Num
 );
 
 let hasChanged = false;
-for (const source of ["crate-core", "crate-draw", "crate-web", "embed", "static", "."])
+for (const source of ["crate-core", "crate-draw", "crate-workers", "crate-web", "embed", "static", "."])
   watch(source, { recursive: source !== "." }, (_, name) => {
     hasChanged ||= source !== "." || Boolean(name?.endsWith(".html"));
   });

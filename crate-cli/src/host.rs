@@ -2,11 +2,10 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
+use lookaside_core::batch::{self, Hire, Task};
 
-pub trait Host: Sync {
+pub trait Host {
     /// The first `most` bytes of a file, or with no path of standard input.
     fn read(&self, path: Option<&Path>, most: usize) -> io::Result<Vec<u8>>;
 
@@ -19,6 +18,8 @@ pub trait Host: Sync {
 
     /// Shows how far a job has come, on a terminal and if the job is a long one. `done == total` ends it.
     fn progress(&self, done: u64, total: u64, unit: &str);
+
+    fn workers(&self) -> Hire;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +42,7 @@ pub enum Stream {
     Error = 2,
 }
 
-impl dyn Host {
+impl dyn Host + '_ {
     pub(crate) fn print(&self, text: &str) -> io::Result<()> {
         self.write(Stream::Output, &inert(text))
     }
@@ -51,22 +52,18 @@ impl dyn Host {
         self.write(Stream::Error, &(inert(line) + "\n")).ok();
     }
 
-    /// Does `job` for each item, on every core that the host has. A `Result` ends at the first error.
-    pub(crate) fn each<T: Sync, R: Send, All: FromParallelIterator<R>>(
+    /// Does the tasks on every core that the host has. A `Result` ends at the first error.
+    pub(crate) fn each<T: Task, All: FromIterator<T::Output>>(
         &self,
-        items: &[T],
+        tasks: impl ExactSizeIterator<Item = T>,
         unit: &str,
-        job: impl Fn(&T) -> R + Sync,
     ) -> All {
-        let (done, total) = (AtomicU64::new(0), items.len() as u64);
-        let counted = |item| {
-            self.progress(done.load(Ordering::Relaxed), total, unit);
-            let result = job(item);
-            done.fetch_add(1, Ordering::Relaxed);
-            result
+        let total = tasks.len() as u64;
+        let counted = |(output, done)| {
+            self.progress(done, total, unit);
+            output
         };
-        // One at a time, so that none waits behind a slow one.
-        let all = items.par_iter().with_max_len(1).map(counted).collect();
+        let all = batch::outputs(tasks, self.workers()).zip(1..).map(counted).collect();
         self.progress(total, total, unit);
         all
     }

@@ -1,5 +1,7 @@
 //! The `lookaside` command: arguments in, tables or JSON out. The program and the npm package are each a host of it.
 
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "only a host has a terminal")]
+
 mod figure;
 pub mod host;
 mod mark;
@@ -142,7 +144,7 @@ struct CheckArguments {
 type Output = (String, Option<String>);
 
 /// Takes the words after the program's name, and gives the exit code.
-pub fn main(words: impl Iterator<Item = OsString>, host: &'static dyn Host) -> u8 {
+pub fn main(words: impl Iterator<Item = OsString>, host: &dyn Host) -> u8 {
     let output = match Cli::try_parse_from(words) {
         Ok(cli) => cli.command.run(host).map_err(|message| format!("error: {message}")),
         Err(error) if error.use_stderr() => Err(error.to_string().trim_end().into()),
@@ -162,7 +164,7 @@ pub fn main(words: impl Iterator<Item = OsString>, host: &'static dyn Host) -> u
 }
 
 impl Command {
-    fn run(self, host: &'static dyn Host) -> Result<Output, String> {
+    fn run(self, host: &dyn Host) -> Result<Output, String> {
         let text = match self {
             Command::Run(arguments) => return run(&arguments, host),
             Command::Check(arguments) => return check(&arguments, host),
@@ -206,7 +208,7 @@ fn list() -> String {
     )
 }
 
-fn run(arguments: &RunArguments, host: &'static dyn Host) -> Result<Output, String> {
+fn run(arguments: &RunArguments, host: &dyn Host) -> Result<Output, String> {
     let source = &arguments.source.open(host)?;
     let mut scenario = source.load(arguments.fixed)?;
     scenario.seed = arguments.seed.unwrap_or(scenario.seed);
@@ -236,7 +238,7 @@ fn run(arguments: &RunArguments, host: &'static dyn Host) -> Result<Output, Stri
     Ok((text, denied.denial(Evidence { report, ..Evidence::of(scenario) })?))
 }
 
-fn check(arguments: &CheckArguments, host: &'static dyn Host) -> Result<Output, String> {
+fn check(arguments: &CheckArguments, host: &dyn Host) -> Result<Output, String> {
     let source = &arguments.source.open(host)?;
     source.read(Scenario::parse_race)?;
     let scenario = source.load(arguments.fixed)?;
@@ -247,16 +249,16 @@ fn check(arguments: &CheckArguments, host: &'static dyn Host) -> Result<Output, 
         (&source.title(&scenario), &scenario.explore.shows, &arguments.figure.paper());
     if let Some(replay) = Replay::of_link(source, &scenario).filter(|_| !arguments.search) {
         let text = match arguments.svg {
-            true => verdicts::svg_of_schedule(title, &*model, replay.schedule.clone(), paper)?,
+            true => verdicts::svg_of_schedule(title, &*model, replay.schedule.clone(), paper, host)?,
             false => replay.text(arguments.json),
         };
         return Ok((text, denied.denial(replay.evidence())?));
     }
-    let findings = explore::check(&scenario)?;
+    let findings = explore::check_with(&scenario, host.workers())?;
     let text = if arguments.json {
         findings.to_json() + "\n"
     } else if arguments.svg {
-        verdicts::svg(title, &findings, shows, paper)?
+        verdicts::svg(title, &findings, shows, paper, host)?
     } else if arguments.mermaid {
         verdicts::mermaid(&findings, shows)
     } else {

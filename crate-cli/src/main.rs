@@ -1,5 +1,7 @@
 //! The `lookaside` command, on an operating system.
 
+mod threads;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -9,6 +11,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use lookaside::host::{Entry, Host, Kind, Stream};
+use lookaside_core::batch::Hire;
 
 /// A shorter job shows no progress.
 const A_WHILE: Duration = Duration::from_millis(300);
@@ -59,6 +62,10 @@ impl Host for System {
         };
         stream.write_all(text.as_bytes())?;
         stream.flush()
+    }
+
+    fn workers(&self) -> Hire {
+        threads::hire
     }
 
     fn progress(&self, done: u64, total: u64, unit: &str) {

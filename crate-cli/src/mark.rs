@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use lookaside_core::assignment::{Assignment, Grade, Gradebook, Grader, StudentId};
+use lookaside_core::assignment::{Assignment, Grade, Gradebook, Mark, StudentId};
 use lookaside_core::lesson::Lesson;
 use lookaside_core::words::csv;
 
@@ -38,7 +38,7 @@ pub fn load(given: &str, host: &dyn Host) -> Result<Assignment, String> {
         .map_err(|error| explain(name_of(given), error))
 }
 
-pub fn run(arguments: &Arguments, host: &'static dyn Host) -> Result<String, String> {
+pub fn run(arguments: &Arguments, host: &dyn Host) -> Result<String, String> {
     let (given, folder) = (&arguments.assignment, arguments.folder.as_path());
     if given == INPUT && folder == INPUT {
         return Err("standard input can be the assignment or the hand-in, but not both".into());
@@ -50,11 +50,13 @@ pub fn run(arguments: &Arguments, host: &'static dyn Host) -> Result<String, Str
         Kind::Folder => files_in(folder, "", host),
         _ => vec![File { name: name_of(&folder.to_string_lossy()).into(), path: folder.into() }],
     };
-    let grade = |File { name, path }: &File| match read(path, host) {
-        Ok(bytes) => Grader::new(&assignment, name, &bytes, arguments.student.as_ref()).finish(),
-        Err(error) => Grade::of_unreadable(name, cause(&error)),
+    let mark = |File { name, path }| Mark {
+        assignment: assignment.clone(),
+        file: name,
+        bytes: read(&path, host).map_err(|error| cause(&error)),
+        sender: arguments.student.clone(),
     };
-    let book = Gradebook::new(&assignment, host.each(&files, "files", grade));
+    let book = Gradebook::new(&assignment, host.each(files.into_iter().map(mark), "files"));
     Ok(if arguments.csv {
         csv(book.rows())
     } else if arguments.json {

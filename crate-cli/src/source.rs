@@ -27,7 +27,7 @@ pub struct SourceOptions {
 }
 
 impl SourceOptions {
-    pub fn open(&self, host: &'static dyn Host) -> Result<Source<'_>, String> {
+    pub fn open<'a>(&'a self, host: &'a dyn Host) -> Result<Source<'a>, String> {
         let given = &self.given;
         let (name, text) = match Moment::is_link(given) {
             true => ("the link", given.clone()),
@@ -48,7 +48,7 @@ pub struct Source<'a> {
     pub link: Option<Moment>,
     text: String,
     overrides: Vec<&'a str>,
-    host: &'static dyn Host,
+    host: &'a dyn Host,
 }
 
 impl Source<'_> {

@@ -1,7 +1,7 @@
 //! `lookaside sweep`: every run on all cores, and the outcome as a table, CSV or SVG.
 
-use lookaside_core::sweep::{Outcome, Sweep};
-use lookaside_core::{Figures, Report};
+use lookaside_core::Allowance;
+use lookaside_core::sweep::{Outcome, Sweep, WholeFigures};
 
 use crate::host::Host;
 use crate::source::SourceOptions;
@@ -29,20 +29,16 @@ pub struct Arguments {
     svg: bool,
 }
 
-pub fn run(arguments: &Arguments, host: &'static dyn Host) -> Result<String, String> {
+pub fn run(arguments: &Arguments, host: &dyn Host) -> Result<String, String> {
     let source = arguments.source.open(host)?;
     let varied: Vec<&str> = arguments.vary.iter().map(String::as_str).collect();
     let sweep = source.read(|text, overrides| Sweep::new(text, overrides, &varied, arguments.seeds))?;
     source.tell(sweep.notes.clone());
     let measures = sweep.measures(&arguments.measure)?;
 
-    let summary = |&index: &usize| {
-        let run = sweep.run(index);
-        run.summary(Report::of(&run.scenario))
-    };
-    let summaries: Result<Vec<Figures>, String> =
-        host.each(&Vec::from_iter(0..sweep.runs()), "runs", summary);
-    let outcomes = sweep.outcomes(&summaries?);
+    let runs = (0..sweep.runs()).map(|index| sweep.run(index, Allowance::BATCH));
+    let summaries: Result<Vec<WholeFigures>, String> = host.each(runs, "runs");
+    let outcomes = sweep.outcomes(&Vec::from_iter(summaries?.into_iter().map(|it| it.0)));
     Ok(if arguments.svg {
         lookaside_draw::sweep::picture(&sweep, &outcomes, &measures, lookaside_draw::run::WIDTH)
             .svg(&lookaside_draw::light_theme)

@@ -6,6 +6,7 @@ use lookaside_core::words::grouped;
 use lookaside_draw::paper::Paper;
 use lookaside_draw::sequence;
 
+use crate::host::Host;
 use crate::table;
 
 pub fn write(title: &str, findings: &Findings, shows: &str) -> String {
@@ -55,11 +56,17 @@ pub fn mermaid(findings: &Findings, shows: &str) -> String {
 }
 
 /// The diagram of the verdict named `shows` if that has a schedule, or else of the worst anomaly.
-pub fn svg(title: &str, findings: &Findings, shows: &str, paper: &Paper) -> Result<String, String> {
+pub fn svg(
+    title: &str,
+    findings: &Findings,
+    shows: &str,
+    paper: &Paper,
+    host: &dyn Host,
+) -> Result<String, String> {
     let traces = to_draw(findings, shows).map_err(|cause| format!("there is nothing to draw: {cause}"))?;
     let shown = findings.answer(shows).and_then(|answer| findings.trace_of(answer));
     if !shows.is_empty() && shown.is_none() {
-        eprintln!("note: the search found no schedule for `{shows}`, so this shows another");
+        host.tell(&format!("note: the search found no schedule for `{shows}`, so this shows another"));
     }
     let Trace { heading, diagram, ending } = shown.as_ref().unwrap_or(&traces[0]);
     let mut diagram = diagram.clone();
@@ -89,10 +96,11 @@ pub fn svg_of_schedule(
     model: &dyn Explain,
     mut schedule: Schedule,
     paper: &Paper,
+    host: &dyn Host,
 ) -> Result<String, String> {
     let allowed = schedule.states(model).len() - 1;
     if allowed < schedule.moves.len() {
-        eprintln!("note: step {} is not allowed, so the diagram ends before it", allowed + 1);
+        host.tell(&format!("note: step {} is not allowed, so the diagram ends before it", allowed + 1));
         schedule.moves.truncate(allowed);
     }
     paper.diagram(&model.diagram(&schedule), title)

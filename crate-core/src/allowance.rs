@@ -1,5 +1,7 @@
 //! Stops a run that outgrows its memory or its speed, which no look at its file could have foretold.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Time;
 use crate::words::grouped;
 
@@ -11,7 +13,7 @@ const BURST: Time = Time::secs(1);
 const FIRST_BURST: Time = Time::millis(50);
 
 /// What one run may take.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Allowance {
     pub megabytes: usize,
     /// Millions in a simulated second. A step is a call, a message, or about as much other work.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::batch::{Steps, Task};
+use crate::batch::{Hire, Steps, Task};
 use crate::scenario::{Location, Note, ScenarioError};
 use crate::words::{self, grouped};
 use crate::{Allowance, Figures, Measure, Report, Scenario};
@@ -34,6 +34,7 @@ pub struct Run {
     pub scenario: Scenario,
     point: String,
     span: Span,
+    allowance: Allowance,
 }
 
 impl Run {
@@ -48,8 +49,8 @@ impl Task for Run {
     const KIND: &str = "run";
     type Output = Result<WholeFigures, String>;
 
-    fn start(&self) -> Steps<Self::Output> {
-        let (run, mut tick) = (self.clone(), Report::tick_by_tick(&self.scenario, Allowance::LIVE));
+    fn start(&self, _: Hire) -> Steps<Self::Output> {
+        let (run, mut tick) = (self.clone(), Report::tick_by_tick(&self.scenario, self.allowance));
         Box::new(move || tick().map_break(|it| run.summary(it).map(WholeFigures)).map_continue(|_| None))
     }
 }
@@ -158,10 +159,15 @@ impl Sweep {
     }
 
     /// A point's runs follow each other, with the scenario's own seed and the next ones.
-    pub fn run(&self, index: usize) -> Run {
+    pub fn run(&self, index: usize, allowance: Allowance) -> Run {
         let (values, scenario) = &self.points[index / self.seeds];
         let seed = scenario.seed.wrapping_add((index % self.seeds) as u64);
-        Run { scenario: Scenario { seed, ..scenario.clone() }, point: values.join(", "), span: self.span }
+        Run {
+            scenario: Scenario { seed, ..scenario.clone() },
+            point: values.join(", "),
+            span: self.span,
+            allowance,
+        }
     }
 
     /// A header and a row for each outcome, of which there must be one, as the cells of a CSV file.

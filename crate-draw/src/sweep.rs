@@ -57,14 +57,15 @@ fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use lookaside_core::Report;
+    use lookaside_core::{Allowance, Report};
 
     use super::*;
 
     #[test]
     fn high_shares_hang_from_100_percent_and_low_ones_stand_on_0() {
         let sweep = Sweep::new("format = 1", &["duration=1s", "load.rate=500"], &["seed=1,2"], 1).unwrap();
-        let summaries = [0, 1].map(|run| Report::of(&sweep.run(run).scenario).unwrap().summary);
+        let summaries =
+            [0, 1].map(|run| Report::of(&sweep.run(run, Allowance::BATCH).scenario).unwrap().summary);
         let measures = sweep.measures(&["hit_rate", "stale_rate"]).unwrap();
         let charts = picture(&sweep, &sweep.outcomes(&summaries), &measures, 600.0).charts;
         let starts_at_0 = charts.iter().map(|(_, chart)| chart.ticks[0].1 == "0%");

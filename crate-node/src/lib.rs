@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use lookaside::host::{Entry, Host, Kind, Stream};
+use lookaside_core::batch::Hire;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(raw_module = "./system.js")]
@@ -55,6 +56,10 @@ impl Host for Node {
 
     fn write(&self, stream: Stream, text: &str) -> io::Result<()> {
         write(stream as u8, text).map_err(io_error)
+    }
+
+    fn workers(&self) -> Hire {
+        lookaside_workers::hire
     }
 
     fn progress(&self, done: u64, total: u64, unit: &str) {

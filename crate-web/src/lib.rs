@@ -24,7 +24,6 @@ mod tools;
 mod ui;
 mod widget;
 mod work;
-mod workers;
 
 use lookaside_core::{Moment, Report, Scenario, explore};
 use wasm_bindgen::prelude::*;

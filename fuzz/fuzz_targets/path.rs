@@ -31,7 +31,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
     let mut site = Site::of(&scenario).unwrap();
     (0..2).for_each(|_| site.advance());
-    let mut search = Search::new(explore::model_of(&scenario).unwrap(), 300);
-    search.work(usize::MAX);
+    let mut search = Search::asking(explore::model_of(&scenario).unwrap(), 300, |_| true);
+    while !search.work() {}
     search.findings().to_json();
 });

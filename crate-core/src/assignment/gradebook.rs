@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use alphanumeric_sort::compare_str;
 use serde_json::{Value, json};
 
 use super::{Assignment, Flag, Grade, TaskGrade, TaskOutline, likeness};
@@ -40,13 +41,14 @@ impl Gradebook {
 
     /// Adds the flags that only the whole class can show.
     pub fn new(assignment: &Assignment, mut grades: Vec<Grade>) -> Gradebook {
-        grades.sort_by_cached_key(|it| {
-            (it.student().is_none(), it.student().map(|id| id.key()), it.file.clone())
+        let id = |grade: &Grade| grade.student().map(|id| id.key()).unwrap_or_default();
+        grades.sort_by(|a, b| {
+            let with_id_first = b.student().is_some().cmp(&a.student().is_some());
+            with_id_first.then_with(|| compare_str(id(a), id(b))).then_with(|| compare_str(&a.file, &b.file))
         });
         let mut files: BTreeMap<String, Vec<(usize, String)>> = BTreeMap::new();
         for (row, grade) in grades.iter().enumerate().filter(|(_, grade)| grade.total().is_some()) {
-            let student = grade.student().map(|id| id.key()).unwrap_or_default();
-            files.entry(student).or_default().push((row, grade.file.clone()));
+            files.entry(id(grade)).or_default().push((row, grade.file.clone()));
         }
         for own in files.values().filter(|own| own.len() > 1) {
             for (row, _) in own {

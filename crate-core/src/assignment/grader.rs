@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::flag::plain;
 use super::likeness::Likeness;
 use super::{Assignment, Flag, HandIn, Judging, Outcome, StudentId};
-use crate::batch::{Steps, Task};
+use crate::batch::{self, Hire, Steps, Task};
 use crate::lesson::{Lesson, add_points};
 use crate::words::decoded;
 
@@ -48,22 +48,27 @@ pub struct Grader {
 pub struct Mark {
     pub assignment: Assignment,
     pub file: String,
-    pub bytes: Vec<u8>,
+    /// Or why the file could not be opened.
+    pub bytes: Result<Vec<u8>, String>,
+    /// As in [`Grader::new`].
+    pub sender: Option<StudentId>,
 }
 
 impl Task for Mark {
     const KIND: &str = "mark";
     type Output = Grade;
 
-    fn start(&self) -> Steps<Grade> {
-        let mut grader = Grader::new(&self.assignment, &self.file, &self.bytes, None);
+    fn start(&self, _: Hire) -> Steps<Grade> {
+        let mut grader = match &self.bytes {
+            Ok(bytes) => Grader::new(&self.assignment, &self.file, bytes, self.sender.as_ref()),
+            Err(cause) => return batch::done(Grade::of_unreadable(&self.file, cause.clone())),
+        };
         Box::new(move || grader.work().map_or(ControlFlow::Continue(None), ControlFlow::Break))
     }
 }
 
 impl Grade {
-    /// Of a file that could not even be opened.
-    pub fn of_unreadable(file: &str, cause: String) -> Grade {
+    fn of_unreadable(file: &str, cause: String) -> Grade {
         Grade { file: plain(file), hand_in: None, tasks: Vec::new(), flags: vec![Flag::Damaged(cause)] }
     }
 

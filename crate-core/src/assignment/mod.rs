@@ -19,7 +19,7 @@ pub use gradebook::Gradebook;
 pub use grader::{Grade, Grader, Mark, TaskGrade};
 pub use hand_in::{HandIn, StudentId};
 pub use judging::{CheckResult, Judging, Outcome, Why};
-pub use rehearsal::Rehearsal;
+pub use rehearsal::{Rehearsal, RehearseVariant};
 
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};

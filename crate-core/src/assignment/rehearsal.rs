@@ -1,7 +1,10 @@
 //! Plays an assignment for its author: the solution with every seed, and the answers that take no thought.
 
+use serde::{Deserialize, Serialize};
+
 use super::answer::override_for;
 use super::{Answer, Assignment, Judging, SEEDS, TaskOutline};
+use crate::batch::{self, Hire, Steps, Task};
 use crate::lesson::{Editable, LessonStep, Pick, Rubric};
 use crate::path::Role;
 use crate::scenario::{Change, Form, Parameter, Settings};
@@ -25,13 +28,30 @@ const WASTEFUL_PATH: (Role, &str, &str) = (
 );
 
 /// What came of one variant of one task.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rehearsal {
     pub faults: Vec<String>,
     pub notes: Vec<String>,
     /// How many seeds the solution was played with, and how many cheap answers were.
     pub seeds: u64,
     pub cheap_answers: usize,
+}
+
+/// [`Assignment::rehearse`], for a worker.
+#[derive(Serialize, Deserialize)]
+pub struct RehearseVariant {
+    pub assignment: Assignment,
+    pub step: usize,
+    pub variant: usize,
+}
+
+impl Task for RehearseVariant {
+    const KIND: &str = "variant";
+    type Output = Rehearsal;
+
+    fn start(&self, _: Hire) -> Steps<Rehearsal> {
+        batch::done(self.assignment.rehearse(self.step, self.variant))
+    }
 }
 
 impl Assignment {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, BreadthFirst, Question, QuestionSet, STATES_AT_A_TIME, Scope, model_of};
+use super::{Answer, BreadthFirst, Help, Question, QuestionSet, Scope, model_of};
 use crate::Scenario;
 use crate::batch::{self, Batch, Hire, Steps};
 use crate::path::Role;
@@ -50,14 +50,14 @@ impl batch::Task for Attack {
     const KIND: &str = "attack";
     type Output = Outcome;
 
-    fn start(&self) -> Steps<Outcome> {
+    fn start(&self, _: Hire) -> Steps<Outcome> {
         let Ok(model) = model_of(&self.scenario) else {
-            return Box::new(|| ControlFlow::Break(Outcome::CutShort));
+            return batch::done(Outcome::CutShort);
         };
         let open = QuestionSet::of(model.questions(), |question| self.goals.contains(&question));
-        let mut search = BreadthFirst::new(model, Scope { open, late: false }, MOST_STATES_EACH);
+        let mut search = BreadthFirst::new(model, Scope { open, late: false }, MOST_STATES_EACH, Help::NONE);
         Box::new(move || {
-            let has_ended = search.work(STATES_AT_A_TIME);
+            let has_ended = search.work();
             let found = search.answers().iter().filter(|it| it.score > (!it.question.is_anomaly).into());
             ControlFlow::Break(match found.min_by_key(|answer| steps(answer)) {
                 Some(answer) => Outcome::Breaks(answer.clone()),

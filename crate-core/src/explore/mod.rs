@@ -10,13 +10,11 @@ pub use breaker::{Breach, Breaker};
 pub use check::{Check, Found};
 
 use crate::Scenario;
+use crate::batch::{Hire, NO_WORKERS};
 use crate::counter::CounterRace;
 use crate::race::Race;
 use crate::scenario::System;
 pub use crate::search::*;
-
-/// A task's step, which is over well within a frame of the page.
-pub(crate) const STATES_AT_A_TIME: usize = 500;
 
 /// The model that a scenario's `[explore]` table describes.
 pub fn model_of(scenario: &Scenario) -> Result<Arc<dyn Explain>, String> {
@@ -32,7 +30,18 @@ pub fn model_of(scenario: &Scenario) -> Result<Arc<dyn Explain>, String> {
 
 /// Searches a scenario to the end.
 pub fn check(scenario: &Scenario) -> Result<Findings, String> {
-    Ok(finish(Search::new(model_of(scenario)?, scenario.explore.max_states)))
+    check_with(scenario, NO_WORKERS)
+}
+
+/// Gives the same findings, sooner.
+pub fn check_with(scenario: &Scenario, hire: Hire) -> Result<Findings, String> {
+    Ok(finish(whole_search(scenario, hire)?))
+}
+
+fn whole_search(scenario: &Scenario, hire: Hire) -> Result<Search, String> {
+    let (system, explore) = (scenario.system.clone(), scenario.explore.clone());
+    let race = Scenario { system, explore, duration: scenario.duration, ..Scenario::new(scenario.kind()) };
+    Ok(Search::new(model_of(scenario)?, scenario.explore.max_states, Help { hire, scenario: race.to_toml() }))
 }
 
 /// A search so small that it is over within a frame of the page. It may be incomplete.
@@ -42,6 +51,6 @@ pub fn glance(scenario: &Scenario) -> Result<Findings, String> {
 }
 
 fn finish(mut search: Search) -> Findings {
-    while !search.work(usize::MAX) {}
+    while !search.work() {}
     search.findings()
 }

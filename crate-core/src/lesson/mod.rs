@@ -14,6 +14,7 @@ mod variant;
 pub(crate) use condition::Condition;
 pub use goal::Goal;
 pub use reading::Reading;
+pub use rehearsal::RehearseStep;
 pub use rubric::{Check, Editable, Rubric, add_points, given_path};
 pub use shown::Shown;
 pub use trial::Evidence;

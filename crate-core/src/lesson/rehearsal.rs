@@ -1,6 +1,9 @@
 //! Plays a step as students would: doing nothing, doing it right, and doing it after a wrong turn.
 
-use super::{Goal, LessonStep, Task};
+use serde::{Deserialize, Serialize};
+
+use super::{Goal, Lesson, LessonStep, Task};
+use crate::batch::{self, Hire, Steps};
 use crate::explore::{self, Marking};
 use crate::recording::{Budget, FRAME, WINDOW};
 use crate::scenario::{Change, Control, Event, Parameter, Settings, SystemKind, Widget};
@@ -13,6 +16,25 @@ const DETOUR: Time = Time::secs(1);
 const DELAY: Time = Time::secs(10);
 /// A change shows in a chart only once there is a figure from before it and one from after.
 const TIME_TO_SEE: Time = Time(2 * WINDOW.0);
+
+/// [`LessonStep::rehearse`], for a worker.
+#[derive(Serialize, Deserialize)]
+pub struct RehearseStep {
+    /// The text of a lesson that can be read.
+    pub lesson: String,
+    pub step: usize,
+}
+
+impl batch::Task for RehearseStep {
+    const KIND: &str = "step";
+    /// Nothing for a step with no task.
+    type Output = Option<Result<Time, String>>;
+
+    fn start(&self, _: Hire) -> Steps<Self::Output> {
+        let step = &Lesson::parse(&self.lesson).expect("it has been read before").steps[self.step];
+        batch::done(step.task.as_ref().map(|task| step.rehearse(task)))
+    }
+}
 
 impl LessonStep {
     /// Gives what is wrong with the task, or else how long its solution takes in a run.

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::Check;
 use super::condition::{Condition, Facts};
-use crate::explore::{self, Findings, Marking, STATES_AT_A_TIME, Schedule, Search};
+use crate::explore::{self, Findings, Marking, Schedule, Search};
 use crate::{Allowance, Report, Scenario, Ticker};
 
 /// What is known of one scenario.
@@ -65,7 +65,7 @@ impl Trial {
     /// Does a little more, and gives the evidence once it is whole.
     pub(crate) fn work(&mut self) -> Option<Evidence> {
         if let Some(search) = &mut self.search {
-            if search.work(STATES_AT_A_TIME) {
+            if search.work() {
                 self.evidence.findings = self.search.take().map(|search| search.findings());
             }
         } else if let Some(tick) = &mut self.run {

@@ -1,14 +1,19 @@
 //! One pass over a model's reduced states, nearest first.
 
 use std::sync::Arc;
+use std::task::Poll;
 
 use super::counts::{Graph, Tally};
+use super::expansion::{Chunk, Expansion, Help, States};
 use super::replay::replay;
 use super::seen::Seen;
 use super::{Answer, Explain, QuestionSet, Scope};
+use crate::batch::{Hirer, Pipeline};
 
 /// Whatever its limit on states, a pass keeps about this many bytes at most.
 const MOST_BYTES: usize = 1 << 29;
+/// They take well under a frame of the page, and far longer than a message to a worker.
+const STATES_IN_A_CHUNK: u32 = 500;
 
 /// A breadth-first search that can stop and resume. An anomaly is no longer asked about once it is found, so
 /// the states that differ only in what it needed become one.
@@ -22,6 +27,12 @@ pub(crate) struct BreadthFirst {
     seen: Seen,
     /// States before this one have had their successors found. The rest are the queue.
     expanded: u32,
+    /// The states from `expanded` up to this one are in the pipeline.
+    sent: u32,
+    pipeline: Pipeline<Chunk>,
+    /// For workers, as in a [`Chunk`].
+    scenario: String,
+    bounds: String,
     /// Whether some schedule was not followed to its end.
     cut_short: bool,
     graph: Graph,
@@ -30,7 +41,7 @@ pub(crate) struct BreadthFirst {
 }
 
 impl BreadthFirst {
-    pub(crate) fn new(model: Arc<dyn Explain>, scope: Scope, most_states: u32) -> Self {
+    pub(crate) fn new(model: Arc<dyn Explain>, scope: Scope, most_states: u32, help: Help) -> Self {
         let questions = model.questions();
         let mut search = BreadthFirst {
             counts: scope.open & QuestionSet::of(questions, |question| !question.is_anomaly),
@@ -41,6 +52,10 @@ impl BreadthFirst {
             most_states: most_states as usize,
             seen: Seen::default(),
             expanded: 0,
+            sent: 0,
+            pipeline: Pipeline::new(help.hire, Hirer::Works),
+            scenario: help.scenario,
+            bounds: model.bounds(),
             cut_short: false,
             graph: Graph::default(),
             tally: None,
@@ -52,36 +67,63 @@ impl BreadthFirst {
         search
     }
 
-    /// Looks at up to this many more states, and gives whether the search has ended.
-    pub(crate) fn work(&mut self, states: usize) -> bool {
-        let (model, mut state) = (self.model.clone(), Vec::new());
-        let mut scores = vec![0; self.answers.len()];
-        for _ in 0..states {
-            let number = self.expanded;
-            if self.scope.open.is_empty() {
-                return true;
-            }
-            if number as usize == self.states() {
-                return self.count(states);
-            }
-            self.expanded += 1;
-            self.seen.state(number).clone_into(&mut state);
-            model.score(&state, &mut scores);
-            self.settle(QuestionSet::of(&scores, |&score| score > 0), Some(number), None);
-            if self.is_full() {
-                self.cut_short = true;
-            } else {
-                model.reduced_successors(&state, self.scope, &mut |scored, next| {
-                    self.reach(Some(number), scored, next)
-                });
-            }
-            self.graph.end_state();
+    /// Does a little more, and gives whether the search has ended.
+    pub(crate) fn work(&mut self) -> bool {
+        if self.scope.open.is_empty() {
+            return true;
+        }
+        match self.next_expansion() {
+            Poll::Ready(Some(expansion)) => self.take_in(&expansion),
+            Poll::Ready(None) => return self.count(),
+            Poll::Pending => {}
         }
         false
     }
 
-    fn is_full(&self) -> bool {
-        self.states() >= self.most_states || self.seen.bytes() + self.graph.bytes() > MOST_BYTES
+    fn take_in(&mut self, expansion: &Expansion) {
+        let (scope, mut moves) =
+            (self.next_scope(), expansion.scored.iter().zip(expansion.successors.iter()));
+        for &(shown, count) in &expansion.states {
+            let number = self.expanded;
+            self.settle(shown, Some(number), None);
+            if self.next_scope() != scope {
+                break;
+            }
+            self.cut_short |= scope.is_none();
+            moves.by_ref().take(count).for_each(|(&scored, next)| self.reach(Some(number), scored, next));
+            self.graph.end_state();
+            self.expanded += 1;
+        }
+        // What was expanded ahead is done again, so that no result depends on the number of workers.
+        if self.next_scope() != scope {
+            self.pipeline.clear();
+            self.sent = self.expanded;
+        }
+    }
+
+    /// Of the states at the front of the queue.
+    fn next_expansion(&mut self) -> Poll<Option<Expansion>> {
+        let (scope, end) = (self.next_scope(), self.states() as u32);
+        self.pipeline.poll(|| {
+            let numbers = self.sent..end.min(self.sent + STATES_IN_A_CHUNK);
+            // A chunk that is not needed yet can wait until it is full, so a small search starts no worker.
+            let fewest = if self.sent == self.expanded { 1 } else { STATES_IN_A_CHUNK };
+            if numbers.len() < fewest as usize {
+                return None;
+            }
+            self.sent = numbers.end;
+            let mut states = States::default();
+            numbers.for_each(|number| states.push(self.seen.state(number)));
+            let (scenario, bounds) = (self.scenario.clone(), self.bounds.clone());
+            Some(Chunk { model: Some(self.model.clone()), scenario, bounds, scope, states })
+        })
+    }
+
+    /// Nothing once there is no room for more states.
+    fn next_scope(&self) -> Option<Scope> {
+        let has_room =
+            self.states() < self.most_states && self.seen.bytes() + self.graph.bytes() <= MOST_BYTES;
+        has_room.then_some(self.scope)
     }
 
     fn reach(&mut self, parent: Option<u32>, scored: QuestionSet, state: &[u8]) {
@@ -105,14 +147,14 @@ impl BreadthFirst {
         }
     }
 
-    /// Works out the counts, for about as long as that many states take. Gives whether they are known.
-    fn count(&mut self, states: usize) -> bool {
+    /// Works out the counts, for about as long as a chunk takes. Gives whether they are known.
+    fn count(&mut self) -> bool {
         let counts = self.counts & self.scope.open;
         // There is no start if every one has overflowed.
         let starts = self.seen.starts();
         let Some(question) = counts.indices().next().filter(|_| starts > 0) else { return true };
         let tally = self.tally.get_or_insert_with(|| Tally::new(&self.graph, starts, question));
-        if let Some((most, route)) = tally.work(&self.graph, states.saturating_mul(20)) {
+        if let Some((most, route)) = tally.work(&self.graph, 20 * STATES_IN_A_CHUNK as usize) {
             let route = Vec::from_iter(route.into_iter().map(|number| self.seen.state(number)));
             self.accept(question, replay(&*self.model, self.scope, &route, question), most);
             self.tally = None;

@@ -2,6 +2,7 @@
 
 mod breadth_first;
 mod counts;
+mod expansion;
 mod findings;
 mod marking;
 mod phases;
@@ -10,6 +11,7 @@ mod replay;
 mod seen;
 
 pub(crate) use breadth_first::BreadthFirst;
+pub(crate) use expansion::{Chunk, Expansion, Help};
 pub use findings::{Answer, Findings, Trace};
 pub use marking::Marking;
 pub use phases::Search;
@@ -40,7 +42,7 @@ impl Move {
 }
 
 /// What one pass of a search is for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// The questions that have no answer yet.
     pub open: QuestionSet,

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::breadth_first::BreadthFirst;
-use super::{Answer, Explain, Findings, Question, QuestionSet, Scope};
+use super::{Answer, Explain, Findings, Help, Question, QuestionSet, Scope};
 
 /// A search that can stop and resume. Once it has seen every schedule, it looks again for the anomalies that
 /// it did not find, and now lets long timers end.
@@ -9,6 +9,7 @@ pub struct Search {
     model: Arc<dyn Explain>,
     most_states: u32,
     asked: QuestionSet,
+    help: Help,
     current: BreadthFirst,
     /// What the first pass found, once the second has begun.
     first: Option<(Vec<Answer>, usize)>,
@@ -28,23 +29,36 @@ struct Smaller {
 impl Search {
     /// Asks every question. Each of the two passes may see `most_states`. If that is too few, it goes on to find
     /// a smaller search that finishes.
-    pub fn new(model: Arc<dyn Explain>, most_states: u32) -> Search {
-        Search { smaller: Some(Box::default()), ..Search::asking(model, most_states, |_| true) }
+    pub(crate) fn new(model: Arc<dyn Explain>, most_states: u32, help: Help) -> Search {
+        Search { smaller: Some(Box::default()), ..Search::start(model, most_states, |_| true, help) }
     }
 
     /// Asks only some questions, which takes fewer states, and ends as soon as they have answers.
     pub fn asking(model: Arc<dyn Explain>, most_states: u32, wanted: impl Fn(&Question) -> bool) -> Search {
-        let asked = QuestionSet::of(model.questions(), wanted);
-        let current = BreadthFirst::new(model.clone(), Scope { open: asked, late: false }, most_states);
-        Search { model, most_states, asked, current, first: None, has_ended: false, smaller: None }
+        Search::start(model, most_states, wanted, Help::NONE)
     }
 
-    /// Looks at up to this many more states, and gives whether the search has ended.
-    pub fn work(&mut self, states: usize) -> bool {
+    fn start(
+        model: Arc<dyn Explain>,
+        most_states: u32,
+        wanted: impl Fn(&Question) -> bool,
+        help: Help,
+    ) -> Search {
+        let asked = QuestionSet::of(model.questions(), wanted);
+        let scope = Scope { open: asked, late: false };
+        let current = BreadthFirst::new(model.clone(), scope, most_states, help.clone());
+        Search { model, most_states, asked, help, current, first: None, has_ended: false, smaller: None }
+    }
+
+    /// Does a little more, and gives whether the search has ended.
+    pub fn work(&mut self) -> bool {
         if self.has_ended {
-            return self.smaller.as_mut().is_none_or(|smaller| smaller.work(states, self.most_states / 4));
+            return self
+                .smaller
+                .as_mut()
+                .is_none_or(|smaller| smaller.work(self.most_states / 4, &self.help));
         }
-        if !self.current.work(states) || self.begin_second_pass() {
+        if !self.current.work() || self.begin_second_pass() {
             return false;
         }
         self.has_ended = true;
@@ -67,7 +81,8 @@ impl Search {
             return false;
         }
         self.first = Some((answers.to_vec(), self.current.states()));
-        self.current = BreadthFirst::new(self.model.clone(), Scope { open, late: true }, self.most_states);
+        let scope = Scope { open, late: true };
+        self.current = BreadthFirst::new(self.model.clone(), scope, self.most_states, self.help.clone());
         true
     }
 
@@ -94,12 +109,13 @@ impl Search {
 }
 
 impl Smaller {
-    fn work(&mut self, states: usize, most_states: u32) -> bool {
+    fn work(&mut self, most_states: u32, help: &Help) -> bool {
         let Some(search) = &mut self.current else {
-            self.current = self.untried.pop().map(|model| Search::asking(model, most_states, |_| true));
+            self.current =
+                self.untried.pop().map(|model| Search::start(model, most_states, |_| true, help.clone()));
             return self.current.is_none();
         };
-        if search.work(states) {
+        if search.work() {
             match search.findings() {
                 findings if findings.complete => self.complete = Some(findings),
                 _ => self.untried.clear(),

@@ -41,7 +41,7 @@ impl<'de> Deserialize<'de> for &'static Question {
 }
 
 /// Some of a model's questions, as a bit for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QuestionSet(pub(crate) u16);
 
 impl QuestionSet {

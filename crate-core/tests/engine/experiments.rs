@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use lookaside_core::Measure::{self, *};
 use lookaside_core::scenario::BuiltIn;
 use lookaside_core::sweep::Sweep;
-use lookaside_core::{Figures, Report};
+use lookaside_core::{Allowance, Figures, Report};
 
 const SEEDS: usize = 3;
 
@@ -29,7 +29,9 @@ impl Runs {
 /// Runs the first `N` choices.
 fn choices<const N: usize>(name: &str, overrides: &[&str]) -> [Runs; N] {
     let sweep = Sweep::new(BuiltIn::named(name).unwrap().text, overrides, &[], SEEDS).unwrap();
-    let summary = |choice, seed| Report::of(&sweep.run(choice * SEEDS + seed).scenario).unwrap().summary;
+    let summary = |choice, seed| {
+        Report::of(&sweep.run(choice * SEEDS + seed, Allowance::BATCH).scenario).unwrap().summary
+    };
     std::array::from_fn(|choice| Runs((0..SEEDS).map(|seed| summary(choice, seed)).collect()))
 }
 

@@ -32,6 +32,13 @@ fn book(files: &[String]) -> Gradebook {
 }
 
 #[test]
+fn rows_are_in_the_order_in_which_people_count() {
+    let book = book(&["s10", "t1", "S2", "s1"].map(|student| hand_in(student, "")));
+    let students = Vec::from_iter(book.grades.iter().map(|grade| grade.student().unwrap().to_string()));
+    assert_eq!(students, ["s1", "S2", "s10", "t1"]);
+}
+
+#[test]
 fn a_stored_hand_in_gets_full_marks_and_is_written_as_it_was_read() {
     let grade = grade(RIGHT);
     assert_eq!((grade.total(), week_1().out_of(), &grade.flags[..]), (Some(9.5), 9.5, &[][..]));

@@ -1,24 +1,43 @@
 //! Tasks give the same outputs on this thread, on workers, and when the workers fail halfway.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use lookaside_core::batch::{Batch, Crew, Hire, NO_WORKERS, News, Task};
+use lookaside_core::batch::{self, Batch, Crew, Hire, NO_WORKERS, News, Task};
 use lookaside_core::explore::{self, Breaker, Check, SITE_QUESTIONS};
 use lookaside_core::scenario::{BuiltIn, RACES};
 use lookaside_core::sweep::Sweep;
-use lookaside_core::{Report, start_task};
+use lookaside_core::{Allowance, Report, Scenario, start_task};
 
-/// Does one task each time that it is asked, the last first, and fails when only `left_undone` are left.
+static CHUNKS_DONE: AtomicUsize = AtomicUsize::new(0);
+
+/// Does one task each time that it is asked, the latest first, and fails after `most` of them.
 struct Backwards {
-    kind: String,
-    tasks: Vec<Vec<u8>>,
-    left_undone: usize,
+    kind: &'static str,
+    tasks: Vec<(usize, Vec<u8>)>,
+    given: usize,
+    most: usize,
+}
+
+fn backwards(kind: &'static str, most: usize) -> Option<Box<dyn Crew>> {
+    Some(Box::new(Backwards { kind, tasks: Vec::new(), given: 0, most }))
 }
 
 impl Crew for Backwards {
+    fn size(&self) -> usize {
+        3
+    }
+
+    fn give(&mut self, task: Vec<u8>) {
+        self.tasks.push((self.given, task));
+        self.given += 1;
+    }
+
     fn news(&mut self) -> Option<Vec<News>> {
-        let task = self.tasks.pop().filter(|_| self.tasks.len() >= self.left_undone)?;
-        let (mut steps, task, mut news) = (start_task(&self.kind, &task), self.tasks.len(), Vec::new());
+        let Some((task, bytes)) = self.tasks.pop() else { return Some(Vec::new()) };
+        self.most = self.most.checked_sub(1)?;
+        CHUNKS_DONE.fetch_add((self.kind == "chunk").into(), Ordering::Relaxed);
+        let (mut steps, mut news) = (start_task(self.kind, &bytes, NO_WORKERS), Vec::new());
         loop {
             match steps() {
                 ControlFlow::Continue(it) => {
@@ -33,11 +52,23 @@ impl Crew for Backwards {
     }
 }
 
-const CREWS: [Hire; 3] = [
-    NO_WORKERS,
-    |kind, tasks| Some(Box::new(Backwards { kind: kind.into(), tasks, left_undone: 0 })),
-    |kind, tasks| Some(Box::new(Backwards { kind: kind.into(), left_undone: tasks.len() / 2, tasks })),
-];
+/// Its workers never start, and it never says so.
+struct Silent;
+
+impl Crew for Silent {
+    fn size(&self) -> usize {
+        2
+    }
+
+    fn give(&mut self, _: Vec<u8>) {}
+
+    fn news(&mut self) -> Option<Vec<News>> {
+        Some(Vec::new())
+    }
+}
+
+const CREWS: [Hire; 3] = [NO_WORKERS, |kind, _| backwards(kind, usize::MAX), |kind, _| backwards(kind, 2)];
+const SILENT: Hire = |_, _| Some(Box::new(Silent));
 
 fn outputs<T: Task>(tasks: Vec<T>, hire: Hire) -> impl Iterator<Item = T::Output> {
     let mut batch = Batch::new(tasks);
@@ -50,10 +81,29 @@ fn outputs<T: Task>(tasks: Vec<T>, hire: Hire) -> impl Iterator<Item = T::Output
 fn a_sweep_is_the_same() {
     let text = "format = 1\nduration = '1s'\nload.keys = 500";
     let sweep = Sweep::new(text, &[], &["load.rate=0,300"], 2).unwrap();
-    let runs = || Vec::from_iter((0..sweep.runs()).map(|index| sweep.run(index)));
+    let runs = || Vec::from_iter((0..sweep.runs()).map(|index| sweep.run(index, Allowance::LIVE)));
     let expected = Vec::from_iter(runs().iter().map(|run| run.summary(Report::of(&run.scenario)).unwrap()));
     for hire in CREWS {
         assert_eq!(Vec::from_iter(outputs(runs(), hire).map(|it| it.unwrap().0)), expected);
+        assert_eq!(
+            Vec::from_iter(batch::outputs(runs().into_iter(), hire).map(|it| it.unwrap().0)),
+            expected
+        );
+    }
+}
+
+#[test]
+fn one_search_is_the_same_however_it_is_shared() {
+    let site = include_str!("../../../bench/races/four-readers-and-a-fault.toml");
+    let counter = "format = 1\n[counter]\nshards = 2\n[explore]\n\
+        tasks = [['increment'], ['increment', 'total'], ['total', 'increment'], ['reshard']]";
+    for (text, most_states) in [(site, 200_000), (site, 20_000), (counter, 40_000)] {
+        let race = Scenario::parse_with(text, &[&format!("explore.max_states={most_states}")]).unwrap();
+        let (alone, before) = (explore::check(&race).unwrap().to_json(), CHUNKS_DONE.load(Ordering::Relaxed));
+        for hire in [CREWS[1], CREWS[2], SILENT] {
+            assert_eq!(explore::check_with(&race, hire).unwrap().to_json(), alone);
+        }
+        assert!(CHUNKS_DONE.load(Ordering::Relaxed) > before, "no worker had a part in {text}");
     }
 }
 

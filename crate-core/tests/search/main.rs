@@ -83,7 +83,7 @@ fn a_search_for_one_anomaly_ends_when_it_is_found() {
     let scenario = Scenario::parse(include_str!("known/whole-protocol.toml")).unwrap();
     let mut search =
         Search::asking(explore::model_of(&scenario).unwrap(), 1_000, |it| it.name == "stale_read");
-    while !search.work(10) {}
+    while !search.work() {}
     let findings = search.findings();
     assert!(findings.complete && findings.answers.len() == 1 && findings.answers[0].score == 1);
 }

@@ -3,7 +3,7 @@ use lookaside_core::lesson::Lesson;
 use lookaside_core::path::Role;
 use lookaside_core::scenario::{BuiltIn, CounterAction, Setting, SiteAction};
 use lookaside_core::sweep::Span;
-use lookaside_core::{Action, Position, Report, Source, Time};
+use lookaside_core::{Action, Allowance, Position, Report, Source, Time};
 
 use super::*;
 use crate::dice::Dice;
@@ -161,10 +161,13 @@ fn a_sweep_s_point_at_the_present_settings_is_the_run_on_screen() {
         settle(&mut desk);
         let now = moment(&desk);
         let sweep = sweep_of(&now, &[&format!("seed={}", now.scenario.seed)], 1, Span::LastSecond).unwrap();
-        let (report, saved) =
-            (Report::of(&sweep.run(0).scenario).unwrap(), desk.screen().unwrap().saved().unwrap());
+        let (report, saved) = (
+            Report::of(&sweep.run(0, Allowance::LIVE).scenario).unwrap(),
+            desk.screen().unwrap().saved().unwrap(),
+        );
         assert_eq!(report.digest, format!("{:016x}", saved.digest.unwrap()), "seed {seed}");
-        let point = lookaside_core::series_as_csv(&[sweep.run(0).summary(Ok(report)).unwrap()]);
+        let point =
+            lookaside_core::series_as_csv(&[sweep.run(0, Allowance::LIVE).summary(Ok(report)).unwrap()]);
         assert!(saved.csv.unwrap().contains(point.lines().nth(1).unwrap()), "seed {seed}");
     }
 }
@@ -176,7 +179,11 @@ fn no_action_undoes_what_a_sweep_varies() {
     control(&mut desk, set(Setting::Rate, 500.0));
     assert_eq!(usual_span(&moment(&desk)), Span::LastSecond);
     assert_eq!(
-        sweep_of(&moment(&desk), &["load.rate=9"], 1, Span::Whole).unwrap().run(0).scenario.events,
+        sweep_of(&moment(&desk), &["load.rate=9"], 1, Span::Whole)
+            .unwrap()
+            .run(0, Allowance::LIVE)
+            .scenario
+            .events,
         []
     );
 }

@@ -9,9 +9,9 @@ use lookaside_core::batch::Batch;
 use lookaside_core::lesson::Lesson;
 use lookaside_core::scenario::ASSIGNMENTS;
 use lookaside_core::words::{csv, decoded};
+use lookaside_workers::hire;
 
 use crate::host::Host;
-use crate::workers::hire;
 
 /// A file that was dropped or chosen.
 #[derive(Clone, PartialEq)]
@@ -120,7 +120,8 @@ impl Marking {
         let mark = |it: &Upload| Mark {
             assignment: assignment.clone(),
             file: it.path.clone(),
-            bytes: it.bytes.to_vec(),
+            bytes: Ok(it.bytes.to_vec()),
+            sender: None,
         };
         self.batch
             .get_or_insert_with(|| Batch::new(self.hand_ins[self.grades.len()..].iter().map(mark).collect()));

@@ -9,10 +9,10 @@ use lookaside_core::path::{PathError, Program, Role};
 use lookaside_core::scenario::{BuiltIn, Change, Explore, Setting, Settings, SiteSettings, System};
 use lookaside_core::topology::Topology;
 use lookaside_core::{Moment, Position, RaceState, Scenario, Source};
+use lookaside_workers::hire;
 
 use crate::crash;
 use crate::work::Document;
-use crate::workers::hire;
 
 const ROLES: [Role; 2] = [Role::Read, Role::Write];
 const STEP_MS: f64 = 1_100.0;

@@ -7,7 +7,8 @@ use gloo::render::{AnimationFrame, request_animation_frame};
 use lookaside_core::batch::Batch;
 use lookaside_core::scenario::{Control, Parameter, Settings};
 use lookaside_core::sweep::{Outcome, Run, Span, Sweep};
-use lookaside_core::{Figures, Measure, Moment, Scenario};
+use lookaside_core::{Allowance, Figures, Measure, Moment, Scenario};
+use lookaside_workers::hire;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -19,7 +20,6 @@ use crate::player::minutes;
 use crate::settings;
 use crate::ui::{button, picture_buttons, segments, select, slice};
 use crate::work::{sweep_of, usual_span};
-use crate::workers::hire;
 
 const SEEDS: usize = 3;
 /// How many values a setting is given when it is picked from the list.
@@ -73,7 +73,7 @@ impl Job {
         sweep.points.iter().try_for_each(|point| fits_page(&point.1))?;
         let measures =
             sweep.measures(&Vec::from_iter(names.split([',', ' ']).filter(|name| !name.is_empty())))?;
-        let runs = Batch::new((0..sweep.runs()).map(|index| sweep.run(index)).collect());
+        let runs = Batch::new((0..sweep.runs()).map(|index| sweep.run(index, Allowance::LIVE)).collect());
         Ok(Job { sweep, measures, runs, summaries: Vec::new() })
     }
 

@@ -1,11 +1,10 @@
-//! Both ends of a web worker: the crew that the app hires, and the task that a worker runs.
+//! Both ends of a worker, in a page or in Node: the crew that is hired, and the task that a worker runs.
 
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
-use lookaside_core::batch::{self, News, Steps};
+use lookaside_core::batch::{self, Hirer, News, Steps};
 use wasm_bindgen::prelude::*;
-use web_sys::js_sys::{Array, Uint8Array};
 
 #[wasm_bindgen]
 extern "C" {
@@ -15,9 +14,17 @@ extern "C" {
     type Message;
 
     #[wasm_bindgen(method)]
-    fn hire(this: &Agency, module: JsValue, kind: &str, tasks: Array) -> Crew;
+    fn hire(this: &Agency, module: JsValue, kind: &str, size: usize, is_busy: bool) -> Crew;
+    #[wasm_bindgen(method)]
+    fn cores(this: &Agency) -> usize;
+    #[wasm_bindgen(method, getter)]
+    fn size(this: &Crew) -> usize;
+    #[wasm_bindgen(method)]
+    fn give(this: &Crew, task: Vec<u8>);
     #[wasm_bindgen(method, js_name = news)]
     fn messages(this: &Crew) -> Option<Vec<Message>>;
+    #[wasm_bindgen(method)]
+    fn wait(this: &Crew);
     #[wasm_bindgen(method)]
     fn stop(this: &Crew);
     #[wasm_bindgen(method, getter)]
@@ -40,17 +47,29 @@ pub fn use_workers(agency: Agency) {
 struct Hired(Crew);
 
 /// As [`batch::Hire`].
-pub fn hire(kind: &str, tasks: Vec<Vec<u8>>) -> Option<Box<dyn batch::Crew>> {
+pub fn hire(kind: &'static str, hirer: Hirer) -> Option<Box<dyn batch::Crew>> {
     let hire = |agency: &Agency| {
-        agency.hire(wasm_bindgen::module(), kind, tasks.iter().map(|it| Uint8Array::from(&it[..])).collect())
+        agency.hire(wasm_bindgen::module(), kind, hirer.workers_for(agency.cores()), hirer == Hirer::Works)
     };
     Some(Box::new(Hired(AGENCY.with(|cell| cell.get().map(hire))?)))
 }
 
 impl batch::Crew for Hired {
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    fn give(&mut self, task: Vec<u8>) {
+        self.0.give(task);
+    }
+
     fn news(&mut self) -> Option<Vec<News>> {
         let read = |it: Message| News { task: it.task(), output: it.output(), is_final: it.is_final() };
         Some(self.0.messages()?.into_iter().map(read).collect())
+    }
+
+    fn wait(&mut self) {
+        self.0.wait();
     }
 }
 
@@ -70,7 +89,7 @@ pub struct Running {
 impl Running {
     #[wasm_bindgen(constructor)]
     pub fn new(kind: &str, task: &[u8]) -> Running {
-        Running { steps: lookaside_core::start_task(kind, task), output: None }
+        Running { steps: lookaside_core::start_task(kind, task, hire), output: None }
     }
 
     /// Gives whether the task has ended.

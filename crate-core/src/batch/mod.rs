@@ -1,10 +1,14 @@
 //! Work in pieces that need nothing from each other, done by workers where there are any, and otherwise in slices.
 
+mod pipeline;
+
 use std::ops::ControlFlow;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::pipeline::Pipeline;
+pub use self::pipeline::outputs;
 use crate::bytes::{from_bytes, to_bytes};
 
 /// Does a little of a task each time. It breaks with the output, and may go on with the output so far.
@@ -15,7 +19,22 @@ pub trait Task: Serialize + DeserializeOwned {
     const KIND: &str;
     type Output: Serialize + DeserializeOwned + 'static;
 
-    fn start(&self) -> Steps<Self::Output>;
+    /// `hire` is for a task that can share its own work.
+    fn start(&self, hire: Hire) -> Steps<Self::Output>;
+}
+
+/// For a task that is done as it starts.
+pub(crate) fn done<Output: 'static>(output: Output) -> Steps<Output> {
+    let mut output = Some(output);
+    Box::new(move || ControlFlow::Break(output.take().expect("a task ends once")))
+}
+
+pub fn finish<Output>(mut steps: Steps<Output>) -> Output {
+    loop {
+        if let ControlFlow::Break(output) = steps() {
+            return output;
+        }
+    }
 }
 
 /// What a worker has sent about one of its tasks.
@@ -25,17 +44,40 @@ pub struct News {
     pub is_final: bool,
 }
 
-/// Workers that are busy with some tasks. They stop when this is dropped.
+/// Workers for one kind of task. They start as they are needed, and stop when this is dropped.
 pub trait Crew {
+    /// How many workers it may have.
+    fn size(&self) -> usize;
+
+    /// Tasks are numbered from 0, as they are given.
+    fn give(&mut self, task: Vec<u8>);
+
     /// What has come since the last call. Nothing if they have failed, and will send no more.
     fn news(&mut self) -> Option<Vec<News>>;
+
+    /// Blocks until there may be news. Only a command does this, and never a page.
+    fn wait(&mut self) {}
 }
 
-/// Starts a crew on tasks of one kind, if it can. Each worker calls [`crate::start_task`].
-pub type Hire = fn(kind: &str, tasks: Vec<Vec<u8>>) -> Option<Box<dyn Crew>>;
+/// What the thread that hires a crew does meanwhile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hirer {
+    Watches,
+    Works,
+}
+
+impl Hirer {
+    pub fn workers_for(self, cores: usize) -> usize {
+        cores - usize::from(self == Hirer::Works)
+    }
+}
+
+/// Gives a crew, if there can be one. Each worker calls [`crate::start_task`].
+pub type Hire = fn(kind: &'static str, Hirer) -> Option<Box<dyn Crew>>;
 
 pub const NO_WORKERS: Hire = |_, _| None;
 
+/// For a thread that a user is looking at. It works only in slices, and only until it has a crew.
 pub struct Batch<T: Task> {
     tasks: Vec<T>,
     /// In the order of the tasks. They may end in any order.
@@ -78,10 +120,11 @@ impl<T: Task> Batch<T> {
             self.crew = None;
             return true;
         }
-        if !std::mem::replace(&mut self.has_tried_to_hire, true) {
-            let tasks = waiting.iter().map(|&task| to_bytes(&self.tasks[task])).collect();
-            self.crew = hire(T::KIND, tasks).map(|crew| (crew, waiting));
-            self.running.take_if(|_| self.crew.is_some());
+        if !std::mem::replace(&mut self.has_tried_to_hire, true)
+            && let Some(mut crew) = hire(T::KIND, Hirer::Watches)
+        {
+            waiting.iter().for_each(|&task| crew.give(to_bytes(&self.tasks[task])));
+            (self.crew, self.running) = (Some((crew, waiting)), None);
         }
         false
     }
@@ -90,7 +133,7 @@ impl<T: Task> Batch<T> {
     fn step(&mut self) -> bool {
         if self.running.is_none() {
             let next = self.waiting().next();
-            self.running = next.map(|task| (task, self.tasks[task].start()));
+            self.running = next.map(|task| (task, self.tasks[task].start(NO_WORKERS)));
         }
         let Some((task, steps)) = &mut self.running else { return false };
         match steps() {
@@ -111,7 +154,7 @@ impl<T: Task> Batch<T> {
 }
 
 /// A task as a worker runs it: from bytes, to bytes.
-pub(crate) fn start_from_bytes<T: Task>(task: &[u8]) -> Steps<Vec<u8>> {
-    let mut steps = from_bytes::<T>(task).start();
+pub(crate) fn start_from_bytes<T: Task>(task: &[u8], hire: Hire) -> Steps<Vec<u8>> {
+    let mut steps = from_bytes::<T>(task).start(hire);
     Box::new(move || steps().map_break(|it| to_bytes(&it)).map_continue(|it| it.as_ref().map(to_bytes)))
 }
