@@ -21,7 +21,7 @@ export function shown(page, selector, text = /^/) {
   return page.evaluate(
     async ({ selector, text }) => {
       const found = () => document.querySelector("lookaside-sim")?.shadowRoot?.querySelector(selector);
-      const limit = performance.now() + 30_000;
+      const limit = performance.now() + 180_000;
       do if ((await new Promise(requestAnimationFrame)) > limit) throw new Error(`no ${selector} is shown`);
       while (!found() || !text.test(found()?.textContent ?? ""));
       await new Promise((resolve) => setTimeout(resolve));

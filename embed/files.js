@@ -40,13 +40,16 @@ export async function fetchText(url) {
   return textOf(url, await (await fetched(url, remedy)).blob());
 }
 
+/** @type {(name: string, href: string) => void} */
+const download = (name, href) => Object.assign(document.createElement("a"), { href, download: name }).click();
+
 /**
  * @param {string} name
  * @param {BlobPart} content
  */
 export function save(name, content) {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
+  download(name, href);
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -82,9 +85,11 @@ export async function savePicture(name, svg) {
     src: `data:image/svg+xml,${encodeURIComponent(standalone(svg))}`,
   });
   await image.decode();
-  const canvas = new OffscreenCanvas(image.width * PNG_SCALE, image.height * PNG_SCALE);
-  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
-  save(name, await canvas.convertToBlob());
+  const [width, height] = [image.width * PNG_SCALE, image.height * PNG_SCALE];
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  canvas.getContext("2d")?.drawImage(image, 0, 0, width, height);
+  // Chromium makes a blob in idle time, for which a paused page may wait a second.
+  download(name, canvas.toDataURL());
 }
 
 /**
