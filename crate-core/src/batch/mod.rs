@@ -68,7 +68,11 @@ pub enum Hirer {
 
 impl Hirer {
     pub fn workers_for(self, cores: usize) -> usize {
-        cores - usize::from(self == Hirer::Works)
+        match self {
+            Hirer::Watches => cores,
+            // A search takes in every output itself, and could not keep up with more.
+            Hirer::Works => (cores - 1).min(7),
+        }
     }
 }
 
