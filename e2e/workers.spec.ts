@@ -74,6 +74,7 @@ test("one search is shared among workers, on a site and from a disk, and finds w
     const app = new App(page, site);
     await app.openPaused();
     await app.pick(readFileSync(file));
+    await expect(app.sentence).toHaveText("Your own race.");
     await app.press("Check every schedule");
     await expect(page.getByText(`${states.toLocaleString("en")} states searched (all`)).toBeVisible({
       timeout: 60_000,

@@ -26,6 +26,8 @@ use crate::screen::{Figure, Saved, Screen};
 use crate::ui::{select, slice};
 use crate::work::Document;
 
+const UNTITLED: &str = "Your own race";
+
 pub struct Races {
     workshop: Workshop,
     named: Vec<Scenario>,
@@ -101,7 +103,7 @@ impl Screen for Races {
         select(
             "Race",
             &titles,
-            chosen.ok_or("Your own race"),
+            chosen.ok_or(UNTITLED),
             self.send.reform(|index| Command::Open(&RACES[index])),
         )
     }

@@ -5,6 +5,7 @@ use lookaside_core::explore::{Marking, Move, scores_of};
 use lookaside_draw::sequence::Highlight;
 use yew::prelude::*;
 
+use super::UNTITLED;
 use super::workshop::{Command, Workshop};
 use crate::diagram::{self, Outcome, Sequence};
 use crate::ui::{Icon, Tone};
@@ -64,10 +65,11 @@ pub fn moves(workshop: &Workshop, send: &Callback<Command>) -> Html {
 pub fn view(workshop: &Workshop, has_sentence: bool, extra: Html, send: &Callback<Command>) -> Html {
     let (scenario, total) = (&workshop.scenario, workshop.schedule.moves.len());
     let playing = workshop.playing.is_some();
+    let title = if scenario.title.is_empty() { UNTITLED } else { &scenario.title };
     let (icon, label) = if playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
     html! {
         <section class="panel stage" role="group" aria-label="Schedule">
-            if has_sentence { <p class="sentence" part="sentence"><b>{format!("{}. ", scenario.title)}</b>{lead(workshop)}</p> }
+            if has_sentence { <p class="sentence" part="sentence"><b>{format!("{title}. ")}</b>{lead(workshop)}</p> }
             <Sequence diagram={workshop.diagram()} highlight={Highlight::LastStep} />
             <div role="status">
                 if let Some(outcome) = ending(workshop) { {outcome.view()} }
