@@ -12,6 +12,7 @@ mod liveness;
 mod program;
 #[cfg(test)]
 pub(crate) mod tests;
+mod vocabulary;
 
 pub(crate) use ages::Ages;
 pub(crate) use client::{Client, Next, Situation};
