@@ -1,4 +1,5 @@
 // Shares tasks among workers, in a page or in Node.
+import { sleep } from "./sleep.js";
 
 /** @typedef {{ kind: string, task: number, bytes: Uint8Array }} Order */
 /** @typedef {{ task: number, output: Uint8Array, isFinal: boolean }} News */
@@ -10,7 +11,7 @@
  */
 /** @typedef {(hear: (news: News) => void, fail: () => void) => Hand} NewHand */
 
-export class Crew {
+class Crew {
   /** @type {{ hand: Hand, tasks: number }[]} */
   #workers = [];
   /** @type {Order[]} */
@@ -57,9 +58,8 @@ export class Crew {
     return this.#news?.splice(0);
   }
 
-  /** Sleeps for a moment, as only Node's main thread may. */
   wait() {
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0.5);
+    sleep(0.5);
   }
 
   stop() {

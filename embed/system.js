@@ -1,6 +1,7 @@
 // The system calls of the command line in Node, as crate-node declares them.
 import { closeSync, openSync, readdirSync, readSync, statSync, writeSync } from "node:fs";
 import { isatty } from "node:tty";
+import { sleep } from "./sleep.js";
 
 /** A shorter job shows no progress, and a longer one shows it this often. */
 const A_WHILE_MS = 300;
@@ -18,7 +19,7 @@ function blocking(call) {
       return call();
     } catch (error) {
       if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EAGAIN") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      sleep(1);
     }
   }
 }
