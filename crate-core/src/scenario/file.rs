@@ -22,6 +22,11 @@ impl File {
         Ok(File(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
     }
 
+    /// Text that this program wrote. It may be longer than the file that it came from, so it has no limit.
+    pub(super) fn own(text: String) -> File {
+        File(text)
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.0
     }

@@ -25,7 +25,14 @@ impl Scenario {
     }
 
     pub(crate) fn read(text: &str, overrides: &[&str], with_events: bool) -> Result<Scenario, ScenarioError> {
-        let file = File::new(text)?;
+        Scenario::read_file(&File::new(text)?, overrides, with_events)
+    }
+
+    pub(super) fn read_file(
+        file: &File,
+        overrides: &[&str],
+        with_events: bool,
+    ) -> Result<Scenario, ScenarioError> {
         let document = file.document()?;
         let (mut fields, in_file) = (file.fields(&document)?, |flaw| file.error(flaw));
         fields.retain(|field| with_events || field.name != "event");

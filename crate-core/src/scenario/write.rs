@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::table::Fields;
 use super::value::{list, quoted};
-use super::{Experiment, Family, Pool, Scenario, Setting, System, SystemKind, events};
+use super::{Experiment, Family, File, Pool, Scenario, Setting, System, SystemKind, events};
 
 type Written = Vec<(Setting, String)>;
 
@@ -31,7 +31,8 @@ impl Serialize for Scenario {
 
 impl<'de> Deserialize<'de> for Scenario {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Scenario, D::Error> {
-        Scenario::parse(&String::deserialize(deserializer)?).map_err(|error| Error::custom(error.cause()))
+        let file = File::own(String::deserialize(deserializer)?);
+        Scenario::read_file(&file, &[], true).map_err(|error| Error::custom(error.cause()))
     }
 }
 

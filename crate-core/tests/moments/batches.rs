@@ -93,6 +93,16 @@ fn a_sweep_is_the_same() {
 }
 
 #[test]
+fn a_worker_takes_a_scenario_that_is_written_out_longer_than_a_file_may_be() {
+    let events = "{at='1s',do='write',key=1},".repeat(30_000);
+    let text = format!("format = 1\nduration = '100ms'\nload.keys = 10\nevent = [{events}]");
+    let run = Sweep::new(&text, &[], &["load.rate=10"], 1).unwrap().run(0, Allowance::BATCH);
+    assert!(Scenario::parse(&run.scenario.to_toml()).is_err());
+    let expected = run.summary(Report::of(&run.scenario)).unwrap();
+    assert_eq!(outputs(vec![run], CREWS[1]).next().unwrap().unwrap().0, expected);
+}
+
+#[test]
 fn one_search_is_the_same_however_it_is_shared() {
     let site = include_str!("../../../bench/races/four-readers-and-a-fault.toml");
     let counter = "format = 1\n[counter]\nshards = 2\n[explore]\n\
