@@ -8,7 +8,7 @@ const PAUSE_MS = 300;
 const LONGEST = 100_000;
 const TOO_LONG = "#v1.too-long-for-an-address";
 
-/** @returns {{ href: string, work: string } | null} */
+/** @returns {{ href: string, replaced?: string, work: string } | null} */
 function recall() {
   try {
     return JSON.parse(sessionStorage.getItem(KEY) ?? "null");
@@ -22,6 +22,8 @@ export class Address {
   /** @type {string | undefined} */
   #place;
   #src = "";
+  /** The address before the latest. */
+  #replaced = "";
   #timer = 0;
   #end = new AbortController();
 
@@ -42,8 +44,11 @@ export class Address {
   /** Takes up this tab's work. Gives whether that is all, since the address is the link that it left. */
   resume() {
     const stored = recall();
-    // The address lags the work, so a link that is followed anew must open as it is.
     const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+    // The address may have moved on after the reload had begun.
+    if (visit?.type === "reload" && stored?.replaced === location.href)
+      history.replaceState(null, "", stored.href);
+    // The address lags the work, so a link that is followed anew must open as it is.
     const isFollowed = visit?.type === "navigate" && location.hash !== TOO_LONG;
     const isAll = stored?.href === location.href && location.hash.startsWith("#v") && !isFollowed;
     if (stored) this.#widget.restore(String(stored.work), isAll ? false : undefined);
@@ -75,6 +80,7 @@ export class Address {
     this.#cancel();
     const [address, place] = [this.#widget.address(), this.#widget.place()];
     if (!address) return;
+    this.#replaced = location.href;
     const url = new URL(location.href);
     for (const name of NAMING) url.searchParams.delete(name);
     const isLink = address.startsWith("#");
@@ -92,7 +98,10 @@ export class Address {
   /** Storage may be denied, or full. */
   #store() {
     try {
-      sessionStorage.setItem(KEY, JSON.stringify({ href: location.href, work: this.#widget.stored() }));
+      sessionStorage.setItem(
+        KEY,
+        JSON.stringify({ href: location.href, replaced: this.#replaced, work: this.#widget.stored() }),
+      );
     } catch {}
   }
 }
